@@ -1,0 +1,54 @@
+import { createInterface } from 'node:readline/promises';
+import { painter, type Paint } from '../diagnostics/text.js';
+
+export interface Stream {
+  readonly write: (text: string) => void;
+  readonly paint: Paint;
+  readonly isTerminal: boolean;
+}
+
+/** How a command meets its user. Tests pass one that records. */
+export interface Io {
+  /** For results. */
+  readonly out: Stream;
+  /** For diagnostics and progress. */
+  readonly err: Stream;
+  /** Asks a question and returns the answer. Absent where there is no terminal to ask on. */
+  readonly ask: ((question: string) => Promise<string>) | undefined;
+  /** 0 done, 1 failed, 2 changes found. */
+  exitCode: number;
+}
+
+function stream(target: NodeJS.WriteStream): Stream {
+  // A reader that has seen enough, such as `head`, closes the pipe. The command still finishes its work.
+  target.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+  const isTerminal = target.isTTY === true;
+  return {
+    write: (text) => void target.write(text),
+    paint: painter(isTerminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb'),
+    isTerminal,
+  };
+}
+
+async function ask(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  try {
+    return await Promise.race([terminal.question(question).catch(() => ''), closed]);
+  } finally {
+    terminal.close();
+  }
+}
+
+export function processIo(): Io {
+  return {
+    out: stream(process.stdout),
+    err: stream(process.stderr),
+    get ask() {
+      return process.stdin.isTTY ? ask : undefined;
+    },
+    exitCode: 0,
+  };
+}

@@ -1,0 +1,48 @@
+import type { Locate, Located } from '../diagnostics/origin.js';
+import type { HelmVersion, Layer } from '../values/layer.js';
+import type { ValueMap } from '../values/value.js';
+import type { ProvisionerSettings } from './provisioner-settings.js';
+import type { TerraformSettings } from './terraform-settings.js';
+
+/** The only earlier chart whose results karpctl can reproduce. */
+export const DND_IT_COMPAT = 'dnd-it-1.0.3';
+export type Compat = typeof DND_IT_COMPAT;
+
+/** Silences a diagnostic's code, for one object (`NodePool/gpu`) or for all. */
+export interface Ignore {
+  readonly code: string;
+  readonly object?: string | undefined;
+}
+
+/** A config with its environment and flags applied, and every file that it names read. */
+export interface Config {
+  /** The config's file or folder, as shown to the user. Absent where there are only flags. */
+  readonly path: string | undefined;
+  /** The absolute folder that the config's relative paths start from. */
+  readonly folder: string;
+  /**
+   * `module`: a config, which gets the module layer. `chart`: a Helm block or flags alone, which do not.
+   * `manifests`: Kubernetes documents given in place of a config.
+   */
+  readonly form: 'module' | 'chart' | 'manifests';
+  /** The EKS cluster. A `module` always has one. */
+  readonly name: string | undefined;
+  readonly environment: string | undefined;
+  /** The names of all the environments that the config declares. */
+  readonly environments: readonly string[];
+  readonly region: string | undefined;
+  readonly kubernetesVersion: string | undefined;
+  readonly zones: readonly string[] | undefined;
+  readonly karpenterVersion: string | undefined;
+  readonly compat: Compat | undefined;
+  readonly helm: HelmVersion;
+  readonly ignore: readonly Ignore[];
+  readonly terraform: TerraformSettings;
+  readonly provisioner: ProvisionerSettings;
+  /** The user's layers of each release, lowest first, without the module layer and the documents. */
+  readonly layers: { readonly controller: readonly Layer[]; readonly resources: readonly Layer[] };
+  /** The Kubernetes-style documents under `resources`, as written. */
+  readonly documents: readonly Located<ValueMap>[];
+  /** Finds a key of the config itself, such as `['karpenter', 'version']`. */
+  readonly locate: Locate;
+}

@@ -1,0 +1,19 @@
+import type { Path } from '../diagnostics/path.js';
+import type { Scalar } from '../values/value.js';
+
+/** One file of the output folder. */
+export interface OutputFile {
+  /** Relative to the output folder, with `/` between its parts on every system: `terraform/main.tf`. */
+  readonly path: string;
+  readonly text: string;
+}
+
+/** A `set_sensitive` value. Rendered values hold a placeholder at its path, and Terraform sets it from a variable. */
+export interface Secret {
+  readonly release: 'controller' | 'resources' | 'workloads';
+  /** In the release's final values, which hold every list that the path indexes. */
+  readonly path: Path;
+  readonly value: Scalar;
+  /** The name of the sensitive Terraform variable, which `plan` and `apply` fill. */
+  readonly variable: string;
+}

@@ -1,0 +1,10 @@
+// The labels and annotations that karpctl puts on Karpenter's objects. Clusters store them, so they never change.
+
+/** The node label that names the pool which a variant was split from. The original pool never has it. */
+export const ORIGIN_POOL_LABEL = 'karpctl/origin-pool';
+
+/** The template annotation of a retired pool. Adding it drifts every node of the pool. */
+export const RETIRED_ANNOTATION = 'karpctl/retired';
+
+/** The annotation that tells which render a pool or class came from. It is set only while the provisioner is on. */
+export const REVISION_ANNOTATION = 'karpctl/revision';
