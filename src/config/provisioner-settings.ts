@@ -5,7 +5,6 @@ export const PROVISIONER_NAME = 'karpctl-provisioner';
 
 export const PROVISIONER_DEFAULTS = {
   baseImage: 'public.ecr.aws/docker/library/node:24-alpine',
-  namespace: 'kube-system',
   resyncSeconds: 300,
   graceSeconds: 30,
   replicas: 1,
@@ -28,9 +27,6 @@ const image = z.string().check(z.regex(IMAGE_REFERENCE, 'Expected an image, such
 const repository = z
   .string()
   .check(z.regex(new RegExp(`^${REPOSITORY}$`), 'Expected a repository with no tag or digest, in lower case.'));
-const namespace = z
-  .string()
-  .check(z.regex(/^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/, 'Expected a namespace: lower case, digits and hyphens.'));
 const texts = z.record(z.string(), z.string());
 
 const quantity = z.union([
@@ -53,7 +49,6 @@ export const provisionerSettings = z.strictObject({
   image: setting(image, 'The image to run. It takes precedence over `repository`.'),
   repository: setting(repository, 'Where `apply` pushes the image that it builds, when there is no `image`.'),
   baseImage: setting(image, `The Node image to build on. The default is ${PROVISIONER_DEFAULTS.baseImage}.`),
-  namespace: setting(namespace, `Where it runs. The default is ${PROVISIONER_DEFAULTS.namespace}.`),
   heal: setting(z.boolean(), 'Reverts hand edits to pools and classes. Without it they are only reported.'),
   allowNodeReplacement: setting(z.boolean(), 'Lets `heal` make edits that replace nodes, or that may do so.'),
   resyncSeconds: setting(
@@ -76,10 +71,6 @@ export const provisionerSettings = z.strictObject({
 });
 
 export type ProvisionerSettings = z.infer<typeof provisionerSettings>;
-
-export function provisionerNamespace(settings: ProvisionerSettings): string {
-  return settings.namespace ?? PROVISIONER_DEFAULTS.namespace;
-}
 
 /** The repository that `apply` builds for and pushes to. There is none while the provisioner is off or has an `image`. */
 export function repositoryToPush(settings: ProvisionerSettings): string | undefined {

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { failure, KarpctlError } from '../../diagnostics/diagnostic.js';
+import type { Image } from './assemble.js';
+import { codes } from './codes.js';
+import { crane } from './crane.js';
+
+const LAYOUT_FILES = ['blobs', 'index.json', 'oci-layout'];
+const TITLE = { 'org.opencontainers.image.title': 'karpctl-provisioner' };
+
+/** Fills an empty folder with the image as an OCI layout, downloading the base's layers. */
+export async function fillLayout(image: Image, folder: string): Promise<void> {
+  for (const reference of image.baseVariants) {
+    await crane(['pull', '--format=oci', reference, folder], 'pull the base image', reference);
+  }
+  for (const { descriptor, bytes } of image.blobs) {
+    await writeFile(join(folder, 'blobs', ...descriptor.digest.split(':')), bytes);
+  }
+  const index = { schemaVersion: 2, manifests: [image.index], annotations: TITLE };
+  await writeFile(join(folder, 'index.json'), JSON.stringify(index));
+}
+
+/** Whether a folder can be replaced without loss: it is absent, empty, or holds only an earlier build. */
+async function isReplaceable(folder: string): Promise<boolean> {
+  const names = existsSync(folder) ? await readdir(folder) : [];
+  if (names.length === 0) return true;
+  if (!names.includes('index.json') || names.some((name) => !LAYOUT_FILES.includes(name))) return false;
+  return (await readFile(join(folder, 'index.json'), 'utf8')).includes(`"annotations":${JSON.stringify(TITLE)}`);
+}
+
+async function replaceFolder(image: Image, folder: string): Promise<void> {
+  await mkdir(dirname(folder), { recursive: true });
+  const staging = await mkdtemp(join(dirname(folder), `.${basename(folder)}-`));
+  try {
+    await fillLayout(image, staging);
+    await mkdir(folder, { recursive: true });
+    for (const name of LAYOUT_FILES) {
+      await rm(join(folder, name), { recursive: true, force: true });
+      await rename(join(staging, name), join(folder, name));
+    }
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+  }
+}
+
+/** Writes the image to a folder as an OCI layout. An earlier build there stays until the new one is complete. */
+export async function writeImage(image: Image, folder: string): Promise<void> {
+  const fix = 'Choose a new or empty folder with --output.';
+  try {
+    if (await isReplaceable(folder)) return await replaceFolder(image, resolve(folder));
+  } catch (error) {
+    if (error instanceof KarpctlError) throw error;
+    throw failure(codes.imageNotWritten, { message: `Could not write ${folder}: ${(error as Error).message}`, fix });
+  }
+  throw failure(codes.imageNotWritten, { message: `${folder} holds files that "image build" did not write.`, fix });
+}
