@@ -1,5 +1,7 @@
 // The real programs that end-to-end tests drive, all on loopback. What a test starts is stopped when it ends.
 
+export { startAws, type Aws } from './aws/index.js';
+export { ACCOUNT, awsError, ec2Reply, jsonReply, listParam, type AwsCall, type Hook } from './aws/wire.js';
 export { crdFiles, karpenterCharts } from './charts.js';
 export { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, startCluster, type Cluster, type ClusterOptions } from './cluster.js';
 export { freePort, listen, readBody } from './http.js';
