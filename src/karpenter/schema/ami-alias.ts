@@ -1,0 +1,88 @@
+import { didYouMean, listed } from '../../diagnostics/wording.js';
+import type { AmiFamily, EC2NodeClassSpec } from '../types.js';
+import { choice, rule } from './build.js';
+import { codes } from './codes.js';
+import { matches } from './patterns.js';
+import type { Rule, Verdict } from './schema.js';
+import { tooNew } from './versions.js';
+
+/** An alias starts with one of these in lower case. */
+const FAMILIES: readonly AmiFamily[] = ['AL2', 'AL2023', 'Bottlerocket', 'Windows2019', 'Windows2022', 'Windows2025'];
+const LATER_FAMILIES: Readonly<Record<string, number>> = { Windows2025: 9 };
+
+export const amiFamily = choice(
+  'Decides the format of the user data and the default volumes. An alias implies it.',
+  [...FAMILIES, 'Custom'],
+  { laterValues: LATER_FAMILIES },
+);
+
+function familyOf(alias: string): AmiFamily | undefined {
+  const [name] = alias.split('@');
+  return FAMILIES.find((family) => family.toLowerCase() === name);
+}
+
+function checkAlias(alias: string, minor: number): Verdict {
+  if (!matches('^[a-zA-Z0-9]+@.+$', alias)) {
+    return {
+      message: (shown) => `The alias ${shown} does not have the form FAMILY@VERSION.`,
+      fix: 'Write it like "al2023@v20250519" or "bottlerocket@latest".',
+    };
+  }
+  const [name = '', version] = alias.split('@');
+  const family = familyOf(alias);
+  if (!family) {
+    const names = FAMILIES.map((each) => each.toLowerCase());
+    return {
+      message: (shown) => `The alias ${shown} names no AMI family that Karpenter knows.`,
+      fix: didYouMean(name, names) ?? `Start it with ${listed(names, 'or')}.`,
+    };
+  }
+  const since = LATER_FAMILIES[family] ?? 0;
+  if (since > minor) return tooNew(`The AMI family ${name}`, since);
+  return (
+    family.startsWith('Windows') &&
+    version !== 'latest' && {
+      message: 'A Windows alias cannot be pinned to a version.',
+      fix: `Use "${name}@latest", or select the image by "id" or "name".`,
+    }
+  );
+}
+
+export const aliasRules: readonly Rule[] = [rule('alias', checkAlias)];
+
+const reads = ['amiFamily', 'amiSelectorTerms'];
+
+const familyIsKnown = rule<EC2NodeClassSpec>(
+  'family-or-alias',
+  (spec) =>
+    spec.amiFamily === undefined &&
+    !spec.amiSelectorTerms.some(({ alias }) => alias !== undefined) && {
+      code: codes.missingField,
+      at: ['amiSelectorTerms'],
+      part: 'key',
+      message: 'Without an alias among the AMI terms, "amiFamily" must be set.',
+      fix: 'Set "amiFamily" to the family of the images, such as AL2023, or to Custom.',
+    },
+  { reads },
+);
+
+const familyFitsAlias = rule<EC2NodeClassSpec>(
+  'family-fits-alias',
+  (spec) => {
+    if (spec.amiFamily === undefined || spec.amiFamily === 'Custom') return false;
+    const implied = spec.amiSelectorTerms
+      .map(({ alias = '' }) => familyOf(alias))
+      .find((family) => family && family !== spec.amiFamily);
+    return (
+      implied && {
+        code: codes.conflictingFields,
+        at: ['amiFamily'],
+        message: (shown) => `"amiFamily" is ${shown}, but the alias selects an image of ${implied}.`,
+        fix: `Change the alias, or remove "amiFamily", or set it to ${implied} or Custom.`,
+      }
+    );
+  },
+  { reads },
+);
+
+export const familyRules: readonly Rule[] = [familyIsKnown, familyFitsAlias];

@@ -1,0 +1,37 @@
+// The API server's verdict on Karpenter's objects, offline.
+
+import type { Report } from '../../diagnostics/diagnostic.js';
+import type { Located } from '../../diagnostics/origin.js';
+import { getPath, type ValueMap } from '../../values/value.js';
+import { objectId } from '../types.js';
+import type { KarpenterVersion } from '../version.js';
+import { checkValue } from './check-value.js';
+import { applyDefaults } from './defaults.js';
+import { identify } from './identify.js';
+import { isKind, objectSchema, specSchema } from './kinds.js';
+
+export { checkValue } from './check-value.js';
+export { isKarpenterObject } from './identify.js';
+export { objectSchema, specSchema, type Kind } from './kinds.js';
+export type { Schema } from './schema.js';
+
+function idOf(object: ValueMap): string | undefined {
+  const { kind } = object;
+  const name = getPath(object, ['metadata', 'name']);
+  return typeof kind === 'string' && typeof name === 'string' ? objectId({ kind, metadata: { name } }) : undefined;
+}
+
+/** Whether the API server would create the object under strict field validation. Reports each reason why not. */
+export function checkObject(object: Located<ValueMap>, { minor }: KarpenterVersion, report: Report): boolean {
+  const reportOnObject: Report = (code, problem) => report(code, { ...problem, object: idOf(object.value) });
+  const found = identify(object, minor);
+  if (typeof found === 'string') return checkValue(object, objectSchema(found, minor), reportOnObject);
+  reportOnObject(...found);
+  return false;
+}
+
+/** The object with its `spec` as the API server stores it: with the CRD's defaults, and without nulls. */
+export function withDefaults<T extends ValueMap>(object: T, { minor }: KarpenterVersion): T {
+  const { kind, spec } = object;
+  return isKind(kind) && spec ? { ...object, spec: applyDefaults(spec, specSchema(kind, minor)) } : object;
+}

@@ -1,0 +1,43 @@
+import { codes } from './codes.js';
+import type { Breach, Lifetime, Schema } from './schema.js';
+
+function existsIn({ since = 0, until = Infinity }: Lifetime, minor: number): boolean {
+  return since <= minor && minor < until;
+}
+
+function fieldsIn(properties: Readonly<Record<string, Schema>>, minor: number): Partial<Schema> {
+  const present: Record<string, Schema> = {};
+  const laterFields: Record<string, number> = {};
+  for (const [name, field] of Object.entries(properties)) {
+    if (existsIn(field, minor)) present[name] = forMinor(field, minor);
+    else if (field.since !== undefined && field.since > minor) laterFields[name] = field.since;
+  }
+  return { properties: present, laterFields };
+}
+
+/** Narrows a schema that covers every version to what one minor version has. */
+export function forMinor({ formerly, ...schema }: Schema, minor: number): Schema {
+  if (formerly && minor < formerly.until) return forMinor({ ...schema, ...formerly, until: schema.until }, minor);
+  const { properties, additionalProperties, items, rules, laterValues } = schema;
+  return {
+    ...schema,
+    ...(properties && fieldsIn(properties, minor)),
+    ...(additionalProperties && { additionalProperties: forMinor(additionalProperties, minor) }),
+    ...(items && { items: forMinor(items, minor) }),
+    ...(laterValues && { enum: schema.enum?.filter((value) => (laterValues[value] ?? 0) <= minor) }),
+    ...(rules && {
+      rules: rules
+        .filter((rule) => existsIn(rule, minor))
+        .map((rule) => ({ ...rule, check: (value) => rule.check(value, minor) })),
+    }),
+  };
+}
+
+/** The breach of using something before the version that brings it. */
+export function tooNew(subject: string, since: number): Breach & { message: string } {
+  return {
+    code: codes.needsNewerKarpenter,
+    message: `${subject} needs Karpenter 1.${since} or later.`,
+    fix: `Do without it, or upgrade Karpenter and set karpenter.version (or --karpenter-version) to 1.${since} or later.`,
+  };
+}

@@ -1,0 +1,111 @@
+// The words for a value whose shape is wrong: its type, or its set of fields.
+
+import type { Origin } from '../../diagnostics/origin.js';
+import { formatPath, type Path } from '../../diagnostics/path.js';
+import { didYouMean, listed } from '../../diagnostics/wording.js';
+import { describeValue, getKey, isMap, SENSITIVE_PLACEHOLDER, type Value } from '../../values/value.js';
+import { codes } from './codes.js';
+import { hasType } from './constraints.js';
+import { quotedList } from './field-rules.js';
+import type { Breach, Schema } from './schema.js';
+import { tooNew } from './versions.js';
+
+const LONGEST_SHOWN = 80;
+
+const TYPE_NAMES: Record<Schema['type'], string> = {
+  object: 'a map',
+  array: 'a list',
+  string: 'a text',
+  integer: 'a whole number',
+  boolean: 'true or false',
+  'int-or-string': 'a whole number or a text',
+};
+
+/** `"weight"`, or `An entry of "values"`. */
+export function fieldName(path: Path): string {
+  const name = path.findLast((step) => typeof step === 'string');
+  if (name === undefined) return 'The value';
+  return typeof path.at(-1) === 'number' ? `An entry of "${name}"` : `"${name}"`;
+}
+
+/** A value as a message quotes it. */
+export function show(value: Value | undefined, origin: Origin | undefined): string {
+  if (origin?.sensitive) return SENSITIVE_PLACEHOLDER;
+  if (typeof value === 'number' || typeof value === 'bigint') return String(value);
+  if (typeof value !== 'string') return describeValue(value);
+  return JSON.stringify(value.length > LONGEST_SHOWN ? `${value.slice(0, LONGEST_SHOWN)}…` : value);
+}
+
+function typeFix(value: Value, schema: Schema, origin: Origin | undefined): string | undefined {
+  const { type, items } = schema;
+  if (value === null) return 'Give it a value, or remove it.';
+  if (items && hasType(value, items.type)) return 'Make it a list of one entry: put "- " before it, or [ ] around it.';
+  if (Array.isArray(value))
+    return type === 'object' ? 'Write "key: value" lines without a "- " before them.' : undefined;
+  if (isMap(value)) return undefined;
+  if (typeof value === 'string') {
+    const bare = type === 'integer' ? /^-?\d+$/ : type === 'boolean' ? /^(true|false)$/ : undefined;
+    return bare?.test(value) ? 'Write it without quotes.' : undefined;
+  }
+  if (type !== 'string' && type !== 'int-or-string') return undefined;
+  if (origin?.kind === 'flag') return 'Set it with --set-string.';
+  if (origin?.sensitive) return 'Set it as a string.';
+  return `Put it in quotes: "${origin?.spelling ?? String(value)}".`;
+}
+
+export function wrongType(value: Value, schema: Schema, path: Path, origin: Origin | undefined): Breach {
+  const { spelling } = origin ?? {};
+  const reread = typeof value !== 'object' && typeof value !== 'string' && spelling && spelling !== String(value);
+  const found = origin?.sensitive
+    ? `what it is set to ${SENSITIVE_PLACEHOLDER}`
+    : `${describeValue(value)}${reread ? `, as which YAML reads ${spelling}` : ''}`;
+  return {
+    code: codes.wrongType,
+    message: `${fieldName(path)} must be ${TYPE_NAMES[schema.type]}, not ${found}.`,
+    fix: typeFix(value, schema, origin),
+  };
+}
+
+/** The places at which a schema has a field of this name, for a field that is indented wrongly. */
+function placesOf(name: string, schema: Schema, path: Path = []): Path[] {
+  if (schema.discarded) return [];
+  if (schema.items) return placesOf(name, schema.items, [...path, 0]);
+  return Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
+    key === name ? [path] : placesOf(name, field, [...path, key]),
+  );
+}
+
+function unknownFieldFix(key: string, schema: Schema, root: Schema): string {
+  const known = Object.keys(schema.properties ?? {});
+  const advice = getKey(schema.hints ?? {}, key) ?? didYouMean(key, known);
+  if (advice !== undefined) return advice;
+  const [place, ...others] = placesOf(key, root);
+  if (place && others.length === 0) {
+    return `In a manifest it belongs ${place.length > 0 ? `under ${formatPath(place)}` : 'at the top level'}.`;
+  }
+  return known.length > 0 ? `Remove it. The fields here are ${listed(known, 'and', 12)}.` : 'Remove it.';
+}
+
+export function unknownField(key: string, schema: Schema, root: Schema): Breach {
+  const since = getKey(schema.laterFields ?? {}, key);
+  const breach =
+    since === undefined
+      ? {
+          code: codes.unknownField,
+          message: `There is no field "${key}" here.`,
+          fix: unknownFieldFix(key, schema, root),
+        }
+      : tooNew(`The field "${key}"`, since);
+  return { ...breach, at: [key], part: 'key' };
+}
+
+export function missingField(key: string, field: Schema | undefined): Breach {
+  const form = field?.enum ? quotedList(field.enum, 'or') : field?.expects;
+  return {
+    code: codes.missingField,
+    at: [key],
+    part: 'key',
+    message: `The required field "${key}" is missing.`,
+    fix: form === undefined ? `Add "${key}". ${field?.description ?? ''}`.trimEnd() : `Set it to ${form}.`,
+  };
+}
