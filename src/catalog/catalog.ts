@@ -1,0 +1,65 @@
+import type { InstanceType, Table } from './instance-type.js';
+
+/**
+ * Some of a catalog's types: bit `i` stands for `types[i]`. Combine sets with `&`, `|` and `& ~`; `0n` is the empty
+ * one. Equal sets are `===`, so a set can be the key of a cache.
+ */
+export type TypeSet = bigint;
+
+/** A table of instance types, with what makes it quick to search. */
+export class Catalog implements Table {
+  readonly region: Table['region'];
+  readonly zones: Table['zones'];
+  readonly types: Table['types'];
+  readonly all: TypeSet;
+  private readonly remembered = new Map<string, unknown>();
+
+  /** `path` is the saved table's, as shown to the user. The shipped table has none. */
+  constructor(
+    table: Table,
+    readonly path?: string,
+  ) {
+    this.region = table.region;
+    this.zones = table.zones;
+    this.types = table.types;
+    this.all = (1n << BigInt(table.types.length)) - 1n;
+  }
+
+  /** Computes something about the table once. `id` must name everything else that the result depends on. */
+  remember<T>(id: string, compute: () => T): T {
+    if (!this.remembered.has(id)) this.remembered.set(id, compute());
+    return this.remembered.get(id) as T;
+  }
+
+  find(name: string): InstanceType | undefined {
+    return this.remember('by name', () => new Map(this.types.map((type) => [type.name, type]))).get(name);
+  }
+
+  /** The types of a set, in the table's order. */
+  list(set: TypeSet): InstanceType[] {
+    const bits = set.toString(2);
+    return this.types.filter((_, index) => bits[bits.length - 1 - index] === '1');
+  }
+
+  where(test: (type: InstanceType) => boolean): TypeSet {
+    const bits = this.types.map((type) => (test(type) ? 1 : 0));
+    return BigInt(`0b0${bits.reverse().join('')}`);
+  }
+
+  /** The types with each value of a property. */
+  groupBy<T>(valueOf: (type: InstanceType) => T): Map<T, TypeSet> {
+    const groups = new Map<T, TypeSet>();
+    const values = this.types.map(valueOf);
+    // Neighbours mostly share a value, so each run of them is added at once.
+    for (let start = 0, end = 1; start < values.length; start = end++) {
+      const value = values[start] as T;
+      while (end < values.length && values[end] === value) end++;
+      groups.set(value, (groups.get(value) ?? 0n) | ((1n << BigInt(end)) - (1n << BigInt(start))));
+    }
+    return groups;
+  }
+}
+
+export function countTypes(set: TypeSet): number {
+  return set.toString(2).replaceAll('0', '').length;
+}

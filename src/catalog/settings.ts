@@ -1,0 +1,62 @@
+import { effectiveAmiFamily } from '../karpenter/ami.js';
+import type { PlacementGroup } from '../karpenter/placement.js';
+import type { AmiFamily, EC2NodeClassSpec } from '../karpenter/types.js';
+import { NEWEST_MINOR } from '../karpenter/version.js';
+import { getPath, type Value, type ValueMap } from '../values/value.js';
+
+export const DEFAULT_VM_MEMORY_OVERHEAD = 0.075;
+
+/** The controller's settings that change what it expects of a node. */
+export interface ControllerSettings {
+  /** The share of memory that the hypervisor and kernel are assumed to take. */
+  readonly vmMemoryOverhead: number;
+  readonly reservedEnis: number;
+}
+
+/** Everything besides the type itself that decides a node's labels and resources. */
+export interface NodeSettings extends ControllerSettings {
+  readonly minor: number;
+  readonly spec: Partial<EC2NodeClassSpec>;
+  /** Absent where there is no class to tell it. Then any `os` passes, and resources are those of a custom image. */
+  readonly family: AmiFamily | undefined;
+  /** Of the class's placement group, where that is known. */
+  readonly placementStrategy: PlacementGroup['strategy'] | undefined;
+}
+
+function amount(value: Value | undefined): number | undefined {
+  const number = typeof value === 'number' || (typeof value === 'string' && value.trim() !== '') ? Number(value) : NaN;
+  return Number.isFinite(number) && number >= 0 ? number : undefined;
+}
+
+/** A variable in `controller.env` comes last in the pod, so it wins. The chart drops a setting that is the number 0. */
+function controllerSetting(layers: readonly ValueMap[], setting: string, variable: string): number | undefined {
+  const last = (...path: string[]): Value | undefined =>
+    layers.map((values) => getPath(values, path)).findLast((value) => value !== undefined);
+  const env = last('controller', 'env');
+  const entry = Array.isArray(env) ? env.findLast((each) => getPath(each, ['name']) === variable) : undefined;
+  return amount(getPath(entry, ['value'])) ?? amount(last('settings', setting) || undefined);
+}
+
+/** Reads the values of the controller's release, lowest layer first. */
+export function controllerSettings(...layers: readonly ValueMap[]): ControllerSettings {
+  return {
+    vmMemoryOverhead:
+      controllerSetting(layers, 'vmMemoryOverheadPercent', 'VM_MEMORY_OVERHEAD_PERCENT') ?? DEFAULT_VM_MEMORY_OVERHEAD,
+    reservedEnis: Math.floor(controllerSetting(layers, 'reservedENIs', 'RESERVED_ENIS') ?? 0),
+  };
+}
+
+/** The settings of a class, or of none. What `others` leaves out is the newest Karpenter's default. */
+export function nodeSettings(
+  spec: Partial<EC2NodeClassSpec> | undefined,
+  others: Partial<Omit<NodeSettings, 'spec' | 'family'>> = {},
+): NodeSettings {
+  return {
+    minor: others.minor ?? NEWEST_MINOR,
+    vmMemoryOverhead: others.vmMemoryOverhead ?? DEFAULT_VM_MEMORY_OVERHEAD,
+    reservedEnis: others.reservedEnis ?? 0,
+    placementStrategy: others.placementStrategy,
+    spec: spec ?? {},
+    family: spec && effectiveAmiFamily(spec),
+  };
+}

@@ -1,0 +1,66 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { isRegionName } from '../aws/partition.js';
+import { failure } from '../diagnostics/diagnostic.js';
+import { readPackageFile } from '../package-files.js';
+import { getPath } from '../values/value.js';
+import { Catalog } from './catalog.js';
+import { codes } from './codes.js';
+import type { Table } from './instance-type.js';
+import { formatTableFile, readTable, tableFault } from './table-format.js';
+
+let shipped: Catalog | undefined;
+
+/** The table that comes with karpctl. It holds the types of all regions, and knows no zones. */
+export function shippedCatalog(): Catalog {
+  return (shipped ??= new Catalog(readTable(JSON.parse(readPackageFile('data', 'instance-types.json')))));
+}
+
+/** A refreshed table lives in the project, so that everyone who renders it gets the same result. */
+export function savedTablePath(folder: string, region: string): string {
+  return join(folder, '.karpctl', 'catalog', `${region}.json`);
+}
+
+function unreadable(path: string, region: string, fault: string): Error {
+  return failure(codes.unreadableCatalog, {
+    message: `${path} ${fault}.`,
+    fix: `Run \`karpctl catalog refresh --region ${region}\`, or delete the file to use the table that karpctl ships.`,
+  });
+}
+
+/** The table saved for a region beside a config, or else the shipped one. It reads the file on each call. */
+export function loadCatalog(folder: string, region: string | undefined): Catalog {
+  if (region === undefined || !isRegionName(region)) return shippedCatalog();
+  const file = savedTablePath(folder, region);
+  const path = relative(process.cwd(), file);
+  let json: unknown;
+  try {
+    json = JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return shippedCatalog();
+    throw unreadable(path, region, code ? `cannot be read (${code})` : 'is not valid JSON');
+  }
+  const fault = tableFault(json) ?? (getPath(json, ['region']) === region ? undefined : `is not a table of ${region}`);
+  if (fault) throw unreadable(path, region, fault);
+  return new Catalog(readTable(json), path);
+}
+
+/** Replaces the file in one step, so that a failure leaves the old table as it was. */
+export function saveTable(file: string, table: Table): void {
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    try {
+      writeFileSync(draft, formatTableFile(table), { flush: true });
+      renameSync(draft, file);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch (error) {
+    throw failure(codes.refreshFailed, {
+      message: `${relative(process.cwd(), file)} cannot be written (${(error as NodeJS.ErrnoException).code}).`,
+      fix: 'Check that its folder can be written to, and that the disk has room.',
+    });
+  }
+}

@@ -1,0 +1,69 @@
+import { AMI_TRAITS } from '../karpenter/ami.js';
+import { isWellKnownLabel, LABEL } from '../karpenter/labels.js';
+import type { StringMap } from '../karpenter/types.js';
+import { byText } from '../values/value.js';
+import { nameParts, type Device, type InstanceType } from './instance-type.js';
+import type { NodeSettings } from './settings.js';
+
+/** A type with several models of a device gets no label for any. */
+function only(devices: readonly Device[] | undefined): Device | undefined {
+  return devices?.length === 1 ? devices[0] : undefined;
+}
+
+export function gpuOf(type: InstanceType): Device | undefined {
+  return only(type.gpus);
+}
+
+/** Karpenter 1.0 does not read EC2's Neuron data. It knows trn1 by name, and calls its chips Inferentia. */
+export function acceleratorOf(type: InstanceType, minor: number): Device | undefined {
+  if (minor >= 1) return only(type.neurons ?? type.inferenceAccelerators);
+  const trainium = type.name.startsWith('trn1') ? only(type.neurons) : undefined;
+  return trainium ? { ...trainium, name: 'inferentia' } : only(type.inferenceAccelerators);
+}
+
+/** The labels that a name alone decides. */
+export const NAME_LABELS: ReadonlyMap<string, (name: string) => string | undefined> = new Map([
+  [LABEL.instanceType, (name: string): string | undefined => name],
+  [LABEL.family, (name) => nameParts(name).family],
+  [LABEL.size, (name) => nameParts(name).size],
+  [LABEL.category, (name) => nameParts(name).category],
+  [LABEL.generation, (name) => nameParts(name).generation],
+  [LABEL.flex, (name) => String(/^[^.]*-flex/.test(name))],
+]);
+
+type LabelOf = (type: InstanceType, minor: number) => string | undefined;
+
+/** The labels that a type decides, whatever its class, zone and price. A type may lack some. */
+export const TYPE_LABELS: ReadonlyMap<string, LabelOf> = new Map<string, LabelOf>([
+  ...[...NAME_LABELS].map(([key, valueOf]): [string, LabelOf] => [key, (type) => valueOf(type.name)]),
+  [LABEL.arch, (type) => type.arch],
+  [LABEL.cpu, (type) => String(type.vcpus)],
+  [LABEL.cpuManufacturer, (type) => type.cpuManufacturer],
+  [LABEL.cpuClockSpeed, (type) => String(type.clockMhz)],
+  [LABEL.memory, (type) => String(type.memoryMiB)],
+  [LABEL.hypervisor, (type) => type.hypervisor],
+  [LABEL.encryptionInTransit, (type) => String(type.features.has('encryption-in-transit'))],
+  [LABEL.localNvme, (type) => (type.features.has('nvme') ? type.localDiskGB?.toString() : undefined)],
+  [LABEL.ebsBandwidth, (type) => type.ebsMbps?.toString()],
+  [LABEL.networkBandwidth, (type) => type.networkMbps?.toString()],
+  [LABEL.gpuName, (type) => gpuOf(type)?.name],
+  [LABEL.gpuManufacturer, (type) => gpuOf(type)?.manufacturer],
+  [LABEL.gpuCount, (type) => gpuOf(type)?.count.toString()],
+  [LABEL.gpuMemory, (type) => gpuOf(type)?.memoryMiB?.toString()],
+  [LABEL.acceleratorName, (type, minor) => acceleratorOf(type, minor)?.name],
+  [LABEL.acceleratorManufacturer, (type, minor) => acceleratorOf(type, minor)?.manufacturer],
+  [LABEL.acceleratorCount, (type, minor) => acceleratorOf(type, minor)?.count.toString()],
+]);
+
+/** The labels that every node of a type and class has, by key. A launch adds its zone, capacity type and pool. */
+export function typeLabels(type: InstanceType, { family, minor }: NodeSettings): StringMap {
+  const { os, windowsBuild } = AMI_TRAITS[family ?? 'Custom'];
+  const labels: [string, string | undefined][] = [
+    [LABEL.os, os],
+    [LABEL.windowsBuild, windowsBuild],
+  ];
+  for (const [key, valueOf] of TYPE_LABELS) if (isWellKnownLabel(key, minor)) labels.push([key, valueOf(type, minor)]);
+  return Object.fromEntries(
+    labels.filter((label): label is [string, string] => label[1] !== undefined).sort(([a], [b]) => byText(a, b)),
+  );
+}
