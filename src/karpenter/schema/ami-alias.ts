@@ -1,4 +1,5 @@
 import { didYouMean, listed } from '../../diagnostics/wording.js';
+import { AMI_FAMILIES } from '../ami.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../types.js';
 import { choice, rule } from './build.js';
 import { codes } from './codes.js';
@@ -7,12 +8,12 @@ import type { Rule, Verdict } from './schema.js';
 import { tooNew } from './versions.js';
 
 /** An alias starts with one of these in lower case. */
-const FAMILIES: readonly AmiFamily[] = ['AL2', 'AL2023', 'Bottlerocket', 'Windows2019', 'Windows2022', 'Windows2025'];
+const FAMILIES = AMI_FAMILIES.filter((family) => family !== 'Custom');
 const LATER_FAMILIES: Readonly<Record<string, number>> = { Windows2025: 9 };
 
 export const amiFamily = choice(
   'Decides the format of the user data and the default volumes. An alias implies it.',
-  [...FAMILIES, 'Custom'],
+  AMI_FAMILIES,
   { laterValues: LATER_FAMILIES },
 );
 

@@ -15,6 +15,10 @@ function isList(verdict: Verdict): verdict is readonly Verdict[] {
   return Array.isArray(verdict);
 }
 
+function takesAnything({ type, properties, additionalProperties }: Schema): boolean {
+  return type === 'object' && !properties && !additionalProperties;
+}
+
 /** One pass over a value. `path` is a stack, so that a valid value costs no paths and no look-ups of origins. */
 class Walk {
   passed = true;
@@ -61,7 +65,7 @@ class Walk {
 
   /** Returns the fields whose shape is wrong. A misspelt field counts as the one that was meant, to report it once. */
   private visitFields(map: ValueMap, schema: Schema): readonly string[] {
-    if (!schema.properties && !schema.additionalProperties) return NONE;
+    if (takesAnything(schema)) return NONE;
     const faulty: string[] = [];
     for (const key of Object.keys(map)) {
       const field = fieldSchema(schema, key);
@@ -79,7 +83,7 @@ class Walk {
   }
 
   private visitDiscarded(value: Value, schema: Schema): void {
-    if (typeof value !== 'object' || value === null) return;
+    if (typeof value !== 'object' || value === null || takesAnything(schema)) return;
     for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       const childSchema = typeof step === 'string' ? fieldSchema(schema, step) : (schema.items ?? { type: 'string' });
       if (childSchema) this.visitAt(step, child, { ...childSchema, discarded: true });

@@ -1,5 +1,6 @@
 // What the API server asks of the metadata of any new object.
 
+import { equal } from '../../values/value.js';
 import type { StringMap } from '../types.js';
 import { anyText, flag, int64, list, mapOf, object, rule, text } from './build.js';
 import { codes } from './codes.js';
@@ -76,13 +77,13 @@ function checkFinalizers(finalizers: string[]): Verdict {
 
 function checkOwners(owners: Owner[]): Verdict {
   // The API server drops an entry that repeats an earlier one before it looks at them.
-  const controllers = owners.filter((owner) => owner.controller);
+  const [controller, ...others] = owners.filter((owner) => owner.controller);
   return [
     owners.map(
       ({ apiVersion, kind }, index) =>
         kind === 'Event' && /^\/?v1$/.test(apiVersion) && { at: [index], message: 'An Event cannot own an object.' },
     ),
-    controllers.length > 1 && {
+    others.some((other) => !equal(other, controller)) && {
       code: codes.conflictingFields,
       message: 'Only one owner can be the controller.',
       fix: 'Keep "controller: true" on one of them.',
@@ -120,7 +121,7 @@ const fieldManager = object(
     apiVersion: anyText,
     time: timestamp,
     fieldsType: anyText,
-    fieldsV1: { type: 'object' },
+    fieldsV1: { type: 'object', discarded: true },
     subresource: anyText,
   },
   { default: {} },

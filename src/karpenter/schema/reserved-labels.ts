@@ -1,7 +1,7 @@
 // The label keys that a requirement or a node template may not use. Each kind has slightly different lists.
 
 import { didYouMean } from '../../diagnostics/wording.js';
-import { getKey } from '../../values/value.js';
+import { HOSTNAME_LABEL, LABEL, LABEL_ALIASES, labelSince, NODE_CLASS_LABEL, wellKnownLabels } from '../labels.js';
 import type { StringMap } from '../types.js';
 import { rule } from './build.js';
 import { codes } from './codes.js';
@@ -18,42 +18,16 @@ interface Restriction extends Lifetime {
 const AWS = 'karpenter.k8s.aws';
 const KUBERNETES_DOMAINS_OPEN = 9;
 
-const FIRST_AWS_LABELS = [
-  ...['category', 'family', 'generation', 'size', 'hypervisor', 'local-nvme', 'encryption-in-transit-supported'],
-  ...['cpu', 'cpu-manufacturer', 'memory', 'ebs-bandwidth', 'network-bandwidth'],
-  ...['gpu-name', 'gpu-manufacturer', 'gpu-count', 'gpu-memory'],
-  ...['accelerator-name', 'accelerator-manufacturer', 'accelerator-count'],
-].map((name) => `instance-${name}`);
+const KUBERNETES_LABELS = [LABEL.arch, LABEL.os, LABEL.zone, LABEL.region, ...LABEL_ALIASES.keys()];
+const KARPENTER_LABELS: readonly string[] = [LABEL.capacityType, LABEL.nodePool];
 
-const KUBERNETES_LABELS = [
-  ...['arch', 'os'].flatMap((name) => [`kubernetes.io/${name}`, `beta.kubernetes.io/${name}`]),
-  ...['zone', 'region'].flatMap((name) => [
-    `topology.kubernetes.io/${name}`,
-    `failure-domain.beta.kubernetes.io/${name}`,
-  ]),
-  'beta.kubernetes.io/instance-type',
-];
-
-const KARPENTER_LABELS = ['karpenter.sh/capacity-type', 'karpenter.sh/nodepool'];
-
-/** The provider's labels that a kind may name, with the minor version that first allows each. */
-function awsLabels(kind: LabelUser): Record<string, number> {
-  const second = kind === 'NodePool' ? 1 : 0;
-  const since = {
-    ...Object.fromEntries(FIRST_AWS_LABELS.map((name) => [name, 0])),
-    ec2nodeclass: second,
-    'instance-cpu-sustained-clock-speed-mhz': second,
-    'instance-capability-flex': 7,
-    ...(kind !== 'NodeOverlay' && {
-      'capacity-reservation-id': 3,
-      'capacity-reservation-type': 6,
-      'instance-tenancy': 9,
-      'capacity-reservation-interruptible': 10,
-      'placement-group-id': 11,
-      'placement-group-partition': 11,
-    }),
-  };
-  return Object.fromEntries(Object.entries(since).map(([name, minor]) => [`${AWS}/${name}`, minor]));
+/** The first minor version in which a kind may name one of the provider's labels, if there is any. */
+function awsLabelSince(key: string, kind: LabelUser): number | undefined {
+  const since = key === NODE_CLASS_LABEL ? 1 : labelSince(key);
+  if (kind === 'NodeClaim' && since === 1) return 0;
+  return kind === 'NodeOverlay' && /\/(capacity-reservation|placement-group|instance-tenancy)/.test(key)
+    ? undefined
+    : since;
 }
 
 /** The API compares only the end of the prefix, so `notkarpenter.sh/x` counts as in `karpenter.sh`. */
@@ -83,14 +57,17 @@ function kubernetesDomain(domain: string, openDomains: readonly string[], known:
 }
 
 function awsDomain(kind: LabelUser): Restriction {
-  const labels = awsLabels(kind);
   return {
     id: 'aws-labels',
     refuse: (key, minor) => {
       if (!inDomain(key, AWS)) return false;
-      const since = getKey(labels, key);
-      if (since === undefined) return reserved(key, AWS, Object.keys(labels));
-      return since > minor && tooNew(`The label "${key}"`, since);
+      const since = awsLabelSince(key, kind);
+      if (since !== undefined) return since > minor && tooNew(`The label "${key}"`, since);
+      return reserved(
+        key,
+        AWS,
+        wellKnownLabels().filter((label) => awsLabelSince(label, kind) !== undefined),
+      );
     },
   };
 }
@@ -112,8 +89,8 @@ function restrictions(kind: LabelUser): Restriction[] {
         reserved(key, 'karpenter.sh', KARPENTER_LABELS),
     },
     awsDomain(kind),
-    forbidden('no-hostname', 'kubernetes.io/hostname', 'each node gets its own'),
-    ...(kind === 'NodePool' ? [forbidden('no-nodepool', 'karpenter.sh/nodepool', "it is always the pool's name")] : []),
+    forbidden('no-hostname', HOSTNAME_LABEL, 'each node gets its own'),
+    ...(kind === 'NodePool' ? [forbidden('no-nodepool', LABEL.nodePool, "it is always the pool's name")] : []),
   ];
 }
 

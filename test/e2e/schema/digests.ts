@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+
+/** Identifies a CEL rule. The provider's list of labels is left out, since a test of its own covers that. */
+export function digest(rule: string) {
+  const essence = rule.replace(/\s+/g, '').replace(/"karpenter\.k8s\.aws\/[\w-]+",?/g, '');
+  return createHash('sha256').update(essence).digest('hex').slice(0, 8);
+}
+
+/** For each rule of our schema, the CEL rules that it stands for. Add a digest only once the rule does what it says. */
+export const DIGESTS: Record<string, string[]> = {
+  alias: ['03a97ac4', '067eeadf', '9eaa3f0d', 'be7b06fb', 'df2d9476'],
+  'alias-alone': ['3d3046da'],
+  'alias-only-term': ['9884a5b1'],
+  'aws-labels': ['6b8cdb80', 'd3ee01bb'],
+  'compares-with-number': ['87f3e5a1', 'c90490fa'],
+  'distinct-interfaces': ['a0b0e899'],
+  'enough-values': ['7bfe2009'],
+  'eviction-signals': ['35836f04'],
+  'extended-resources': ['93cd5a13'],
+  'family-fits-alias': ['30365af7', '4e36fdb2', '5a06bcca', '71654b6b', 'cd891097', 'fdea620f'],
+  'family-or-alias': ['06047fd9'],
+  'grace-has-soft': ['c8f6893f'],
+  'high-above-low': ['a943077c'],
+  'id-alone': ['09d4f71a'],
+  'id-alone-somewhere': ['5330241c', '9d7b8dd9', 'b815ab94', 'be90ee07'],
+  'in-has-values': ['4b6706d8'],
+  'k8s.io-labels': ['6dfed05f', 'd3c83b4b'],
+  'karpenter-labels': ['507f7941', '9f2307cd'],
+  'kubernetes.io-labels': ['2256479a', 'b3203d09'],
+  'name-alone-somewhere': ['bafe451e'],
+  'name-or-id': ['f464ea51'],
+  'no-hostname': ['416e2d8d', '9132fb8e'],
+  'no-nodepool': ['18dfe6ec', 'b284c699'],
+  'not-empty': ['5fe01646'],
+  'not-in-has-values': ['8dc7ab98'],
+  'not-name-and-id': ['5dcc2f29'],
+  'not-negative': ['893b0aa6'],
+  'not-role-and-profile': ['a2579c25'],
+  'one-price': ['c10829c7'],
+  'one-root-volume': ['e5cce218'],
+  'one-shape': ['415ffa69'],
+  'own-tags': ['06920777', '7b509680', '7ceb147e', 'c326cca3', 'd259ae3e', 'f95a177c'],
+  'primary-interface': ['092cffc0'],
+  'rate-needs-snapshot': ['9085011e'],
+  'reserved-resources': ['285f0995'],
+  'role-or-profile': ['a2579c25'],
+  'schedule-with-duration': ['48e33881'],
+  'selects-by-tags-id': ['d5f3ef3c'],
+  'selects-by-tags-id-instanceMatchCriteria': ['7ae3d0af'],
+  'selects-by-tags-id-name': ['e901a81e'],
+  'selects-by-tags-id-name-alias': ['aa39aaa2'],
+  'selects-by-tags-id-name-alias-ssmParameter': ['9b60a8f9'],
+  'size-or-snapshot': ['afb8d165'],
+  'soft-has-grace': ['2c7ce58b'],
+  'some-terms': ['73cbbd06', '9d7b8dd9', 'be90ee07'],
+  'some-timeout': ['0ef7a714'],
+  'static-pool-limits': ['afcc3eec'],
+  'static-pool-weight': ['51585027'],
+  'tags-not-empty': ['afe38063'],
+  'template-needs-size': ['2f54f3c5'],
+};
