@@ -26,6 +26,8 @@ export interface SetLayer {
   readonly origin: Origin;
   /** Of the name, where that was written apart from the value. */
   readonly keyOrigin?: Origin | undefined;
+  /** It is an entry of a release. Terraform's provider parses those with Helm 2's code, which differs at the edges. */
+  readonly provider?: boolean;
 }
 
 export type Layer = MapLayer | SetLayer;
@@ -45,6 +47,8 @@ export interface MergedValues extends Located<ValueMap> {
   readonly supplied: ValueMap;
   /** Every layer that touched a path, lowest first. */
   readonly trace: (path: Path) => TraceStep[];
+  /** The paths that `set_sensitive` entries wrote to. Where it is empty, no value is sensitive. */
+  readonly sensitivePaths?: readonly Path[];
 }
 
 /** The arguments of Helm's six flags, each in the order typed. */

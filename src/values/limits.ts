@@ -1,0 +1,18 @@
+/** Bounds on input, each far above real use, so that a mistake is refused at once and never fills the memory. */
+export const LIMITS = {
+  fileBytes: 32 * 1024 * 1024,
+  /** Of maps and lists within each other. */
+  depth: 200,
+  /** Keys, values and list items in one file. */
+  nodes: 5_000_000,
+  /** The characters of text that aliases repeat, in one file. */
+  aliasedText: 32 * 1024 * 1024,
+  /** The size of a file that needs the general YAML reader, which is many times slower and larger. */
+  generalYaml: 2 * 1024 * 1024,
+  /** Helm's own bound on a `--set` index. */
+  setIndex: 65_536,
+  /** Helm's own bound on the dots in a `--set` name. */
+  setDots: 30,
+  /** The list items that all `--set` indexes of one merge may skip. */
+  setGaps: 1_000_000,
+} as const;

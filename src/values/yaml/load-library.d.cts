@@ -1,0 +1,3 @@
+import type * as Yaml from 'yaml';
+
+export function loadYamlLibrary(): typeof Yaml;

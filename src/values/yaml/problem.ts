@@ -1,0 +1,26 @@
+import type { Code } from '../../diagnostics/diagnostic.js';
+import { codes } from '../codes.js';
+import { LIMITS } from '../limits.js';
+
+/** A fault at an offset of a YAML text. Its message quotes no value, since a value may be a secret. */
+export class YamlProblem extends Error {
+  constructor(
+    readonly offset: number,
+    message: string,
+    readonly fix?: string,
+    readonly code: Code = codes.yamlSyntax,
+  ) {
+    super(message);
+  }
+}
+
+export const QUOTE_IT = 'If it is text, put the whole value in quotes.';
+
+export function tabProblem(offset: number): YamlProblem {
+  return new YamlProblem(offset, 'YAML does not allow a tab as indentation.', 'Replace the tab with spaces.');
+}
+
+export function depthProblem(offset: number): YamlProblem {
+  const message = `Maps and lists are nested more than ${LIMITS.depth} deep, the most that karpctl reads.`;
+  return new YamlProblem(offset, message, 'Look for brackets that are never closed.', codes.limitExceeded);
+}

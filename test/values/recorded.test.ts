@@ -1,0 +1,30 @@
+import { describe, expect, test } from 'vitest';
+import { hasErrors, reportTo, type Diagnostic } from '../../src/diagnostics/diagnostic.js';
+import { fileLayers } from '../../src/values/files.js';
+import { writeJson } from '../../src/values/json.js';
+import { mergeValues } from '../../src/values/merge.js';
+import { releaseSetLayers } from '../../src/values/release.js';
+import { project } from '../support/cli.js';
+import { filesOf, helmCases, parseExact, providerCases } from './recorded.js';
+import { mergeFlags, NO_DEFAULTS, read } from './support.js';
+
+describe.each([3, 4] as const)('Helm %i', (helm) => {
+  test.each(helmCases)('$name', async (recorded) => {
+    const { merged, failed } = await mergeFlags(project(filesOf(recorded)), recorded.args, helm);
+    expect(failed ? { error: true } : { values: parseExact(writeJson(merged.value)) }).toEqual(recorded[`helm${helm}`]);
+  });
+});
+
+describe("Terraform's Helm provider", () => {
+  test.each(providerCases)('$name', async ({ defaults, release, provider }) => {
+    const diagnostics: Diagnostic[] = [];
+    const report = reportTo(diagnostics);
+    const layers = [];
+    for (const text of release.values ?? []) {
+      layers.push(...(await fileLayers({ path: 'values', text }, { helm: 3, vars: {}, reader: 'provider' }, report)));
+    }
+    layers.push(...releaseSetLayers(read(JSON.stringify(release))[0], report));
+    const { value } = mergeValues(layers, read(defaults)[0] ?? NO_DEFAULTS, 3, report);
+    expect(hasErrors(diagnostics) ? { error: true } : { values: value }).toEqual(provider);
+  });
+});
