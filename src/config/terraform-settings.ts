@@ -7,11 +7,10 @@ export const DEFAULT_NAMESPACE = 'kube-system';
 export const DEFAULT_TIMEOUTS = { controller: 600, resources: 3600 } as const;
 
 export const NODE_ROLE_PREFIX = 'KarpenterNodeRole';
+export const QUEUE_PREFIX = 'Karpenter';
 
 function setting<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
-  const optional = z.optional(schema);
-  z.globalRegistry.add(optional, { description });
-  return optional;
+  return z.optional(schema).check(z.describe(description));
 }
 
 function matching(pattern: RegExp, what: string): z.ZodMiniString<string> {
@@ -111,6 +110,12 @@ export function nameStem(cluster: string, { nameSuffix }: Pick<TerraformSettings
 export function nodeRoleName(cluster: string, settings: TerraformSettings): string {
   if (settings.nodeRole !== undefined) return bareRoleName(settings.nodeRole);
   return fitName(`${NODE_ROLE_PREFIX}-${nameStem(cluster, settings)}`, NAME_LIMITS.role);
+}
+
+/** The name of the interruption queue, if there is one. */
+export function queueName(cluster: string, settings: TerraformSettings): string | undefined {
+  if (settings.queue === false) return undefined;
+  return settings.queue ?? fitName(`${QUEUE_PREFIX}-${nameStem(cluster, settings)}`, NAME_LIMITS.queue);
 }
 
 /** The kubeconfig that Terraform uses, as the user wrote it. Without one it runs `aws eks get-token`. */
