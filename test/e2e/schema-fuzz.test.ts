@@ -5,6 +5,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { checkObject, withDefaults } from '../../src/karpenter/schema/index.js';
 import { karpenterVersion, NEWEST_MINOR } from '../../src/karpenter/version.js';
 import { equal } from '../../src/values/value.js';
+import { EDGE_CASES } from '../karpenter/schema/edge-cases.js';
 import { crdFiles, describeWith, startCluster, waitFor, type Cluster, type Json } from './rig/index.js';
 import { readCrd, type Crd } from './schema/crds.js';
 import { manifestGenerator } from './schema/generate.js';
@@ -36,6 +37,17 @@ async function serverVerdict(manifest: Json, { collection }: Crd) {
 
 describeWith(['cluster'], 'the verdict on edited manifests', () => {
   beforeAll(async () => void (cluster = await startCluster({ crds: false })));
+
+  test("is the API server's on the unit tests' edge cases", async () => {
+    await switchTo(karpenterVersion().release);
+    const verdicts = [];
+    for (const [name, , manifest] of EDGE_CASES) {
+      const path = await cluster.collectionOf({ ...(manifest as Json), metadata: {} });
+      const { status } = await cluster.request('POST', `${path}?dryRun=All&fieldValidation=Strict`, manifest);
+      verdicts.push(`${name}: ${status === 201}`);
+    }
+    expect(verdicts).toEqual(EDGE_CASES.map(([name, accepted]) => `${name}: ${accepted}`));
+  });
 
   test.each(MINORS)(`is the API server's in ${TRIES} tries on 1.%i`, async (minor) => {
     const version = karpenterVersion(minor);

@@ -1,0 +1,27 @@
+import { annotationText, repositoryPath } from './annotation.js';
+import type { Diagnostic, Severity } from './diagnostic.js';
+
+const COMMANDS: Record<Severity, string> = { error: 'error', warning: 'warning', note: 'notice' };
+
+/** Without this, a line break in a user's text would start a workflow command of its own. */
+function escapeMessage(text: string): string {
+  return text.replace(/[%\r\n]/g, encodeURIComponent);
+}
+
+function escapeProperty(text: string): string {
+  return text.replace(/[%\r\n:,]/g, encodeURIComponent);
+}
+
+function formatCommand(diagnostic: Diagnostic, root: string): string {
+  const { severity, code, origin } = diagnostic;
+  const place =
+    origin?.kind === 'file'
+      ? `file=${escapeProperty(repositoryPath(origin.file.path, root))},line=${origin.line},col=${origin.column},`
+      : '';
+  return `::${COMMANDS[severity]} ${place}title=karpctl ${code}::${escapeMessage(annotationText(diagnostic))}\n`;
+}
+
+/** GitHub Actions' workflow commands, which become annotations on a pull request. `root` is the checkout's folder. */
+export function formatGithub(diagnostics: readonly Diagnostic[], root: string): string {
+  return diagnostics.map((diagnostic) => formatCommand(diagnostic, root)).join('');
+}
