@@ -4,6 +4,7 @@ import type { EC2Client } from '@aws-sdk/client-ec2';
 import type { EKSClient } from '@aws-sdk/client-eks';
 import type { SSMClient } from '@aws-sdk/client-ssm';
 import type { STSClient } from '@aws-sdk/client-sts';
+import { callAws } from './errors.js';
 
 export interface AwsOptions {
   /** The default is `AWS_REGION`, then `AWS_DEFAULT_REGION`, then the profile's. */
@@ -38,6 +39,11 @@ function clientConfig({ region, profile, maxAttempts }: AwsOptions): ClientConfi
     maxAttempts: maxAttempts ?? (process.env.AWS_MAX_ATTEMPTS ? undefined : ATTEMPTS),
     requestHandler: { connectionTimeout: 5_000, requestTimeout: 60_000, throwOnRequestTimeout: true },
   };
+}
+
+/** The region that a client ends up with. `action` names what it is needed for. */
+export async function regionOf(client: { config: { region: () => Promise<string> } }, action: string): Promise<string> {
+  return callAws(action, () => client.config.region());
 }
 
 export async function ec2Client(options: AwsOptions = {}): Promise<EC2Client> {

@@ -12,6 +12,8 @@ const EXPIRED = /^(ExpiredToken|RequestExpired)/;
 const NOT_ACCEPTED = /^(AuthFailure|InvalidClientTokenId|UnrecognizedClient|SignatureDoesNotMatch|InvalidSignature)/;
 const DENIED = /^(AccessDenied|UnauthorizedOperation|OptInRequired)/;
 const THROTTLED = /Throttl|^(RequestLimitExceeded|TooManyRequests)/;
+/** The names of errors that carry no code from AWS. */
+const UNNAMED = /^((Type|Syntax|Range)?Error|Unknown)$/;
 const NETWORK = /^(E(CONN|HOST|NET|AI_)\w+|ENOTFOUND|ETIMEDOUT|EPIPE|EPROTO|ERR_(TLS|SSL)_\w+)$|CERT|^UNABLE_TO_VERIFY/;
 
 /** AWS's name for a failure, such as `InvalidPlacementGroup.InUse` or `ResourceNotFoundException`. */
@@ -75,8 +77,9 @@ export function awsFailure(cause: unknown, action: string): KarpctlError {
       fix: `Check the network and ${process.env.AWS_ENDPOINT_URL ? 'AWS_ENDPOINT_URL' : "the region's name"}.`,
     });
   }
+  const kind = UNNAMED.test(error.name) ? status && `HTTP ${status}` : error.name;
   return failure(codes.failed, {
-    message: `${action} failed${tries}${/^\w*Error$/.test(error.name) ? '' : ` with ${error.name}`}: ${detail(error)}`,
+    message: `${action} failed${tries}${kind ? ` with ${kind}` : ''}: ${detail(error)}`,
     fix: status !== undefined && status >= 500 ? 'The fault is on the server. Try again later.' : undefined,
   });
 }

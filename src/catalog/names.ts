@@ -140,7 +140,9 @@ function comingGeneration(catalog: Catalog, requirements: Requirements, settings
   const others = new Map([...requirements].filter(([key]) => key !== LABEL.generation));
   const kin = catalog.list(matchTypes(catalog, others, settings));
   if (kin.length === 0) return undefined;
-  const current = Math.max(...kin.map(({ name }) => Number(nameParts(name).generation ?? 0)));
+  const generations = [...new Set(kin.map(({ name }) => nameParts(name).generation))];
+  if (generations.some((each) => allows(generation, each))) return undefined;
+  const current = Math.max(...generations.map((each) => Number(each ?? 0)));
   // A kind of type that ended generations ago, such as those on Xen, is not coming back.
   const isCurrent = kin.some(({ name }) => {
     const { category = '', generation: own } = nameParts(name);

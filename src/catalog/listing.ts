@@ -1,0 +1,58 @@
+import { labelRequirements, requirementsOf } from '../karpenter/requirements.js';
+import type { NodePool } from '../karpenter/types.js';
+import type { Catalog } from './catalog.js';
+import { classFilters } from './class-filters.js';
+import type { InstanceType } from './instance-type.js';
+import { allowedZones, unmetMinValues, type Shortfall } from './match.js';
+import { newerThanTable } from './names.js';
+import { removals, requirementFilters, type Removal } from './removals.js';
+import { starvedTypes } from './resources.js';
+import type { NodeSettings } from './settings.js';
+
+/** A type as one pool would launch it. */
+export interface Instance {
+  readonly type: InstanceType;
+  readonly settings: NodeSettings;
+  /** The zones that offer it and that the pool allows. Only a refreshed table knows them. */
+  readonly zones: readonly string[] | undefined;
+}
+
+/** What a pool can launch, and why not more. */
+export interface Listing {
+  /** Absent in the list of every type. */
+  readonly pool: string | undefined;
+  readonly instances: readonly Instance[];
+  readonly removals: readonly Removal[];
+  /** The types that the pool allows, but whose reservations leave no room for a pod. */
+  readonly starved: readonly InstanceType[];
+  readonly shortfalls: readonly Shortfall[];
+  /** What the pool asks for that may be newer than the table. */
+  readonly newer: readonly string[];
+}
+
+export function listEveryType(catalog: Catalog, settings: NodeSettings): Listing {
+  const instances = catalog.types.map((type) => ({ type, settings, zones: type.zones && [...type.zones] }));
+  return { pool: undefined, instances, removals: [], starved: [], shortfalls: [], newer: [] };
+}
+
+export function listPool(catalog: Catalog, pool: NodePool, settings: NodeSettings): Listing {
+  const { spec, metadata } = pool.spec.template;
+  // A label on the template is a requirement too.
+  const written = [...spec.requirements, ...labelRequirements(metadata?.labels)];
+  const requirements = requirementsOf(written);
+  const filters = [...requirementFilters(catalog, written, settings), ...classFilters(catalog, settings)];
+  const allowed = filters.reduce((set, { types }) => set & types, catalog.all);
+  const starved = starvedTypes(catalog, settings);
+  const room = { description: 'room for a pod after reservations', types: catalog.all & ~starved };
+  const types = allowed & room.types;
+  return {
+    pool: pool.metadata.name,
+    instances: catalog
+      .list(types)
+      .map((type) => ({ type, settings, zones: allowedZones(catalog, requirements, type) })),
+    removals: removals(catalog, [...filters, room]),
+    starved: catalog.list(allowed & starved),
+    shortfalls: unmetMinValues(catalog, types, requirements, settings),
+    newer: newerThanTable(catalog, requirements, settings),
+  };
+}
