@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import type { TerraformSettings } from '../../../src/config/terraform-settings.js';
 import { reportTo, type Diagnostic } from '../../../src/diagnostics/diagnostic.js';
 import type { Secret } from '../../../src/emit/output.js';
@@ -47,3 +48,13 @@ export function generate(given: Given = {}) {
   const files = Object.fromEntries(output.map(({ path, text }) => [path.replace('terraform/', ''), text]));
   return { files, text: Object.values(files).join('\n'), diagnostics };
 }
+
+/** Pieces that mean something to HCL, YAML, Helm or CDKTF. */
+const PIECES = [
+  ...['$', '%', '{', '}', '${x}', '%{ if x }', '$${', '%%{', '~', '\\', '"', "'", ',', '=', '#', '//', ' ', 'a', 'n'],
+  ...['\n', '\r\n', '\t', '\nEOF\n', '\u0001', '\u2028', '\ufeff', 'é', '日', '😀', '{{ .Values }}', '012345678901'],
+  ...['${TfToken[TOKEN.0]}', '#{TfToken[TOKEN.1]}', '&{TfToken[TOKEN.2]}', '-1.8881545897087626e+289'],
+  ...['-8.10956221259138e+298', 'String Map Token Value', 'Any Map Token Value', '\\u0024'],
+];
+
+export const hostileText = fc.array(fc.constantFrom(...PIECES), { maxLength: 5 }).map((pieces) => pieces.join(''));
