@@ -1,6 +1,6 @@
-import type { Locate, Located } from '../diagnostics/origin.js';
+import type { Locate } from '../diagnostics/origin.js';
 import type { HelmVersion, Layer } from '../values/layer.js';
-import type { ValueMap } from '../values/value.js';
+import type { Document } from './documents/read.js';
 import type { ProvisionerSettings } from './provisioner-settings.js';
 import type { TerraformSettings } from './terraform-settings.js';
 
@@ -25,6 +25,7 @@ export interface Config {
    * `manifests`: Kubernetes documents given in place of a config.
    */
   readonly form: 'module' | 'chart' | 'manifests';
+  readonly syntax: 'yaml' | 'hcl' | undefined;
   /** The EKS cluster. A `module` always has one. */
   readonly name: string | undefined;
   readonly environment: string | undefined;
@@ -41,8 +42,13 @@ export interface Config {
   readonly provisioner: ProvisionerSettings;
   /** The user's layers of each release, lowest first, without the module layer and the documents. */
   readonly layers: { readonly controller: readonly Layer[]; readonly resources: readonly Layer[] };
-  /** The Kubernetes-style documents under `resources`, as written. */
-  readonly documents: readonly Located<ValueMap>[];
+  /** The Kubernetes-style documents under `resources`. */
+  readonly documents: readonly Document[];
   /** Finds a key of the config itself, such as `['karpenter', 'version']`. */
   readonly locate: Locate;
+}
+
+/** Whether any layer is a `set_sensitive` entry. Without one, nothing needs to be searched for secrets. */
+export function hasSecrets({ layers }: Config): boolean {
+  return [...layers.controller, ...layers.resources].some((layer) => layer.kind === 'set' && layer.origin.sensitive);
 }

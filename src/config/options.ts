@@ -5,6 +5,12 @@ import type { Compat, Ignore } from './config.js';
 export interface ConfigOptions extends HelmFlags {
   /** A file or a folder. The default is the working folder's config. */
   readonly config?: string | undefined;
+  /** Plain manifests (files, folders or `-`) to read in place of a config. */
+  readonly manifests?: readonly string[] | undefined;
+  /** With no config and no flag, use the chart's defaults rather than fail. */
+  readonly optional?: boolean | undefined;
+  /** The release that Helm's six flags apply to. The default is `resources`. */
+  readonly release?: 'resources' | 'controller' | undefined;
   readonly env?: string | undefined;
   /** For `*.hbs` values files and HCL. */
   readonly vars?: Readonly<Record<string, string>> | undefined;

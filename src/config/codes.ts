@@ -1,0 +1,39 @@
+import type { Code } from '../diagnostics/diagnostic.js';
+
+export const codes = {
+  noConfig: {
+    name: 'no-config',
+    severity: 'error',
+    summary: 'There is no config where karpctl looked, or there are two.',
+  },
+  unknownKey: {
+    name: 'unknown-config-key',
+    severity: 'error',
+    summary: 'The config has a key that karpctl does not know.',
+  },
+  invalid: {
+    name: 'invalid-config',
+    severity: 'error',
+    summary: 'A key of the config is missing, or its value has the wrong type or form.',
+  },
+  unknownEnvironment: {
+    name: 'unknown-environment',
+    severity: 'error',
+    summary: '`--env` or `--all-envs` asks for an environment that the config does not declare.',
+  },
+  invalidDocument: {
+    name: 'invalid-document',
+    severity: 'error',
+    summary: 'A document lacks its `apiVersion`, `kind`, name or `spec`, or has a field that no object has.',
+  },
+  duplicateDocument: {
+    name: 'duplicate-document',
+    severity: 'error',
+    summary: 'Two documents have the same kind and name, so one would overwrite the other.',
+  },
+  foreignDocument: {
+    name: 'foreign-document',
+    severity: 'warning',
+    summary: "A document under `resources` is not one of Karpenter's kinds, and is left out.",
+  },
+} as const satisfies Record<string, Code>;

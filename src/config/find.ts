@@ -1,0 +1,40 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { failure } from '../diagnostics/diagnostic.js';
+import { listed } from '../diagnostics/wording.js';
+import { displayPath } from '../values/source.js';
+import { codes } from './codes.js';
+
+export const CONFIG_NAMES = ['karpctl.yaml', 'karpctl.yml', 'karpctl.json', 'karpctl.hcl'] as const;
+
+/** Lists what `render` wrote, and so marks an output folder. */
+export const OUTPUT_RECORD = '.karpctl-files.json';
+
+export interface ConfigLocation {
+  /** A file, or a folder of `.tf` files. */
+  readonly path: string;
+  readonly syntax: 'yaml' | 'hcl';
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+function located(path: string): ConfigLocation {
+  return { path, syntax: /\.(tf|hcl|tf\.json)$/.test(basename(path)) ? 'hcl' : 'yaml' };
+}
+
+/** The config that a `CONFIG` argument means. A folder without one gives nothing. */
+export function findConfig(path = '.'): ConfigLocation | undefined {
+  if (!isFolder(path)) return located(path);
+  const names = readdirSync(path);
+  const [name, ...others] = CONFIG_NAMES.filter((each) => names.includes(each));
+  if (name === undefined) return names.some((each) => each.endsWith('.tf')) ? { path, syntax: 'hcl' } : undefined;
+  if (others.length > 0) {
+    throw failure(codes.noConfig, {
+      message: `The folder ${displayPath(path) || '.'} holds ${listed([name, ...others])}, so the config is ambiguous.`,
+      fix: 'Remove one, or name the file on the command line.',
+    });
+  }
+  return located(join(path, name));
+}

@@ -1,0 +1,28 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { attempt } from '../diagnostics/diagnostic.js';
+import { readSource } from '../values/source.js';
+import { CONFIG_NAMES, findConfig, isFolder, OUTPUT_RECORD } from './find.js';
+
+export type InputKind = 'config' | 'manifests' | 'output';
+
+/** What an argument names, for the commands that take a config, plain manifests or an output folder. */
+export function inputKind(path: string): InputKind {
+  if (isFolder(path)) {
+    if (findConfig(path)) return 'config';
+    return existsSync(join(path, OUTPUT_RECORD)) ? 'output' : 'manifests';
+  }
+  if (findConfig(path)?.syntax === 'hcl' || CONFIG_NAMES.some((name) => name === basename(path))) return 'config';
+  // A pipe can be read only once, and a file that cannot be read is reported by whichever reader gets it.
+  if (!existsSync(path) || !statSync(path).isFile()) return 'manifests';
+  const text =
+    attempt(
+      () => undefined,
+      () => readSource(path).text,
+    ) ?? '';
+  // In YAML a key of the top level starts its line, and in JSON it is the first key.
+  const hasTopKey = (keys: string): boolean =>
+    new RegExp(`^["']?(${keys})["']?:|(?<![^])\\s*\\{\\s*["']?(${keys})["']?\\s*:`, 'm').test(text);
+  if (hasTopKey('kind|apiVersion')) return 'manifests';
+  return hasTopKey('name|region|karpenter|resources|environments|terraform|\\$schema') ? 'config' : 'manifests';
+}

@@ -1,0 +1,90 @@
+import { resolve } from 'node:path';
+import type { Report } from '../diagnostics/diagnostic.js';
+import { locateUnder, type Locate, type Located } from '../diagnostics/origin.js';
+import { startsWith, type Path } from '../diagnostics/path.js';
+import { listed } from '../diagnostics/wording.js';
+import { flagLayers } from '../values/flags.js';
+import type { Layer } from '../values/layer.js';
+import { getPath, isMap, withPath, type ValueMap } from '../values/value.js';
+import { codes } from './codes.js';
+import type { Config } from './config.js';
+import { readDocuments } from './documents/read.js';
+import { environmentNames, withEnvironment } from './environment.js';
+import type { ConfigOptions } from './options.js';
+import { readProject } from './project.js';
+import { releaseLayers } from './release.js';
+import { settingsSchema } from './schema.js';
+import { checkShape } from './shape.js';
+
+/** Lays the flags that stand for a key of the config over it. */
+function withFlags(source: Located<ValueMap>, options: ConfigOptions): Located<ValueMap> {
+  const flags: [flag: string, path: Path, value: string | undefined][] = [
+    ['--name', ['name'], options.name],
+    ['--compat', ['compat'], options.compat],
+    ['--karpenter-version', ['karpenter', 'version'], options.karpenterVersion],
+  ];
+  return flags.reduce((earlier, [flag, at, value]): Located<ValueMap> => {
+    if (value === undefined) return earlier;
+    const locate: Locate = (path, part) =>
+      startsWith(path, at) ? { origin: { kind: 'flag', flag: `${flag} ${value}` }, path } : earlier.locate(path, part);
+    return { value: withPath(earlier.value, at, value), locate };
+  }, source);
+}
+
+/** Reads a config and all that it names. Gives nothing where its own keys are wrong, which it reports. */
+export async function loadConfig(options: ConfigOptions, report: Report): Promise<Config | undefined> {
+  const { root, ...project } = await readProject(options, report);
+  const environments = environmentNames(root);
+  const source = withFlags(withEnvironment(root, options.env), options);
+  const settings = checkShape(source, settingsSchema, report);
+  if (project.form === 'module' && source.value.name == null) {
+    const named = environments.filter((name) => getPath(root.value, ['environments', name, 'name']) !== undefined);
+    report(codes.invalid, {
+      ...source.locate(['name']),
+      message: 'The config does not name its EKS cluster.',
+      fix: `Add "name: YOUR-CLUSTER"${named.length > 0 ? `, or choose ${listed(named, 'or', 5)} with --env` : ''}.`,
+    });
+    return undefined;
+  }
+  if (!settings) return undefined;
+
+  const helm = options.helm ?? 3;
+  const reading = { folder: project.folder, helm, vars: { ...(settings.vars as ValueMap), ...options.vars } };
+  const layersOf = async (release: 'controller' | 'resources', path: Path): Promise<Layer[]> => {
+    const value = getPath(settings, path);
+    const own = isMap(value)
+      ? await releaseLayers({ value, locate: locateUnder(source.locate, path) }, reading, report)
+      : [];
+    return release === (options.release ?? 'resources') ? own.concat(await flagLayers(options, reading, report)) : own;
+  };
+  const inherited = Array.isArray(root.value.resources) ? root.value.resources.length : 0;
+  const resources = (settings.resources ?? []).map((path, index) => ({
+    path: resolve(project.folder, path),
+    namedAt: source.locate(['resources', index]),
+    overlay: index >= inherited,
+  }));
+  return {
+    ...project,
+    name: settings.name,
+    environment: options.env,
+    environments,
+    region: settings.region,
+    kubernetesVersion: settings.kubernetesVersion?.replace(/^v?(\d+\.\d+).*/, '$1'),
+    zones: settings.zones,
+    karpenterVersion: settings.karpenter?.version,
+    compat: settings.compat,
+    helm,
+    ignore: [
+      ...(settings.ignore ?? []).map((each) => (typeof each === 'string' ? { code: each } : each)),
+      ...(options.ignore ?? []),
+    ],
+    terraform: settings.terraform ?? {},
+    provisioner: settings.provisioner ?? {},
+    documents: readDocuments(resources, report),
+    layers: {
+      controller: await layersOf('controller', ['karpenter']),
+      resources: await layersOf('resources', ['karpenter', 'karpenter_resources']),
+    },
+    locate: source.locate,
+  };
+}

@@ -1,0 +1,42 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt, type Report } from '../diagnostics/diagnostic.js';
+import { locateUnder, type Located, type Site } from '../diagnostics/origin.js';
+import { readSource } from '../values/source.js';
+import { byText, isMap, type Value, type ValueMap } from '../values/value.js';
+import { readYaml } from '../values/yaml/read.js';
+import { isFolder } from './find.js';
+
+/** The YAML and JSON files below a folder. Hidden folders, and the Go templates of a Helm chart, are not manifests. */
+function filesIn(folder: string): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => byText(a.name, b.name));
+  const isChart = entries.some(({ name }) => name === 'Chart.yaml');
+  return entries.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith('.') || entry.name === 'node_modules' || (isChart && entry.name === 'templates'))
+      return [];
+    if (entry.isDirectory()) return filesIn(path);
+    return /\.(ya?ml|json)$/i.test(entry.name) ? [path] : [];
+  });
+}
+
+/** A document's objects: itself, or the items of a list such as `kubectl get -o yaml` prints. */
+function objectsIn({ value, locate }: Located<Value>): Located<ValueMap>[] {
+  const within = (items: Value[], ...prefix: string[]): Located<ValueMap>[] =>
+    items.flatMap((item, index) => {
+      const inItem = locateUnder(locate, [...prefix, index]);
+      return objectsIn({ value: item, locate: (path, part) => ({ ...inItem(path, part), path }) });
+    });
+  if (Array.isArray(value)) return within(value);
+  if (!isMap(value)) return [];
+  const isList = typeof value.kind === 'string' && value.kind.endsWith('List');
+  return isList && Array.isArray(value.items) ? within(value.items, 'items') : [{ value, locate }];
+}
+
+/** Reads the documents of files, folders and standard input (`-`), of whatever kind. */
+export function readManifests(paths: readonly string[], report: Report, namedAt?: Site): Located<ValueMap>[] {
+  return paths
+    .flatMap((path) => (isFolder(path) ? filesIn(path) : [path]))
+    .flatMap((path) => attempt(report, () => readYaml(readSource(path, namedAt), { report })) ?? [])
+    .flatMap(objectsIn);
+}

@@ -1,0 +1,60 @@
+import { resolve } from 'node:path';
+import { attempt, type Report } from '../diagnostics/diagnostic.js';
+import { describeOrigin, locateUnder, type Located, type Origin, type Site } from '../diagnostics/origin.js';
+import { fileLayers } from '../values/files.js';
+import type { HelmVersion, Layer } from '../values/layer.js';
+import { releaseSetLayers } from '../values/release.js';
+import { readSource } from '../values/source.js';
+import { isMap, type Value, type ValueMap } from '../values/value.js';
+
+export interface ReleaseOptions {
+  readonly folder: string;
+  readonly helm: HelmVersion;
+  readonly vars: ValueMap;
+}
+
+/** One line that ends in a values file's extension. With a `: ` in it, it is a YAML key whose value ends so. */
+function isPath(text: string): boolean {
+  return /^[^\r\n]+\.(ya?ml|json|hbs)$/.test(text) && !text.includes(': ');
+}
+
+function inlineName({ origin }: Site): string {
+  return origin ? `the values at ${describeOrigin(origin)}` : 'inline values';
+}
+
+async function itemLayers(
+  { value, locate }: Located<Value>,
+  options: ReleaseOptions,
+  report: Report,
+): Promise<Layer[]> {
+  const site = locate([]);
+  if (isMap(value)) {
+    const values: Located<ValueMap> = { value, locate: (path, part) => ({ ...locate(path, part), path }) };
+    return [{ kind: 'map', name: inlineName(site), values }];
+  }
+  if (typeof value !== 'string') return [];
+  const reading = { ...options, reader: 'provider' } as const;
+  if (isPath(value)) {
+    const file = attempt(report, () => readSource(resolve(options.folder, value), site));
+    return file ? fileLayers(file, reading, report) : [];
+  }
+  const { origin } = site;
+  const originAt = origin && ((offset: number): Origin => origin.within?.(offset) ?? origin);
+  return fileLayers({ path: inlineName(site), text: value }, { ...reading, originAt }, report);
+}
+
+/** The layers of one release, in the order that Terraform's `helm_release` applies them. */
+export async function releaseLayers(
+  release: Located<ValueMap>,
+  options: ReleaseOptions,
+  report: Report,
+): Promise<Layer[]> {
+  const layers: Layer[] = [];
+  const items = Array.isArray(release.value.values) ? release.value.values : [];
+  for (const [index, value] of items.entries()) {
+    layers.push(
+      ...(await itemLayers({ value, locate: locateUnder(release.locate, ['values', index]) }, options, report)),
+    );
+  }
+  return layers.concat(releaseSetLayers(release, report));
+}
