@@ -21,6 +21,11 @@ export interface Fleet {
   readonly workloads: readonly Located<KubeObject>[];
   /** Values that the controller's release needs for this fleet. They go under the user's own. */
   readonly controllerValues: ValueMap;
+  /**
+   * What has errors: objects, as `Kind/name`, which are left out and must not be reported as missing, and top-level
+   * keys of the values, such as `workloads`, which their pass must skip.
+   */
+  readonly refused: ReadonlySet<string>;
 }
 
 /** What every lowering pass may read. */

@@ -1,0 +1,44 @@
+// What happens to a diagnostic between the stage that found it and the user.
+
+import type { Config } from '../config/config.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { describeOrigin, type Located, type Origin } from '../diagnostics/origin.js';
+import { formatPath } from '../diagnostics/path.js';
+import { byText, type ValueMap } from '../values/value.js';
+
+/** Only warnings and notes can be silenced, and errors of the rules, which can be wrong about a cluster they cannot see. */
+export function isIgnored(
+  { code, object, severity }: Diagnostic,
+  { ignore }: Config,
+  rules: ReadonlySet<string>,
+): boolean {
+  if (severity === 'error' && !rules.has(code)) return false;
+  const matches = (wanted: string): boolean =>
+    wanted.toLowerCase() === object?.toLowerCase() || wanted === object?.slice(object.indexOf('/') + 1);
+  return ignore.some((each) => each.code === code && (each.object === undefined || matches(each.object)));
+}
+
+/** A value that karpctl supplied has no line, so point at the nearest thing that the user wrote, and say whose it is. */
+export function atUsersLine(diagnostic: Diagnostic, merged: Located<ValueMap>, config: Config): Diagnostic {
+  const { origin, path = [], message } = diagnostic;
+  if (origin?.kind !== 'built-in') return diagnostic;
+  let own: Origin | undefined;
+  for (let depth = path.length - 1; depth >= 2 && !own; depth--) {
+    const above = merged.locate(path.slice(0, depth), 'key').origin;
+    if (above?.kind !== 'built-in') own = above;
+  }
+  own ??= config.locate(['name']).origin;
+  return own ? { ...diagnostic, origin: own, message: `${message} The value comes from ${origin.name}.` } : diagnostic;
+}
+
+/** Without repeats, and by file and line. Those with no place in a file come first, in the order found. */
+export function inReadingOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const key = ({ code, message, origin, path }: Diagnostic): string =>
+    [code, message, origin && describeOrigin(origin), formatPath(path ?? [])].join('\n');
+  const place = ({ origin }: Diagnostic): [string, number, number] =>
+    origin?.kind === 'file' ? [origin.file.path, origin.line, origin.column] : ['', 0, 0];
+  return [...new Map(diagnostics.map((each) => [key(each), each])).values()].sort((a, b) => {
+    const [one, other] = [place(a), place(b)];
+    return byText(one[0], other[0]) || one[1] - other[1] || one[2] - other[2];
+  });
+}

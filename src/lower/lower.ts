@@ -1,0 +1,27 @@
+import { readManifests } from '../config/manifests.js';
+import type { Report } from '../diagnostics/diagnostic.js';
+import type { Context, Lowered, Pass } from './fleet.js';
+import { fleetFromManifests } from './manifests.js';
+import { declareFleet } from './objects/declare.js';
+import { retirePools } from './retire.js';
+import { readValues } from './values/read.js';
+import { valuesSchema } from './values/schema.js';
+
+/** From what users write to stock Karpenter objects, in this order. */
+const PASSES: readonly Pass[] = [retirePools];
+
+export type Merged = Pick<Context, 'config' | 'version' | 'merged' | 'controller'>;
+
+export function lower(input: Merged, repair: boolean, report: Report): Lowered {
+  const { config, version, merged } = input;
+  const schema = valuesSchema(version.minor);
+  const context: Context = { ...input, values: readValues(merged, config, schema, repair, report) };
+  const declared = declareFleet(context.values, schema, config, version, report);
+  return { ...context, declared, fleet: PASSES.reduce((fleet, pass) => pass(fleet, context, report), declared) };
+}
+
+/** Plain manifests are stock objects already, so no pass runs on them. */
+export function lowerManifests(input: Merged, paths: readonly string[], report: Report): Lowered {
+  const fleet = fleetFromManifests(readManifests(paths, report), input.version, report);
+  return { ...input, values: input.merged, declared: fleet, fleet };
+}

@@ -1,0 +1,23 @@
+import type { Config } from '../../config/config.js';
+import type { Report } from '../../diagnostics/diagnostic.js';
+import type { Located } from '../../diagnostics/origin.js';
+import type { Schema } from '../../karpenter/schema/index.js';
+import type { ValueMap } from '../../values/value.js';
+import { compatEdit } from './compat.js';
+import { editEntries } from './entries.js';
+import { readEntryForms } from './entry-forms.js';
+import { standardize } from './standardize.js';
+
+/** From the exact merge to values in their standard spelling. Without `repair`, only `compat` and nulls apply. */
+export function readValues(
+  merged: Located<ValueMap>,
+  config: Config,
+  schema: Schema,
+  repair: boolean,
+  report: Report,
+): Located<ValueMap> {
+  let values = merged;
+  if (config.compat || config.syntax === 'hcl') values = editEntries(values, compatEdit(config), report);
+  if (repair) values = editEntries(values, readEntryForms, report);
+  return { value: standardize(values, schema, repair, report), locate: values.locate };
+}
