@@ -1,0 +1,24 @@
+import type { Code } from '../diagnostics/diagnostic.js';
+
+export const codes = {
+  foreignFile: {
+    name: 'output-file-exists',
+    severity: 'error',
+    summary: 'The output would overwrite a file that karpctl did not write.',
+  },
+  editedFile: {
+    name: 'output-file-edited',
+    severity: 'warning',
+    summary: 'A generated file was edited by hand. It is rewritten, or kept if it is no longer generated.',
+  },
+  cannotWrite: {
+    name: 'cannot-write',
+    severity: 'error',
+    summary: 'A file or folder cannot be written, or the record of what an earlier render wrote cannot be read.',
+  },
+  noCluster: {
+    name: 'no-cluster-name',
+    severity: 'note',
+    summary: 'Without the name of a cluster, the output has no Terraform.',
+  },
+} as const satisfies Record<string, Code>;

@@ -1,0 +1,111 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { OUTPUT_RECORD } from '../config/find.js';
+import { diagnostic, failure, KarpctlError, type Diagnostic, type Report } from '../diagnostics/diagnostic.js';
+import { writeJson } from '../values/json.js';
+import { displayPath } from '../values/source.js';
+import { byText, isMap } from '../values/value.js';
+import { codes } from './codes.js';
+import type { OutputFile } from './output.js';
+import { cannotWrite, writeFiles } from './write-files.js';
+
+const RECORD_FORMAT = 1;
+
+/** The record is a file that anyone can edit, so a path in it counts only if a render could have written it. */
+const OWN_PATH =
+  /^(?!.*(\.tfstate|\.terraform))(chart|workloads|provisioner|manifests|terraform)(\/(?!\.\.?(\/|$))[\w.-]+)+$/;
+
+/** Line ends do not count, since Git may have changed them. */
+function digest(text: string): string {
+  return createHash('sha256').update(text.replaceAll('\r\n', '\n')).digest('hex');
+}
+
+function readIfThere(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw cannotWrite(path, error);
+  }
+}
+
+/** The digest of each file that the last render wrote, by its path in the folder. */
+function readRecord(folder: string): Map<string, unknown> {
+  const path = join(folder, OUTPUT_RECORD);
+  const text = readIfThere(path);
+  if (text === undefined) return new Map();
+  let record: unknown;
+  try {
+    record = JSON.parse(text);
+  } catch {
+    record = undefined;
+  }
+  if (isMap(record) && record.format === RECORD_FORMAT && isMap(record.files)) {
+    return new Map(Object.entries(record.files).filter(([name]) => OWN_PATH.test(name)));
+  }
+  throw failure(codes.cannotWrite, {
+    message: `${displayPath(path)} lists what karpctl wrote in this folder, but it is damaged or from a newer karpctl.`,
+    fix: 'Restore it, upgrade karpctl, or delete it and the generated files. Keep any Terraform state.',
+  });
+}
+
+interface Changes {
+  readonly writes: Map<string, string>;
+  readonly stale: string[];
+  readonly conflicts: Diagnostic[];
+}
+
+function findChanges(folder: string, files: readonly OutputFile[], changes: Changes, report: Report): void {
+  const recorded = readRecord(folder);
+  const digests = files
+    .map(({ path, text }): [string, string] => [path, digest(text)])
+    .sort(([a], [b]) => byText(a, b));
+  const record = {
+    path: OUTPUT_RECORD,
+    text: writeJson({ format: RECORD_FORMAT, files: Object.fromEntries(digests) }),
+  };
+  const wanted = new Map([...files, record].map(({ path, text }) => [path, text]));
+  for (const name of new Set([...recorded.keys(), ...wanted.keys()])) {
+    const path = join(folder, ...name.split('/'));
+    const [before, after] = [readIfThere(path), wanted.get(name)];
+    if (before === after) continue;
+    const isOurs = before === undefined || name === OUTPUT_RECORD || digest(before) === recorded.get(name);
+    if (after !== undefined) changes.writes.set(path, after);
+    else if (isOurs) changes.stale.push(path);
+    if (isOurs) continue;
+    const shown = displayPath(path);
+    if (!recorded.has(name)) {
+      const fix = 'Rename or remove it, or choose another folder with -o.';
+      changes.conflicts.push(
+        diagnostic(codes.foreignFile, { message: `${shown} is in the way, and karpctl did not write it.`, fix }),
+      );
+    } else if (after === undefined) {
+      report(codes.editedFile, {
+        message: `${shown} is no longer generated, but it was edited, so it stays.`,
+        fix: 'Remove it.',
+      });
+    } else {
+      const fix = 'Make the change in the config, or in a file of your own beside it.';
+      report(codes.editedFile, { message: `${shown} was edited by hand, and is now rewritten.`, fix });
+    }
+  }
+}
+
+function removeWithEmptyFolders(path: string): void {
+  rmSync(path, { force: true });
+  // This ends at the output folder at the latest, which holds the record.
+  for (let folder = dirname(path); readdirSync(folder).length === 0; folder = dirname(folder)) rmdirSync(folder);
+}
+
+/**
+ * Brings output folders up to date, or changes none of them. It removes only what an earlier render wrote, and never
+ * touches another file, such as Terraform's state.
+ */
+export function writeOutputs(outputs: ReadonlyMap<string, readonly OutputFile[]>, report: Report): void {
+  const changes: Changes = { writes: new Map(), stale: [], conflicts: [] };
+  for (const [folder, files] of outputs) findChanges(folder, files, changes, report);
+  if (changes.conflicts.length > 0) throw new KarpctlError(changes.conflicts);
+  writeFiles(changes.writes);
+  changes.stale.forEach(removeWithEmptyFolders);
+}

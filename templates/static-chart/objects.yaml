@@ -1,0 +1,3 @@
+{{- range .Values.objects }}
+{{- include "karpctl.print" . }}
+{{- end }}
