@@ -1,0 +1,13 @@
+# One pool and one class, both named default, with the chart's defaults.
+name: demo
+region: eu-west-1
+
+karpenter:
+  karpenter_resources:
+    values:
+      - nodePools:
+          default:
+            limits: { cpu: 200, memory: 800Gi }
+        ec2NodeClasses:
+          default:
+            amiSelectorTerms: [{ alias: bottlerocket@v1.50.0 }]

@@ -1,0 +1,101 @@
+// What the commands that compile a config share: their flags, and how they show diagnostics.
+
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { compile, environmentsOf, type Compilation, type CompileOptions } from '../compile.js';
+import { codes as configCodes } from '../config/codes.js';
+import { DND_IT_COMPAT, type Compat, type Ignore } from '../config/config.js';
+import { failure, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { formatDiagnostics } from '../diagnostics/text.js';
+import type { HelmFlags } from '../values/layer.js';
+import type { Io } from './io.js';
+import { collect } from './options.js';
+
+export interface CompileFlags extends HelmFlags {
+  readonly var?: readonly (readonly [string, string])[];
+  readonly env?: string;
+  readonly helm?: '3' | '4';
+  readonly block?: string;
+  readonly name?: string;
+  readonly compat?: Compat;
+  readonly karpenterVersion?: string;
+  readonly ignore?: readonly Ignore[];
+  readonly strict?: boolean;
+}
+
+function collectVariable(text: string, earlier: [string, string][] = []): [string, string][] {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
+  return [...earlier, [text.slice(0, at), text.slice(at + 1)]];
+}
+
+function collectIgnore(text: string, earlier: Ignore[] = []): Ignore[] {
+  const items = text.split(',').map((item) => item.split(':'));
+  return [...earlier, ...items.map(([code = '', object]) => ({ code, object }))];
+}
+
+export function addCompileOptions(command: Command): Command {
+  const options = [
+    new Option('-f, --values <file>', 'merge a values file').argParser(collect),
+    new Option('--set <path=value>', 'set values, as in Helm').argParser(collect),
+    new Option('--set-string <path=value>', 'set values as text').argParser(collect),
+    new Option('--set-json <path=json>', 'set values from JSON').argParser(collect),
+    new Option('--set-file <path=file>', "set values to files' contents").argParser(collect),
+    new Option('--set-literal <path=value>', 'set one value to exactly this text').argParser(collect),
+    new Option('--var <name=value>', 'set a variable of *.hbs files or HCL').argParser(collectVariable),
+    new Option('--env <name>', 'lay this environment over the config'),
+    new Option('--helm <major>', "merge by this Helm version's rules (default: 3)").choices(['3', '4']),
+    new Option('--block <address>', 'read this block of an HCL config'),
+    new Option('--name <cluster>', "the EKS cluster, in place of the config's"),
+    new Option('--karpenter-version <version>', "the Karpenter version, in place of the config's"),
+    new Option('--compat <chart>', "give that chart's specs where karpctl's differ").choices([DND_IT_COMPAT]),
+    new Option('--ignore <code[:object]>', 'silence a code, for all objects or for one').argParser(collectIgnore),
+    new Option('--strict', 'fail on warnings too'),
+  ];
+  for (const option of options) command.addOption(option.helpGroup('Config and values:'));
+  return command;
+}
+
+export function compileOptions(config: string | undefined, flags: CompileFlags): CompileOptions {
+  const {
+    values,
+    set,
+    setString,
+    setJson,
+    setFile,
+    setLiteral,
+    env,
+    block,
+    name,
+    compat,
+    karpenterVersion,
+    ignore,
+    strict,
+  } = flags;
+  return {
+    ...{ config, values, set, setString, setJson, setFile, setLiteral },
+    ...{ env, block, name, compat, karpenterVersion, ignore, strict },
+    vars: Object.fromEntries(flags.var ?? []),
+    helm: flags.helm === '4' ? 4 : 3,
+  };
+}
+
+/** The options of each environment, for `--all-envs`. */
+export async function eachEnvironment(options: CompileOptions): Promise<(CompileOptions & { env: string })[]> {
+  const names = await environmentsOf(options);
+  if (names.length > 0) return names.map((env) => ({ ...options, env }));
+  throw failure(configCodes.unknownEnvironment, {
+    origin: { kind: 'flag', flag: '--all-envs' },
+    message: 'The config declares no environments.',
+    fix: 'Add some under "environments", or leave out --all-envs.',
+  });
+}
+
+export function printDiagnostics(diagnostics: readonly Diagnostic[], io: Io): void {
+  if (diagnostics.length > 0) io.err.write(formatDiagnostics(diagnostics, io.err.paint));
+}
+
+export async function compileAndReport(options: CompileOptions, io: Io): Promise<Compilation> {
+  const compilation = await compile(options);
+  printDiagnostics(compilation.diagnostics, io);
+  return compilation;
+}

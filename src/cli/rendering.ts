@@ -1,0 +1,33 @@
+import { join, resolve } from 'node:path';
+import type { Compilation } from '../compile.js';
+import { hasErrors, KarpctlError, reportTo, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { renderOutput, type Output } from '../emit/render.js';
+import { writeOutputs } from '../emit/write-output.js';
+import { inReadingOrder } from '../check/present.js';
+import { printDiagnostics } from './compiling.js';
+import type { Io } from './io.js';
+
+/** The default is beside the config, so that one config has one local state, from wherever karpctl is run. */
+export function outputFolder({ config }: Compilation, flag?: string): string {
+  return flag === undefined ? join(config.folder, 'karpctl.out', config.environment ?? '') : resolve(flag);
+}
+
+/** Renders compilations by their folders, and writes all of them or none. */
+export async function renderToFolders(
+  compilations: ReadonlyMap<string, Compilation>,
+  io: Io,
+): Promise<Map<string, Output>> {
+  const diagnostics: Diagnostic[] = [];
+  const outputs = new Map<string, Output>();
+  for (const [folder, compilation] of compilations) {
+    outputs.set(folder, await renderOutput(compilation, folder, reportTo(diagnostics)));
+  }
+  if (hasErrors(diagnostics)) throw new KarpctlError(inReadingOrder(diagnostics));
+  writeOutputs(new Map([...outputs].map(([folder, { files }]) => [folder, files])), reportTo(diagnostics));
+  printDiagnostics(inReadingOrder(diagnostics), io);
+  return outputs;
+}
+
+export async function renderToFolder(compilation: Compilation, folder: string, io: Io): Promise<Output> {
+  return (await renderToFolders(new Map([[folder, compilation]]), io)).get(folder) as Output;
+}
