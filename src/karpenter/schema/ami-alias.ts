@@ -7,8 +7,10 @@ import { matches } from './patterns.js';
 import type { Rule, Verdict } from './schema.js';
 import { tooNew } from './versions.js';
 
-/** An alias starts with one of these in lower case. */
-const FAMILIES = AMI_FAMILIES.filter((family) => family !== 'Custom');
+/** By the name that an alias starts with. */
+const FAMILY_BY_NAME = new Map(
+  AMI_FAMILIES.filter((family) => family !== 'Custom').map((family) => [family.toLowerCase(), family]),
+);
 const LATER_FAMILIES: Readonly<Record<string, number>> = { Windows2025: 9 };
 
 export const amiFamily = choice(
@@ -18,8 +20,7 @@ export const amiFamily = choice(
 );
 
 function familyOf(alias: string): AmiFamily | undefined {
-  const [name] = alias.split('@');
-  return FAMILIES.find((family) => family.toLowerCase() === name);
+  return FAMILY_BY_NAME.get(alias.split('@', 1)[0] ?? '');
 }
 
 function checkAlias(alias: string, minor: number): Verdict {
@@ -32,7 +33,7 @@ function checkAlias(alias: string, minor: number): Verdict {
   const [name = '', version] = alias.split('@');
   const family = familyOf(alias);
   if (!family) {
-    const names = FAMILIES.map((each) => each.toLowerCase());
+    const names = [...FAMILY_BY_NAME.keys()];
     return {
       message: (shown) => `The alias ${shown} names no AMI family that Karpenter knows.`,
       fix: didYouMean(name, names) ?? `Start it with ${listed(names, 'or')}.`,
@@ -72,7 +73,7 @@ const familyFitsAlias = rule<EC2NodeClassSpec>(
   (spec) => {
     if (spec.amiFamily === undefined || spec.amiFamily === 'Custom') return false;
     const implied = spec.amiSelectorTerms
-      .map(({ alias = '' }) => familyOf(alias))
+      .map(({ alias }) => (alias === undefined ? undefined : familyOf(alias)))
       .find((family) => family && family !== spec.amiFamily);
     return (
       implied && {

@@ -1,12 +1,14 @@
 import type { Report } from '../../diagnostics/diagnostic.js';
 import type { Located } from '../../diagnostics/origin.js';
 import { closest } from '../../diagnostics/wording.js';
-import { NEWEST_MINOR } from '../version.js';
 import { getPath, isMap, type Value, type ValueMap } from '../../values/value.js';
+import { NEWEST_MINOR } from '../version.js';
+import { anyText } from './build.js';
 import { codes } from './codes.js';
 import { hasType, unmetConstraint } from './constraints.js';
-import { applyDefaults, fieldSchema } from './defaults.js';
-import type { Breach, Schema, Verdict } from './schema.js';
+import { applyDefaults } from './defaults.js';
+import { fieldPlan, planOf, type Plan } from './plan.js';
+import type { Breach, Rule, Schema, Verdict } from './schema.js';
 import { fieldName, missingField, show, unknownField, wrongType } from './wording.js';
 
 const NONE: readonly string[] = [];
@@ -15,8 +17,8 @@ function isList(verdict: Verdict): verdict is readonly Verdict[] {
   return Array.isArray(verdict);
 }
 
-function takesAnything({ type, properties, additionalProperties }: Schema): boolean {
-  return type === 'object' && !properties && !additionalProperties;
+function takesAnything({ type, fields, entries }: Plan): boolean {
+  return type === 'object' && !fields && !entries;
 }
 
 /** One pass over a value. `path` is a stack, so that a valid value costs no paths and no look-ups of origins. */
@@ -31,77 +33,82 @@ class Walk {
   ) {}
 
   /** Returns whether the value has the right shape throughout, which is what rules rely on. */
-  visit(value: Value, schema: Schema): boolean {
-    if (schema.discarded) {
-      this.visitDiscarded(value, schema);
-      return true;
-    }
-    if (!hasType(value, schema.type)) {
-      this.refuse(wrongType(value, schema, this.path, this.root.locate([...this.path]).origin));
-      return false;
-    }
-    const unmet = unmetConstraint(value, schema);
+  visit(value: Value, plan: Plan): boolean {
+    if (plan.discarded || !hasType(value, plan.type)) return this.visitUntyped(value, plan);
+    const unmet = plan.constrained && unmetConstraint(value, plan.schema);
     if (unmet) this.refuse(unmet(fieldName(this.path)));
-    if (isMap(value)) {
-      const faulty = this.visitFields(value, schema);
-      this.applyRules(value, schema, faulty);
-      return faulty.length === 0;
+    let faulty = NONE;
+    if (Array.isArray(value)) {
+      if (plan.items && !this.visitItems(value, plan.items)) return false;
+    } else if (isMap(value) && !takesAnything(plan)) faulty = this.visitFields(value, plan);
+    if (plan.rules.length > 0) this.applyRules(value, plan.rules, faulty);
+    return faulty.length === 0;
+  }
+
+  private visitUntyped(value: Value, plan: Plan): boolean {
+    // By a slip in the API server's type check, any list passes as a time.
+    const passes = plan.discarded || (plan.schema.format === 'date-time' && Array.isArray(value));
+    if (passes) this.findUnknownFields(value, plan);
+    else this.refuse(wrongType(value, plan.schema, this.path, this.root.locate([...this.path]).origin));
+    return passes;
+  }
+
+  private visitItems(items: readonly Value[], plan: Plan): boolean {
+    let sound = true;
+    for (let index = 0; index < items.length; index++) {
+      this.path.push(index);
+      if (!this.visit(items[index] ?? null, plan)) sound = false;
+      this.path.pop();
     }
-    const sound = !Array.isArray(value) || !schema.items || this.visitItems(value, schema.items);
-    if (sound) this.applyRules(value, schema, NONE);
     return sound;
-  }
-
-  private visitAt(step: string | number, value: Value, schema: Schema): boolean {
-    this.path.push(step);
-    const sound = this.visit(value, schema);
-    this.path.pop();
-    return sound;
-  }
-
-  private visitItems(items: readonly Value[], schema: Schema): boolean {
-    return items.reduce((sound: boolean, item, index) => this.visitAt(index, item, schema) && sound, true);
   }
 
   /** Returns the fields whose shape is wrong. A misspelt field counts as the one that was meant, to report it once. */
-  private visitFields(map: ValueMap, schema: Schema): readonly string[] {
-    if (takesAnything(schema)) return NONE;
+  private visitFields(map: ValueMap, plan: Plan): readonly string[] {
     const faulty: string[] = [];
-    for (const key of Object.keys(map)) {
-      const field = fieldSchema(schema, key);
-      if (!field) {
-        this.refuse(unknownField(key, schema, this.rootSchema));
-        faulty.push(closest(key, Object.keys(schema.properties ?? {})) ?? key);
-      } else if (!this.visitAt(key, map[key] ?? null, field)) faulty.push(key);
+    for (const key in map) {
+      const field = fieldPlan(plan, key);
+      if (field) {
+        this.path.push(key);
+        if (!this.visit(map[key] ?? null, field)) faulty.push(key);
+        this.path.pop();
+      } else {
+        this.refuse(unknownField(key, plan.schema, this.rootSchema));
+        faulty.push(closest(key, plan.fields?.keys() ?? NONE) ?? key);
+      }
     }
-    for (const key of schema.required ?? NONE) {
+    for (const key of plan.required) {
       if (Object.hasOwn(map, key) || faulty.includes(key)) continue;
-      this.refuse(missingField(key, fieldSchema(schema, key)));
+      this.refuse(missingField(key, fieldPlan(plan, key)?.schema));
       faulty.push(key);
     }
     return faulty;
   }
 
-  private visitDiscarded(value: Value, schema: Schema): void {
-    if (typeof value !== 'object' || value === null || takesAnything(schema)) return;
+  private findUnknownFields(value: Value, plan: Plan): void {
+    if (typeof value !== 'object' || value === null || takesAnything(plan)) return;
     for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-      const childSchema = typeof step === 'string' ? fieldSchema(schema, step) : (schema.items ?? { type: 'string' });
-      if (childSchema) this.visitAt(step, child, { ...childSchema, discarded: true });
-      else this.refuse(unknownField(String(step), schema, this.rootSchema));
+      const childPlan = typeof step === 'string' ? fieldPlan(plan, step) : (plan.items ?? planOf(anyText));
+      if (childPlan) {
+        this.path.push(step);
+        this.findUnknownFields(child, childPlan);
+        this.path.pop();
+      } else this.refuse(unknownField(String(step), plan.schema, this.rootSchema));
     }
   }
 
-  private applyRules(value: Value, { rules }: Schema, faulty: readonly string[]): void {
-    if (!rules) return;
-    for (const { reads, check } of rules) {
-      const blocked = faulty.length > 0 && (!reads || reads.some((key) => faulty.includes(key)));
-      if (!blocked) this.refuseAll(check(value, NEWEST_MINOR));
+  private applyRules(value: Value, rules: readonly Rule[], faulty: readonly string[]): void {
+    for (const rule of rules) {
+      const blocked = faulty.length > 0 && (rule.reads?.some((key) => faulty.includes(key)) ?? true);
+      const verdict = !blocked && rule.check(value, rule.minor ?? NEWEST_MINOR);
+      if (verdict) this.refuseAll(verdict);
     }
   }
 
   private refuseAll(verdict: Verdict): void {
-    if (isList(verdict)) for (const each of verdict) this.refuseAll(each);
-    else if (verdict) this.refuse(verdict);
+    if (isList(verdict)) {
+      for (const each of verdict) if (each) this.refuseAll(each);
+    } else if (verdict) this.refuse(verdict);
   }
 
   private refuse({ code = codes.invalidValue, at = [], part, message, fix }: Breach): void {
@@ -115,8 +122,9 @@ class Walk {
 
 /** Reports everything in a value that its schema refuses, and returns whether there was nothing. */
 export function checkValue({ value, locate }: Located<Value>, schema: Schema, report: Report): boolean {
-  const defaulted = applyDefaults(value, schema);
+  const plan = planOf(schema);
+  const defaulted = applyDefaults(value, plan);
   const walk = new Walk({ value: defaulted, locate }, schema, report);
-  walk.visit(defaulted, schema);
+  walk.visit(defaulted, plan);
   return walk.passed;
 }

@@ -1,41 +1,50 @@
-import { getKey, isMap, setKey, type Value, type ValueMap } from '../../values/value.js';
-import type { Schema } from './schema.js';
+import { isMap, setKey, type Value, type ValueMap } from '../../values/value.js';
+import { fieldPlan, type Plan } from './plan.js';
 
-/** The schema of a map's entry, if the map may have it. */
-export function fieldSchema({ properties, additionalProperties }: Schema, key: string): Schema | undefined {
-  return (properties && getKey(properties, key)) ?? additionalProperties;
+/** Adding a key to a spread copy is several times slower in V8. */
+function copyOf(map: ValueMap): ValueMap {
+  const copy: ValueMap = {};
+  for (const key in map) setKey(copy, key, map[key] ?? null);
+  return copy;
 }
 
-const defaultedFields = new WeakMap<Schema, [string, Schema][]>();
-
-function fieldsWithDefaults(schema: Schema): [string, Schema][] {
-  let fields = defaultedFields.get(schema);
-  if (!fields) {
-    fields = Object.entries(schema.properties ?? {}).filter(([, field]) => field.default !== undefined);
-    defaultedFields.set(schema, fields);
+function defaultItems(items: Value[], plan: Plan): Value[] {
+  let result = items;
+  for (let index = 0; index < items.length; index++) {
+    const value = applyDefaults(items[index] ?? null, plan);
+    if (value === items[index]) continue;
+    if (result === items) result = [...items];
+    result[index] = value;
   }
-  return fields;
+  return result;
 }
 
-function defaultMap(map: ValueMap, schema: Schema): ValueMap {
-  const result: ValueMap = {};
-  for (const key of Object.keys(map)) {
-    const field = fieldSchema(schema, key);
+function defaultFields(map: ValueMap, plan: Plan): ValueMap {
+  let result = map;
+  for (const key in map) {
     const written = map[key] ?? null;
-    const value = field ? applyDefaults(written, field) : written;
-    if (value !== null || !field) setKey(result, key, value);
+    const field = typeof written === 'object' ? fieldPlan(plan, key) : undefined;
+    if (!field) continue;
+    const value = applyDefaults(written, field);
+    if (value === written && value !== null) continue;
+    if (result === map) result = copyOf(map);
+    if (value === null) delete result[key];
+    else setKey(result, key, value);
   }
-  for (const [key, field] of fieldsWithDefaults(schema)) result[key] ??= applyDefaults(null, field);
+  for (const [key, field] of plan.defaulted) {
+    if (result[key] !== undefined) continue;
+    if (result === map) result = copyOf(map);
+    result[key] = applyDefaults(null, field);
+  }
   return result;
 }
 
 /**
  * A value as the API server validates and stores it: a default takes the place of a null or a missing field, and any
- * other null in a map is dropped. Unknown fields and values of the wrong type stay, to be reported.
+ * other null in a map is dropped. Unknown fields and values of the wrong type stay. Unchanged parts are shared.
  */
-export function applyDefaults(written: Value, schema: Schema): Value {
-  const value = written ?? schema.default ?? null;
-  const { items } = schema;
-  if (Array.isArray(value)) return items ? value.map((item) => applyDefaults(item, items)) : value;
-  return isMap(value) && schema.type === 'object' ? defaultMap(value, schema) : value;
+export function applyDefaults(written: Value, plan: Plan): Value {
+  const value = written ?? plan.schema.default ?? null;
+  if (Array.isArray(value)) return plan.items ? defaultItems(value, plan.items) : value;
+  return plan.type === 'object' && isMap(value) ? defaultFields(value, plan) : value;
 }

@@ -9,6 +9,7 @@ import { checkValue } from './check-value.js';
 import { applyDefaults } from './defaults.js';
 import { identify } from './identify.js';
 import { isKind, objectSchema, specSchema } from './kinds.js';
+import { planOf } from './plan.js';
 
 export { checkValue } from './check-value.js';
 export { isKarpenterObject } from './identify.js';
@@ -33,5 +34,5 @@ export function checkObject(object: Located<ValueMap>, { minor }: KarpenterVersi
 /** The object with its `spec` as the API server stores it: with the CRD's defaults, and without nulls. */
 export function withDefaults<T extends ValueMap>(object: T, { minor }: KarpenterVersion): T {
   const { kind, spec } = object;
-  return isKind(kind) && spec ? { ...object, spec: applyDefaults(spec, specSchema(kind, minor)) } : object;
+  return isKind(kind) && spec ? { ...object, spec: applyDefaults(spec, planOf(specSchema(kind, minor))) } : object;
 }

@@ -57,6 +57,8 @@ export interface Rule extends Lifetime {
   readonly id: string;
   /** The only fields that it looks at. A fault in another field then does not keep it from running. */
   readonly reads?: readonly string[];
+  /** In the schema of one version: that version, which `check` is given. */
+  readonly minor?: number;
   readonly check: (value: Value, minor: number) => Verdict;
 }
 

@@ -28,7 +28,7 @@ export function forMinor({ formerly, ...schema }: Schema, minor: number): Schema
     ...(rules && {
       rules: rules
         .filter((rule) => existsIn(rule, minor))
-        .map((rule) => ({ ...rule, check: (value) => rule.check(value, minor) })),
+        .map((rule) => ({ id: rule.id, reads: rule.reads, check: rule.check, minor })),
     }),
   };
 }

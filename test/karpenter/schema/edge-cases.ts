@@ -1,13 +1,13 @@
 // Corners that a generator seldom reaches. The end-to-end tests hold each verdict against a real API server.
 
-import type { ValueMap } from '../../../src/values/value.js';
+import type { Value, ValueMap } from '../../../src/values/value.js';
 import { nodeClass, overlay, pool } from './objects.js';
 
 const owner = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'a', uid: '1', controller: true };
 const compare = (value: string) => pool({ 'T.requirements': [{ key: 'a', operator: 'Gt', values: [value] }] });
 const scheduled = (schedule: string) =>
   pool({ 'spec.disruption': { consolidateAfter: '0s', budgets: [{ schedule, duration: '1h' }] } });
-const addedAt = (timeAdded: string) => pool({ 'T.taints': [{ key: 'a', effect: 'NoSchedule', timeAdded }] });
+const addedAt = (timeAdded: Value) => pool({ 'T.taints': [{ key: 'a', effect: 'NoSchedule', timeAdded }] });
 const interfaces = (amount: number, at: (index: number) => [number, number, string]) =>
   nodeClass({
     'spec.networkInterfaces': Array.from({ length: amount }, (_, index) => {
@@ -70,6 +70,8 @@ export const EDGE_CASES: [name: string, accepted: boolean, manifest: ValueMap][]
   ['a schedule with a final carriage return', true, scheduled('0 9 * * *\r')],
   ['a schedule with a no-break space', false, scheduled('0\u00a09 * * *')],
   ['a time with any decimal mark', true, addedAt('2025-01-31t09:00:00x5z')],
+  ['a list as a time', true, addedAt(['x', null])],
+  ['a list of fields as a time', false, addedAt([{ a: 1 }])],
   ['a day that does not exist', false, addedAt('2025-02-29T09:00:00Z')],
   ['an alias of 30 code points', true, nodeClass({ 'spec.amiSelectorTerms': [{ alias: `al2@${'😀'.repeat(26)}` }] })],
   ['an alias of 31 code points', false, nodeClass({ 'spec.amiSelectorTerms': [{ alias: `al2@${'😀'.repeat(27)}` }] })],
