@@ -1,0 +1,116 @@
+import { invalid, overLimit, unsupported } from './errors.js';
+
+/**
+ * Terraform's number: a binary float whose mantissa has 512 bits, or 64 where a function counted it. It is held as the
+ * fraction `top / bottom`, where `bottom` is a power of two, so that every digit comes out as Terraform prints it.
+ */
+export interface Num {
+  readonly top: bigint;
+  readonly bottom: bigint;
+  readonly bits: number;
+}
+
+const FULL_BITS = 512;
+const MAX_EXPONENT = 1000;
+
+const abs = (n: bigint): bigint => (n < 0n ? -n : n);
+const bitLength = (n: bigint): number => abs(n).toString(2).length;
+
+/** The nearest whole number to a fraction that is not negative, and the even one in a tie. */
+function nearest(top: bigint, bottom: bigint): bigint {
+  const whole = top / bottom;
+  const twiceRest = (top % bottom) * 2n;
+  return twiceRest > bottom || (twiceRest === bottom && whole % 2n === 1n) ? whole + 1n : whole;
+}
+
+function rounded(top: bigint, bottom: bigint, bits: number): Num {
+  if (top === 0n || (bottom === 1n && abs(top) >> BigInt(bits) === 0n)) return { top, bottom: 1n, bits };
+  const sign = top < 0n === bottom < 0n ? 1n : -1n;
+  const magnitude = bitLength(top) - bitLength(bottom);
+  if (Math.abs(magnitude) > MAX_EXPONENT * 4) throw overLimit('This number is too large or too small.');
+  const scaled = (shift: bigint): [bigint, bigint] =>
+    shift >= 0n ? [abs(top) << shift, abs(bottom)] : [abs(top), abs(bottom) << -shift];
+  let shift = BigInt(bits - magnitude);
+  const [trialTop, trialBottom] = scaled(shift);
+  if (bitLength(trialTop / trialBottom) > bits) shift--;
+  const mantissa = nearest(...scaled(shift));
+  if (shift <= 0n) return { top: sign * (mantissa << -shift), bottom: 1n, bits };
+  const lowestBit = mantissa & -mantissa;
+  const common = lowestBit < 1n << shift ? lowestBit : 1n << shift;
+  return { top: (sign * mantissa) / common, bottom: (1n << shift) / common, bits };
+}
+
+export function wholeNumber(value: number | bigint): Num {
+  const top = BigInt(value);
+  return { top, bottom: 1n, bits: Math.max(64, bitLength(top)) };
+}
+
+/** Reads a decimal number, or gives nothing for any other text. */
+export function parseNumber(text: string): Num | undefined {
+  if (/^[-+]?(?:inf|[\d.]+p[-+]?\d+)$/i.test(text)) throw unsupported('infinite numbers or binary exponents');
+  const [, sign, whole = '', fraction = '', exponent = '0'] =
+    /^([-+]?)(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d+))?$/.exec(text) ?? [];
+  if (whole + fraction === '') return undefined;
+  const power = Number(exponent) - fraction.length;
+  if (Math.abs(power) > MAX_EXPONENT || text.length > MAX_EXPONENT)
+    throw overLimit('This number is too large or too small.');
+  const digits = BigInt(whole + fraction) * (sign === '-' ? -1n : 1n);
+  const scale = 10n ** BigInt(Math.abs(power));
+  return power >= 0 ? rounded(digits * scale, 1n, FULL_BITS) : rounded(digits, scale, FULL_BITS);
+}
+
+export function compareNumbers(a: Num, b: Num): number {
+  const difference = a.top * b.bottom - b.top * a.bottom;
+  return difference === 0n ? 0 : difference < 0n ? -1 : 1;
+}
+
+export function negate(a: Num): Num {
+  return { ...a, top: -a.top };
+}
+
+export function add(a: Num, b: Num): Num {
+  return rounded(a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom, Math.max(a.bits, b.bits));
+}
+
+/** A product keeps as many bits as it needs, up to the full mantissa. */
+export function multiply(a: Num, b: Num): Num {
+  const product = rounded(a.top * b.top, a.bottom * b.bottom, FULL_BITS);
+  const needed = product.top === 0n ? 0 : bitLength(product.top / (product.top & -product.top));
+  return { ...product, bits: Math.max(a.bits, b.bits, needed) };
+}
+
+export function divide(a: Num, b: Num): Num {
+  if (b.top === 0n) throw a.top === 0n ? invalid('Zero cannot be divided by zero.') : unsupported('a division by zero');
+  return rounded(a.top * b.bottom, a.bottom * b.top, Math.max(a.bits, b.bits));
+}
+
+export function remainder(a: Num, b: Num): Num {
+  if (b.top === 0n) return a;
+  const quotient = divide(a, b);
+  const taken = rounded((quotient.top / quotient.bottom) * b.top, b.bottom, a.bits);
+  return add(a, negate(taken));
+}
+
+export function floor({ top, bottom }: Num): Num {
+  return wholeNumber(top / bottom - (top % bottom < 0n ? 1n : 0n));
+}
+
+/** With exactly `places` digits after the point. */
+export function fixedText({ top, bottom }: Num, places: number): string {
+  const digits = String(nearest(abs(top) * 10n ** BigInt(places), bottom)).padStart(places + 1, '0');
+  const point = digits.length - places;
+  return `${top < 0n ? '-' : ''}${digits.slice(0, point)}${places > 0 ? '.' : ''}${digits.slice(point)}`;
+}
+
+/** The fewest digits that read back as the same number, without an exponent. */
+export function numberText(value: Num): string {
+  const { top, bottom, bits } = value;
+  if (bottom === 1n && bitLength(top) <= bits) return String(top);
+  for (let places = bottom === 1n ? 1 - String(abs(top)).length : 0; ; places++) {
+    const scale = 10n ** BigInt(Math.abs(places));
+    const digits = places < 0 ? nearest(abs(top), scale) * scale : nearest(abs(top) * scale, bottom);
+    const back = rounded(top < 0n ? -digits : digits, places < 0 ? 1n : scale, bits);
+    if (compareNumbers(back, value) !== 0) continue;
+    return places < 0 ? `${top < 0n ? '-' : ''}${digits}` : fixedText(value, places);
+  }
+}

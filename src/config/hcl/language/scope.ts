@@ -1,0 +1,66 @@
+import type { Origin, SourceFile } from '../../../diagnostics/origin.js';
+import type { Expression } from '../syntax/ast.js';
+import { overLimit } from './errors.js';
+import type { HclValue } from './value.js';
+
+const MAX_STEPS = 3_000_000;
+const MAX_DEPTH = 600;
+const MAX_CPU_SECONDS = 10;
+
+/** Bounds one run. Steps make the limit the same on every machine, and the clock catches whatever they undercount. */
+export class Budget {
+  private steps = 0;
+  private nextClockCheck = 0;
+  private depth = 0;
+  private readonly start = process.cpuUsage();
+
+  spend(steps: number): void {
+    this.steps += steps;
+    if (this.steps < this.nextClockCheck) return;
+    this.nextClockCheck = this.steps + 1000;
+    if (this.steps > MAX_STEPS || process.cpuUsage(this.start).user > MAX_CPU_SECONDS * 1e6) {
+      throw overLimit('This takes too long to evaluate.');
+    }
+  }
+
+  enter(): void {
+    if (++this.depth > MAX_DEPTH) throw overLimit('This depends on too long a chain of other expressions.');
+    this.spend(1);
+  }
+
+  leave(): void {
+    this.depth--;
+  }
+}
+
+/** What functions may ask of the outside. Paths start from the root module's folder. */
+export interface Host {
+  readonly budget: Budget;
+  readonly folder: string;
+  readFile(path: string): SourceFile;
+  readTemplate(path: string): Expression;
+  /** The value that `--var` gives for a reference, if any. */
+  given(reference: string): HclValue | undefined;
+}
+
+export interface Scope {
+  readonly host: Host;
+  /** Finds a name that a `for`, a `dynamic` block or a template's variables bind. */
+  readonly bound: (name: string) => HclValue | undefined;
+  /** Finds `var.x`, `local.x`, `module.x` and the like. Templates and `.tfvars` files have none. */
+  readonly global?: ((root: string, name: string, origin: Origin) => HclValue) | undefined;
+}
+
+export function bind(scope: Scope, name: string | undefined, value: HclValue): Scope {
+  return { ...scope, bound: (wanted) => (wanted === name ? value : scope.bound(wanted)) };
+}
+
+/** A scope with no names at all. */
+export function emptyScope(host: Host): Scope {
+  return { host, bound: () => undefined };
+}
+
+/** A reference that only Terraform could know: what `--var` gives for it, or else an unknown that names it. */
+export function reference(host: Host, name: string, origin: Origin): HclValue {
+  return host.given(name) ?? { kind: 'unknown', origin, reference: name, causes: [{ kind: 'missing', name, origin }] };
+}
