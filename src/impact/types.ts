@@ -1,7 +1,8 @@
+import type { Catalog } from '../catalog/catalog.js';
 import type { Located, Site } from '../diagnostics/origin.js';
-import type { EC2NodeClass, NodePool, StringMap } from '../karpenter/types.js';
+import type { EC2NodeClass, KubeObject, NodePool, StringMap } from '../karpenter/types.js';
 import type { KarpenterVersion } from '../karpenter/version.js';
-import type { Value } from '../values/value.js';
+import type { Value, ValueMap } from '../values/value.js';
 
 /**
  * What a change does to a pool's nodes. `some` and `all` are replaced within budgets, `deleted` go all at once, and
@@ -34,6 +35,12 @@ export interface Side {
   readonly versionSite?: Site | undefined;
   /** The cluster's Kubernetes version, which an AMI alias resolves with. */
   readonly kubernetesVersion?: string | undefined;
+  /** The cluster's zones. */
+  readonly zones?: readonly string[] | undefined;
+  /** The values of the controller's release. They are compared only where both sides have them. */
+  readonly controller?: Located<ValueMap> | undefined;
+  /** Objects that no node depends on, such as NodeOverlays and workloads. They count only for `changed`. */
+  readonly extras?: readonly Located<KubeObject>[] | undefined;
   /** By the name of the class. */
   readonly resolved?: ReadonlyMap<string, ResolvedSelectors> | undefined;
 }
@@ -45,6 +52,8 @@ export interface NodeClaim {
 }
 
 export interface ImpactOptions {
+  /** Tells a narrowing that removes no real instance type from one that does. Without it, both count as `some`. */
+  readonly catalog?: Catalog | undefined;
   /** Every NodeClaim of the cluster. With them, each pool gets `nodes`, and a narrowing is judged node by node. */
   readonly nodeClaims?: readonly NodeClaim[] | undefined;
   /** The subnet of each NodeClaim's instance, by the claim's name. */
@@ -65,6 +74,8 @@ export interface Cause {
   readonly impact: Impact;
   /** Why, as a full sentence. It never holds a sensitive value. */
   readonly reason: string;
+  /** It drifts no node, and yet nodes may go, as with fewer replicas. */
+  readonly caution?: boolean | undefined;
   /** The line that set the new value, or the old one where it was removed. */
   readonly site: Site;
   /** Which side `site` is on. */
@@ -108,6 +119,8 @@ export interface FleetImpact {
   /** Every pool of either side, by name. */
   readonly pools: readonly PoolImpact[];
   readonly refusals: readonly Refusal[];
+  /** Changes that reach no pool, such as to a class that none uses. */
+  readonly others: readonly Cause[];
   /** Whether any object differs in more than spelling, even where no node is touched. */
   readonly changed: boolean;
 }

@@ -1,0 +1,54 @@
+import type { Paint, Style } from '../../diagnostics/text.js';
+import type { Cause, FleetImpact, Impact, PoolImpact } from '../../impact/types.js';
+import { headline, place, poolsToShow, printable, subject, valueLines, verdict } from './impact-words.js';
+
+const STYLES: Record<Impact, Style> = {
+  deleted: 'red',
+  all: 'red',
+  unknown: 'yellow',
+  some: 'yellow',
+  created: 'green',
+  none: 'green',
+};
+
+function editLines(edit: Omit<Cause, 'impact'>, paint: Paint): string[] {
+  const at = place(edit);
+  return [
+    `  ${subject(edit)}`,
+    ...valueLines(edit).map((line) => `    ${paint(line.startsWith('-') ? 'red' : 'green', line)}`),
+    ...(at ? [`    ${paint('dim', `${edit.side === 'old' ? 'was at' : 'at'} ${at}`)}`] : []),
+    `    ${edit.caution ? `${paint('yellow', 'caution')}: ` : ''}${printable(edit.reason)}`,
+  ];
+}
+
+/** An edit that replaces nothing takes one line, unless it needs a word of caution. */
+function harmlessLines(edit: Cause, paint: Paint): string[] {
+  if (edit.caution) return editLines(edit, paint);
+  const values = valueLines(edit).map((line) => line.slice(2));
+  const change = values.length === 2 ? values.join(' -> ') : edit.field === '' ? edit.reason : 'changed';
+  return [paint('dim', `  ${subject(edit)}: ${change}`)];
+}
+
+function poolLines(pool: PoolImpact, paint: Paint): string[] {
+  const { name, impact, causes, harmless, pace, advice } = pool;
+  return [
+    `${paint('bold', printable(name))}: ${paint(STYLES[impact], headline(pool))}`,
+    ...causes.flatMap((cause) => editLines(cause, paint)),
+    ...harmless.flatMap((edit) => harmlessLines(edit, paint)),
+    ...(pace ? [`  pace: ${printable(pace.summary)}`] : []),
+    ...(advice ? [`  ${paint('green', 'safe way')}: ${printable(advice)}`] : []),
+  ];
+}
+
+/** What a change does to nodes, for a terminal: the pools that it touches, the worst first, and a summary. */
+export function formatImpact(impact: FleetImpact, paint: Paint): string {
+  const { refusals, others } = impact;
+  const refused = refusals.flatMap((edit) => [...editLines(edit, paint), `    ${paint('green', 'fix')}: ${edit.fix}`]);
+  const blocks = [
+    ...poolsToShow(impact).map((pool) => poolLines(pool, paint)),
+    ...(others.length > 0 ? [['Other changes', ...others.flatMap((edit) => harmlessLines(edit, paint))]] : []),
+    ...(refused.length > 0 ? [[paint('red', 'Refused by the API server'), ...refused]] : []),
+    [verdict(impact)],
+  ];
+  return blocks.map((lines) => `${lines.join('\n')}\n`).join('\n');
+}
