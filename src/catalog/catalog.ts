@@ -42,8 +42,7 @@ export class Catalog implements Table {
   }
 
   where(test: (type: InstanceType) => boolean): TypeSet {
-    const bits = this.types.map((type) => (test(type) ? 1 : 0));
-    return BigInt(`0b0${bits.reverse().join('')}`);
+    return this.groupBy(test).get(true) ?? 0n;
   }
 
   /** The types with each value of a property. */
@@ -51,10 +50,12 @@ export class Catalog implements Table {
     const groups = new Map<T, TypeSet>();
     const values = this.types.map(valueOf);
     // Neighbours mostly share a value, so each run of them is added at once.
-    for (let start = 0, end = 1; start < values.length; start = end++) {
+    for (let start = 0, end = 1, firstBit = 1n; start < values.length; start = end++) {
       const value = values[start] as T;
       while (end < values.length && values[end] === value) end++;
-      groups.set(value, (groups.get(value) ?? 0n) | ((1n << BigInt(end)) - (1n << BigInt(start))));
+      const nextBit = firstBit << BigInt(end - start);
+      groups.set(value, (groups.get(value) ?? 0n) | (nextBit - firstBit));
+      firstBit = nextBit;
     }
     return groups;
   }

@@ -72,7 +72,7 @@ export interface NameParts {
 
 /** `m7i-flex.large` is category `m` and generation 7. `u-6tb1.metal` is category `u` and generation 1. */
 export function nameParts(name: string): NameParts {
-  const [, category, generation] = /^([a-z]+)(?:-\d+tb)?(\d+).*\./.exec(name) ?? [];
-  const [, family, size] = /^([^.]*)\.([^.]*)$/.exec(name) ?? [];
-  return { family, size, category, generation };
+  const scheme = /^([a-z]+)(?:-\d+tb)?(\d+).*\./.exec(name);
+  const halves = /^([^.]*)\.([^.]*)$/.exec(name);
+  return { family: halves?.[1], size: halves?.[2], category: scheme?.[1], generation: scheme?.[2] };
 }

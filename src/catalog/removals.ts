@@ -59,6 +59,6 @@ export function removals<F extends Filter>(catalog: Catalog, filters: readonly F
 export function describeRemovals(catalog: Catalog, list: readonly Removal[]): string[] {
   return list.map(({ filter, removes, leftWithout }) => {
     const hint = leftWithout > 0 ? `; ${count(leftWithout, 'type')} would fit without it` : '';
-    return `${filter.description} removes ${count(removes, '').trim()} of ${count(catalog.types.length, 'type')}${hint}`;
+    return `${filter.description} removes ${removes} of ${catalog.types.length} types${hint}`;
   });
 }

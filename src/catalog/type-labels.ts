@@ -21,14 +21,27 @@ export function acceleratorOf(type: InstanceType, minor: number): Device | undef
   return trainium ? { ...trainium, name: 'inferentia' } : only(type.inferenceAccelerators);
 }
 
+type NameLabel = (name: string) => string | undefined;
+
+/** A table lists each family's types together, so a label that they share is worked out once for all of them. */
+function perFamily(valueOf: NameLabel): NameLabel {
+  let prefix = '';
+  let value: string | undefined;
+  return (name) => {
+    if (prefix && name.startsWith(prefix)) return value;
+    prefix = name.slice(0, name.indexOf('.') + 1);
+    return (value = valueOf(name));
+  };
+}
+
 /** The labels that a name alone decides. */
-export const NAME_LABELS: ReadonlyMap<string, (name: string) => string | undefined> = new Map([
-  [LABEL.instanceType, (name: string): string | undefined => name],
-  [LABEL.family, (name) => nameParts(name).family],
+export const NAME_LABELS: ReadonlyMap<string, NameLabel> = new Map<string, NameLabel>([
+  [LABEL.instanceType, (name) => name],
   [LABEL.size, (name) => nameParts(name).size],
-  [LABEL.category, (name) => nameParts(name).category],
-  [LABEL.generation, (name) => nameParts(name).generation],
-  [LABEL.flex, (name) => String(/^[^.]*-flex/.test(name))],
+  [LABEL.family, perFamily((name) => nameParts(name).family)],
+  [LABEL.category, perFamily((name) => nameParts(name).category)],
+  [LABEL.generation, perFamily((name) => nameParts(name).generation)],
+  [LABEL.flex, perFamily((name) => String(/^[^.]*-flex/.test(name)))],
 ]);
 
 type LabelOf = (type: InstanceType, minor: number) => string | undefined;

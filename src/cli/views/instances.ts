@@ -71,9 +71,9 @@ function tableName({ path }: Catalog): string {
 }
 
 export function headline({ pool, instances }: Listing, catalog: Catalog): string {
-  const table = `${count(catalog.types.length, 'instance type')} in ${tableName(catalog)}`;
+  const table = `${catalog.types.length} instance types in ${tableName(catalog)}`;
   if (pool === undefined) return `The ${table}, as AL2023 nodes.`;
-  return `Pool "${pool}" can launch ${instances.length > 0 ? count(instances.length, '').trim() : 'none'} of the ${table}.`;
+  return `Pool "${pool}" can launch ${instances.length || 'none'} of the ${table}.`;
 }
 
 /** What a reader of the list would otherwise miss. */
