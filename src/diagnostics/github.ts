@@ -1,4 +1,4 @@
-import { annotationText, repositoryPath } from './annotation.js';
+import { annotatedPlace, annotationText, repositoryPath } from './annotation.js';
 import type { Diagnostic, Severity } from './diagnostic.js';
 
 const COMMANDS: Record<Severity, string> = { error: 'error', warning: 'warning', note: 'notice' };
@@ -13,11 +13,11 @@ function escapeProperty(text: string): string {
 }
 
 function formatCommand(diagnostic: Diagnostic, root: string): string {
-  const { severity, code, origin } = diagnostic;
-  const place =
-    origin?.kind === 'file'
-      ? `file=${escapeProperty(repositoryPath(origin.file.path, root))},line=${origin.line},col=${origin.column},`
-      : '';
+  const { severity, code } = diagnostic;
+  const origin = annotatedPlace(diagnostic);
+  const place = origin
+    ? `file=${escapeProperty(repositoryPath(origin.file.path, root))},line=${origin.line},col=${origin.column},`
+    : '';
   return `::${COMMANDS[severity]} ${place}title=karpctl ${code}::${escapeMessage(annotationText(diagnostic))}\n`;
 }
 

@@ -1,4 +1,4 @@
-import { annotationText, repositoryPath } from './annotation.js';
+import { annotatedPlace, annotationText, repositoryPath } from './annotation.js';
 import type { Diagnostic } from './diagnostic.js';
 
 export interface SarifOptions {
@@ -9,8 +9,8 @@ export interface SarifOptions {
   readonly fallbackPath: string;
 }
 
-function physicalLocation({ origin }: Diagnostic, { root, fallbackPath }: SarifOptions): object {
-  const place = origin?.kind === 'file' ? origin : { file: { path: fallbackPath }, line: 1, column: 1 };
+function physicalLocation(diagnostic: Diagnostic, { root, fallbackPath }: SarifOptions): object {
+  const place = annotatedPlace(diagnostic) ?? { file: { path: fallbackPath }, line: 1, column: 1 };
   return {
     artifactLocation: { uri: repositoryPath(place.file.path, root).split('/').map(encodeURIComponent).join('/') },
     region: { startLine: place.line, startColumn: place.column },

@@ -30,6 +30,11 @@ test('a GitHub annotation is one escaped line, with a path from the root of the 
   ]);
 });
 
+test('standard input is no file to annotate', () => {
+  const origin = { kind: 'file', file: { path: '<stdin>', text: '' }, line: 2, column: 1 } as const;
+  expect(formatGithub([{ ...inFlag, origin }], root)).toBe('::notice title=karpctl a-note::Hm.%0AAt: <stdin>:2:1\n');
+});
+
 test('every SARIF result has a rule and a location', () => {
   const at = (uri: string, startLine: number, startColumn: number) => [
     { physicalLocation: { artifactLocation: { uri }, region: { startLine, startColumn } } },

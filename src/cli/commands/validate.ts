@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { Option, type Command } from 'commander';
+import { CONFIG_NAMES } from '../../config/find.js';
+import { hasErrors } from '../../diagnostics/diagnostic.js';
+import { formatGithub } from '../../diagnostics/github.js';
+import { diagnosticJson } from '../../diagnostics/json.js';
+import { sarifLog } from '../../diagnostics/sarif.js';
+import { packageVersion } from '../../package-files.js';
+import { writeJson } from '../../values/json.js';
+import { addCompileOptions, compileOptions, type CompileFlags } from '../compiling.js';
+import type { Io } from '../io.js';
+import { addExamples, formatOption } from '../options.js';
+import { unreadable, validateInputs } from '../validation.js';
+import { formatValidation } from '../views/validation.js';
+
+interface Flags extends CompileFlags {
+  readonly schemaOnly?: boolean;
+  readonly allEnvs?: boolean;
+  readonly format: 'text' | 'json' | 'github' | 'sarif';
+}
+
+async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<void> {
+  const options = { ...compileOptions(undefined, flags), schemaOnly: flags.schemaOnly, allEnvs: flags.allEnvs };
+  const validation = await validateInputs(inputs, options).catch(unreadable);
+  const { diagnostics } = validation;
+  const failed = hasErrors(diagnostics) || (flags.strict && diagnostics.some(({ severity }) => severity === 'warning'));
+  // GitHub wants paths from the checkout's root, whichever folder a step runs in.
+  const root = process.env.GITHUB_WORKSPACE || process.cwd();
+  const fallbackPath = [...inputs, ...CONFIG_NAMES].find((path) => existsSync(path)) ?? '.';
+  const formats: Record<Flags['format'], () => string> = {
+    text: () => formatValidation(validation, !failed, io.out.paint),
+    json: () => writeJson({ diagnostics: diagnostics.map(diagnosticJson) }),
+    github: () => formatGithub(diagnostics, root),
+    sarif: () => writeJson(sarifLog(diagnostics, { toolVersion: packageVersion(), root, fallbackPath })),
+  };
+  io.out.write(formats[flags.format]());
+  io.exitCode = failed ? 1 : 0;
+}
+
+export function define(command: Command, io: Io): void {
+  command
+    .argument('[inputs...]', "configs, or manifests as files, folders or - (default: this folder's config)")
+    .option('--schema-only', "give only the API server's verdict: no repairs and no other checks")
+    .addOption(new Option('--all-envs', 'check every environment of the config').conflicts('env'))
+    .addOption(formatOption('text', 'json', 'github', 'sarif'))
+    .action((inputs: string[], flags: Flags) => action(inputs, flags, io));
+  addCompileOptions(command);
+  addExamples(
+    command,
+    'karpctl validate --all-envs --strict',
+    'karpctl validate clusters/prod --schema-only --karpenter-version 1.6',
+    'kustomize build . | karpctl validate -',
+    'karpctl validate --format github',
+  );
+}

@@ -1,0 +1,117 @@
+// What `validate` checks for its arguments.
+
+import { analyze, type Analysis, type CompileOptions } from '../compile.js';
+import { inputKind } from '../config/input-kind.js';
+import { diagnostic, failure, KarpctlError, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { diagnosticJson } from '../diagnostics/json.js';
+import { listed } from '../diagnostics/wording.js';
+import { codes as schemaCodes } from '../karpenter/schema/codes.js';
+import { displayPath } from '../values/source.js';
+import { codes } from './codes.js';
+import { eachEnvironment } from './compiling.js';
+
+export interface ValidateOptions extends CompileOptions {
+  readonly allEnvs?: boolean | undefined;
+}
+
+export interface Validation {
+  readonly diagnostics: readonly Diagnostic[];
+  /** What each run that passed found to check. */
+  readonly checked: readonly Checked[];
+}
+
+export interface Checked {
+  /** The config or environment, where there are several. */
+  readonly label?: string | undefined;
+  readonly kinds: readonly string[];
+  readonly release: string;
+}
+
+function validationOf({ diagnostics, compilation }: Analysis): Validation {
+  if (!compilation) return { diagnostics, checked: [] };
+  const { nodePools, nodeClasses, extras } = compilation.fleet;
+  const kinds = [...nodePools, ...nodeClasses, ...extras].map(({ value }) => value.kind);
+  return { diagnostics, checked: [{ kinds, release: compilation.version.release }] };
+}
+
+/** Input that cannot be read is a result too, so that a machine-readable format always gets its document. */
+export function unreadable(error: unknown): Validation {
+  if (error instanceof KarpctlError) return { diagnostics: error.diagnostics, checked: [] };
+  throw error;
+}
+
+function labelled(validation: Validation, name: string): Validation {
+  const checked = validation.checked.map((each) => ({ ...each, label: each.label ? `${name}, ${each.label}` : name }));
+  return { ...validation, checked };
+}
+
+/** Gives a problem once, and names its environments unless all have it. */
+async function validateEnvironments(options: CompileOptions): Promise<Validation> {
+  const runs = await eachEnvironment(options);
+  const found = new Map<string, { problem: Diagnostic; within: Set<string> }>();
+  const checked: Checked[] = [];
+  for (const run of runs) {
+    const validation = labelled(validationOf(await analyze(run)), run.env);
+    checked.push(...validation.checked);
+    for (const problem of validation.diagnostics) {
+      const key = JSON.stringify(diagnosticJson(problem));
+      found.set(key, { problem, within: (found.get(key)?.within ?? new Set<string>()).add(run.env) });
+    }
+  }
+  const diagnostics = [...found.values()].map(({ problem, within }) =>
+    within.size === runs.length ? problem : { ...problem, message: `In ${listed([...within])}: ${problem.message}` },
+  );
+  return { diagnostics, checked };
+}
+
+async function validateConfig({ allEnvs, ...options }: ValidateOptions): Promise<Validation> {
+  return allEnvs ? validateEnvironments(options).catch(unreadable) : validationOf(await analyze(options));
+}
+
+async function validateManifests(manifests: readonly string[], options: CompileOptions): Promise<Validation> {
+  const validation = validationOf(await analyze({ ...options, manifests }));
+  const { noKarpenterObjects } = schemaCodes;
+  if (validation.checked[0]?.kinds.length !== 0) return validation;
+  if (options.ignore?.some(({ code }) => code === noKarpenterObjects.name)) return validation;
+  const warning = diagnostic(noKarpenterObjects, {
+    message: `There is no Karpenter object in ${listed(manifests.map(displayPath), 'or', 3)}, so nothing was checked.`,
+    fix: 'Give manifests or a karpctl config. A Helm values file goes after -f.',
+  });
+  return { diagnostics: [...validation.diagnostics, warning], checked: [] };
+}
+
+/** Flags that only a config can take would otherwise be dropped without a word. */
+function refuseConfigFlags(options: ValidateOptions): void {
+  const { values, set, setJson, setString, setFile, setLiteral, env, allEnvs } = options;
+  if (
+    env === undefined &&
+    !allEnvs &&
+    ![values, set, setJson, setString, setFile, setLiteral].some((flags) => flags?.length)
+  )
+    return;
+  throw failure(codes.usage, {
+    message: 'Manifests are checked as they are, so -f, --set and environments do not apply to them.',
+    fix: 'Leave those flags out, or list the manifests under "resources" in a config.',
+  });
+}
+
+/** Checks each config on its own, and all the manifests together. This is the one place that sorts the arguments. */
+export async function validateInputs(inputs: readonly string[], options: ValidateOptions): Promise<Validation> {
+  if (inputs.length === 0) return validateConfig(options);
+  const paths = [...new Set(inputs)];
+  const configs = paths.filter((path) => inputKind(path) === 'config');
+  const manifests = paths.filter((path) => !configs.includes(path));
+  if (configs.length === 0) refuseConfigFlags(options);
+
+  const runs: [name: string, validation: Validation][] = [];
+  for (const config of configs) runs.push([displayPath(config), await validateConfig({ ...options, config })]);
+  if (manifests.length > 0) {
+    const { karpenterVersion, ignore, strict, schemaOnly } = options;
+    runs.push(['manifests', await validateManifests(manifests, { karpenterVersion, ignore, strict, schemaOnly })]);
+  }
+  const validations = runs.map(([name, validation]) => (runs.length > 1 ? labelled(validation, name) : validation));
+  return {
+    diagnostics: validations.flatMap(({ diagnostics }) => diagnostics),
+    checked: validations.flatMap(({ checked }) => checked),
+  };
+}
