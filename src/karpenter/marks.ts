@@ -8,3 +8,6 @@ export const RETIRED_ANNOTATION = 'karpctl/retired';
 
 /** The annotation that tells which render a pool or class came from. It is set only while the provisioner is on. */
 export const REVISION_ANNOTATION = 'karpctl/revision';
+
+/** The annotation of a pool or class whose spec an `apply` has yet to write. The provisioner leaves it alone. */
+export const UNSETTLED_ANNOTATION = 'karpctl/unsettled';

@@ -1,0 +1,9 @@
+import type { Code } from '../diagnostics/diagnostic.js';
+
+export const codes = {
+  cannotListen: {
+    name: 'provisioner-cannot-listen',
+    severity: 'error',
+    summary: 'The provisioner cannot listen on the address for its probes and metrics.',
+  },
+} as const satisfies Record<string, Code>;

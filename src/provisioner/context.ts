@@ -1,0 +1,37 @@
+import type { KubeApi } from './kube/api.js';
+import type { RecordEvent } from './kube/events.js';
+import type { LiveObject, LiveClass, LivePool } from './kube/objects.js';
+import type { Log } from './log.js';
+import type { Metrics } from './metrics.js';
+
+export interface ProvisionerOptions {
+  /** The EKS cluster. Only groups that are tagged for it are touched. */
+  readonly cluster: string;
+  readonly region?: string | undefined;
+  /** Where the chart put the rendered objects. */
+  readonly namespace: string;
+  readonly heal: boolean;
+  readonly allowNodeReplacement: boolean;
+  readonly resyncSeconds: number;
+  readonly graceSeconds: number;
+  /** More tags for the groups that it creates. */
+  readonly tags: Readonly<Record<string, string>>;
+  /** For the probes and metrics. Without a host it listens on every address. */
+  readonly listen: { readonly host: string | undefined; readonly port: number };
+}
+
+/** The objects of one kind, by name. It throws while they are not known to be complete. */
+export type Snapshot<T extends LiveObject> = () => ReadonlyMap<string, T>;
+
+/** What both reconcilers work with. */
+export interface Context {
+  readonly options: ProvisionerOptions;
+  readonly api: KubeApi;
+  readonly pools: Snapshot<LivePool>;
+  readonly classes: Snapshot<LiveClass>;
+  readonly record: RecordEvent;
+  readonly log: Log;
+  readonly metrics: Metrics;
+  /** Aborts when the process is to stop. */
+  readonly signal: AbortSignal;
+}

@@ -1,0 +1,40 @@
+import { PROVISIONER_NAME } from '../../config/provisioner-settings.js';
+import { hasStatus } from '../../deploy/cluster/client.js';
+import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
+import type { Context } from '../context.js';
+
+export type RenderedObject = NodePool | EC2NodeClass;
+
+/** One of the chart's ConfigMaps. `objects` holds one JSON object a line. */
+interface Part {
+  readonly data?: { readonly cluster?: string; readonly parts?: string; readonly objects?: string };
+}
+
+type Reader = Pick<Context, 'api' | 'options'>;
+
+async function readPart({ api, options }: Reader, index: number): Promise<Part['data']> {
+  const path = `/api/v1/namespaces/${options.namespace}/configmaps/${PROVISIONER_NAME}-rendered-${index}`;
+  try {
+    return (await api.send<Part>({ method: 'GET', path, action: 'read the rendered objects' })).data;
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}
+
+/** The cluster that the chart was installed for. There is none once the provisioner has been switched off. */
+export async function installedFor(reader: Reader): Promise<string | undefined> {
+  return (await readPart(reader, 0))?.cluster;
+}
+
+/**
+ * The rendered pools and classes, a ConfigMap at a time so that they are never all in memory. During an upgrade the
+ * parts can be of two renders. That does no harm, since each object has its own revision.
+ */
+export async function* renderedObjects(reader: Reader): AsyncGenerator<RenderedObject> {
+  for (let index = 0, parts = 1; index < parts; index++) {
+    const part = await readPart(reader, index);
+    if (index === 0) parts = Number(part?.parts);
+    for (const line of part?.objects?.split('\n') ?? []) if (line) yield JSON.parse(line) as RenderedObject;
+  }
+}
