@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import { hasSecrets } from '../config/config.js';
+import type { Code, Report } from '../diagnostics/diagnostic.js';
+import type { Located } from '../diagnostics/origin.js';
+import { REVISION_ANNOTATION } from '../karpenter/marks.js';
+import type { EC2NodeClass, NodePool } from '../karpenter/types.js';
+import { maskSensitive } from '../values/sensitive.js';
+import { byText, isMap, withPath, type Value } from '../values/value.js';
+import type { Context, Fleet } from './fleet.js';
+
+const PATH = ['metadata', 'annotations', REVISION_ANNOTATION];
+
+export const codes = {
+  noImage: {
+    name: 'provisioner-without-image',
+    severity: 'error',
+    summary: 'The provisioner is on, but has neither an `image` to run nor a `repository` to push one to.',
+  },
+  withoutHealing: {
+    name: 'replacement-without-healing',
+    severity: 'warning',
+    summary: '`provisioner.allowNodeReplacement` has no effect unless `heal` is on.',
+  },
+} as const satisfies Record<string, Code>;
+
+/** The same text for equal values, whatever the order of their keys. */
+function canonical(value: Value | undefined): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  if (!isMap(value)) return typeof value === 'string' ? JSON.stringify(value) : String(value);
+  const keys = Object.keys(value).sort(byText);
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join()}}`;
+}
+
+/** Secrets are masked first, since a hash would let a reader of the output test guesses at them. */
+function stamp<T extends NodePool | EC2NodeClass>(object: Located<T>, masking: boolean): Located<T> {
+  const content = masking ? maskSensitive(object) : object.value;
+  const revision = createHash('sha256').update(canonical(content)).digest('hex').slice(0, 16);
+  // The letter keeps a hash of digits alone from reading as a number.
+  return { value: withPath(object.value, PATH, `r${revision}`), locate: object.locate };
+}
+
+function checkSettings({ config }: Context, report: Report): void {
+  const { image, repository, heal, allowNodeReplacement } = config.provisioner;
+  if (image === undefined && repository === undefined) {
+    report(codes.noImage, {
+      ...config.locate(['provisioner', 'enabled']),
+      message: 'The provisioner is on, but there is no image to run.',
+      fix: 'Set provisioner.repository, and "apply" builds and pushes one. Or set provisioner.image to one that you pushed.',
+    });
+  }
+  if (allowNodeReplacement && !heal) {
+    report(codes.withoutHealing, {
+      ...config.locate(['provisioner', 'allowNodeReplacement'], 'key'),
+      message: 'allowNodeReplacement has no effect, because healing is off.',
+      fix: 'Add "heal: true", or remove this key.',
+    });
+  }
+}
+
+/**
+ * Marks each pool and class with a hash of its own content, by which the provisioner tells a hand edit from a release
+ * in progress. It must be the last pass. An edit changes only that object's revision, and replaces no node.
+ */
+export function stampRevisions(fleet: Fleet, context: Context, report: Report): Fleet {
+  if (!context.config.provisioner.enabled) return fleet;
+  checkSettings(context, report);
+  const masking = hasSecrets(context.config);
+  return {
+    ...fleet,
+    nodePools: fleet.nodePools.map((pool) => stamp(pool, masking)),
+    nodeClasses: fleet.nodeClasses.map((nodeClass) => stamp(nodeClass, masking)),
+  };
+}
