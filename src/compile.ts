@@ -3,6 +3,7 @@ import { atUsersLine, inReadingOrder, isIgnored } from './check/present.js';
 import { redacting } from './check/redact.js';
 import { hasSecrets, type Config } from './config/config.js';
 import { environmentNames } from './config/environment.js';
+import { checkNodeRole } from './config/hcl/node-role.js';
 import { loadConfig } from './config/load.js';
 import type { ConfigOptions } from './config/options.js';
 import { readProject } from './config/project.js';
@@ -11,7 +12,7 @@ import { checkTerraform } from './emit/terraform/checks.js';
 import { resolveVersion } from './karpenter/version.js';
 import type { Lowered } from './lower/fleet.js';
 import { lower, lowerManifests } from './lower/lower.js';
-import { mergeController, mergeResources, readDefaults } from './lower/values/merge.js';
+import { mergeController, mergeReleases, mergeResources, readDefaults } from './lower/values/merge.js';
 import type { MergedValues } from './values/layer.js';
 
 export interface CompileOptions extends ConfigOptions {
@@ -61,12 +62,8 @@ export async function analyze(options: CompileOptions = {}): Promise<Analysis> {
   const { result: lowered, found } = await collecting(async (report, stopOnError) => {
     const config = await readConfig(options, report);
     const version = resolveVersion(config.karpenterVersion, config.locate(['karpenter', 'version']), report);
-    const input = {
-      config,
-      version,
-      merged: mergeResources(config, report),
-      controller: mergeController(config, report),
-    };
+    const input = { ...mergeReleases(config, report), version };
+    checkNodeRole(config, input.merged, report);
     // With a layer missing, whatever came next would be a false alarm.
     stopOnError();
     const discreet = hasSecrets(config) ? redacting(report, [input.merged, input.controller]) : report;

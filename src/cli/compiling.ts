@@ -12,6 +12,7 @@ import { collect } from './options.js';
 
 export interface CompileFlags extends HelmFlags {
   readonly var?: readonly (readonly [string, string])[];
+  readonly varFile?: readonly string[];
   readonly env?: string;
   readonly helm?: '3' | '4';
   readonly block?: string;
@@ -42,6 +43,7 @@ export function addCompileOptions(command: Command): Command {
     new Option('--set-file <path=file>', "set values to files' contents").argParser(collect),
     new Option('--set-literal <path=value>', 'set one value to exactly this text').argParser(collect),
     new Option('--var <name=value>', 'set a variable of *.hbs files or HCL').argParser(collectVariable),
+    new Option('--var-file <file>', 'read variables of an HCL config from a .tfvars file').argParser(collect),
     new Option('--env <name>', 'lay this environment over the config'),
     new Option('--helm <major>', "merge by this Helm version's rules (default: 3)").choices(['3', '4']),
     new Option('--block <address>', 'read this block of an HCL config'),
@@ -75,6 +77,7 @@ export function compileOptions(config: string | undefined, flags: CompileFlags):
     ...{ config, values, set, setString, setJson, setFile, setLiteral },
     ...{ env, block, name, compat, karpenterVersion, ignore, strict },
     vars: Object.fromEntries(flags.var ?? []),
+    varFiles: flags.varFile,
     helm: flags.helm === '4' ? 4 : 3,
   };
 }

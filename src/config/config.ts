@@ -26,6 +26,8 @@ export interface Config {
    */
   readonly form: 'module' | 'chart' | 'manifests';
   readonly syntax: 'yaml' | 'hcl' | undefined;
+  /** The address of the HCL block that was read. */
+  readonly block?: string | undefined;
   /** The EKS cluster. A `module` always has one. */
   readonly name: string | undefined;
   readonly environment: string | undefined;

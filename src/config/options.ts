@@ -14,6 +14,8 @@ export interface ConfigOptions extends HelmFlags {
   readonly env?: string | undefined;
   /** For `*.hbs` values files and HCL. */
   readonly vars?: Readonly<Record<string, string>> | undefined;
+  /** Terraform `.tfvars` files, for HCL. */
+  readonly varFiles?: readonly string[] | undefined;
   /** The address of the HCL block to read, where several fit. */
   readonly block?: string | undefined;
   /** The cluster, in place of the config's `name`. */

@@ -10,7 +10,7 @@ import { findConfig, isFolder } from './find.js';
 import type { ConfigOptions } from './options.js';
 
 /** A config as it was written, before an environment is chosen. */
-export interface Project extends Pick<Config, 'path' | 'folder' | 'form' | 'syntax'> {
+export interface Project extends Pick<Config, 'path' | 'folder' | 'form' | 'syntax' | 'block'> {
   readonly root: Located<ValueMap>;
 }
 
@@ -65,6 +65,7 @@ export async function readProject(options: ConfigOptions, report: Report): Promi
   const path = displayPath(found.path) || '.';
   const folder = resolve(isFolder(found.path) ? found.path : dirname(found.path));
   if (syntax === 'yaml') return { path, folder, syntax, form: 'module', root: readYamlConfig(found.path) };
-  await Promise.resolve(report);
-  throw failure(codes.noConfig, { message: 'HCL configs cannot be read yet.' });
+  const { readHclConfig } = await import('./hcl/index.js');
+  const { form, config, block } = await readHclConfig(found.path, options, report);
+  return { path, folder, syntax, form, block, root: config };
 }

@@ -11,6 +11,8 @@ function text(pattern: RegExp, error: string): z.ZodMiniString<string> {
   return z.string().check(z.regex(pattern, { error }));
 }
 
+export const CLUSTER_NAME = /^[0-9A-Za-z][\w-]{0,99}$/;
+
 const anyMap = z.record(z.string(), z.unknown());
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const setEntry = z.strictObject({
@@ -35,7 +37,7 @@ const release = {
 
 const environment = z.strictObject({
   name: optional(
-    text(/^[0-9A-Za-z][\w-]{0,99}$/, 'an EKS cluster name: up to 100 letters, digits, hyphens and underscores'),
+    text(CLUSTER_NAME, 'an EKS cluster name: up to 100 letters, digits, hyphens and underscores'),
     'The EKS cluster.',
   ),
   region: optional(text(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'an AWS region, such as eu-west-1'), "The cluster's AWS region."),

@@ -32,7 +32,7 @@ interface Difference {
 
 /** That chart pastes user data into a YAML block scalar, so YAML's rules for line ends and indentation apply to it. */
 function throughBlockScalar(text: string): string {
-  const block = `userData: |\n${text.replace(/^/gm, '    ')}\n`;
+  const block = `userData: |\n    ${text.replaceAll('\n', '\n    ')}\n`;
   const read = attempt(
     () => undefined,
     () => getPath(readYaml({ path: 'userData', text: block })[0]?.value, ['userData']),

@@ -1,6 +1,7 @@
 import type { Config } from '../../config/config.js';
 import { documentLayer } from '../../config/documents/layer.js';
 import { ENTRY_KINDS } from '../../config/entries.js';
+import { CLUSTER_NAME } from '../../config/schema.js';
 import { nodeRoleName } from '../../config/terraform-settings.js';
 import type { Report } from '../../diagnostics/diagnostic.js';
 import type { Located, Origin } from '../../diagnostics/origin.js';
@@ -9,8 +10,9 @@ import { fileLayers } from '../../values/files.js';
 import type { Layer, MapLayer, MergedValues } from '../../values/layer.js';
 import { mergeValues } from '../../values/merge.js';
 import { readSource } from '../../values/source.js';
-import { withPath, type ValueMap } from '../../values/value.js';
+import { getPath, withPath, type ValueMap } from '../../values/value.js';
 import { readYaml } from '../../values/yaml/read.js';
+import type { Context } from '../fleet.js';
 
 function builtIn(name: string, value: ValueMap): Located<ValueMap> {
   const origin: Origin = { kind: 'built-in', name };
@@ -67,4 +69,15 @@ export async function readDefaults(path: string, { helm }: Config, report: Repor
   const layers = await fileLayers(readSource(path), { helm, vars: {}, reader: 'helm' }, report);
   const { supplied, locate } = mergeValues(layers, builtIn(path, {}), helm, report);
   return { value: supplied, locate };
+}
+
+/** Merges both releases. Without a module layer, the cluster is the one that discovery names, unless a flag says. */
+export function mergeReleases(config: Config, report: Report): Pick<Context, 'config' | 'merged' | 'controller'> {
+  const merged = mergeResources(config, report);
+  const path = ['global', 'eksDiscovery', 'clusterName'];
+  const discovered = getPath(merged.value, path);
+  const isUsable =
+    typeof discovered === 'string' && CLUSTER_NAME.test(discovered) && !merged.locate(path).origin?.sensitive;
+  const name = config.name ?? (isUsable ? discovered : undefined);
+  return { config: { ...config, name }, merged, controller: mergeController(config, report) };
 }
