@@ -71,7 +71,8 @@ const familyIsKnown = rule<EC2NodeClassSpec>(
 const familyFitsAlias = rule<EC2NodeClassSpec>(
   'family-fits-alias',
   (spec) => {
-    if (spec.amiFamily === undefined || spec.amiFamily === 'Custom') return false;
+    // Custom fits any alias, and a misspelt family is reported as such.
+    if (![...FAMILY_BY_NAME.values()].some((family) => family === spec.amiFamily)) return false;
     const implied = spec.amiSelectorTerms
       .map(({ alias }) => (alias === undefined ? undefined : familyOf(alias)))
       .find((family) => family && family !== spec.amiFamily);

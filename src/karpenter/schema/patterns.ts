@@ -61,7 +61,8 @@ const VOLUME_SIZES = [
 
 export const volumeSize: Form = {
   pattern: `^(${VOLUME_SIZES.join('|')})$`,
-  expects: 'a whole number of Gi (up to 59000), G (up to 64000), Ti (up to 58) or T (up to 64), such as "100Gi"',
+  expects:
+    'a whole size such as "100Gi": up to 59000Gi, 64000G, 64T or 58Ti (the API skips 18Ti, 19Ti, 28Ti and so on)',
 };
 
 export const price: Form = { pattern: String.raw`^\d+(\.\d+)?$`, expects: 'a decimal number such as "0.25"' };

@@ -3,9 +3,9 @@
 import type { Origin } from '../../diagnostics/origin.js';
 import { formatPath, type Path } from '../../diagnostics/path.js';
 import { didYouMean, listed } from '../../diagnostics/wording.js';
-import { describeValue, getKey, isMap, SENSITIVE_PLACEHOLDER, type Value } from '../../values/value.js';
+import { describeValue, getKey, SENSITIVE_PLACEHOLDER, type Scalar, type Value } from '../../values/value.js';
 import { codes } from './codes.js';
-import { hasType } from './constraints.js';
+import { hasType, unmetConstraint } from './constraints.js';
 import { quotedList } from './field-rules.js';
 import type { Breach, Schema } from './schema.js';
 import { tooNew } from './versions.js';
@@ -36,21 +36,37 @@ export function show(value: Value | undefined, origin: Origin | undefined): stri
   return JSON.stringify(value.length > LONGEST_SHOWN ? `${value.slice(0, LONGEST_SHOWN)}…` : value);
 }
 
+/** What a text field takes, where it does not take just any text. */
+function formOf(schema: Schema | undefined): string | undefined {
+  return schema?.enum ? quotedList(schema.enum, 'or') : schema?.expects;
+}
+
+/** For a number or a boolean where a text belongs. Quotes help only if the text would then be valid. */
+function quotingFix(value: Scalar, schema: Schema, origin: Origin | undefined): string {
+  const spelling = origin?.spelling ?? String(value);
+  const form = formOf(schema);
+  if (form !== undefined && unmetConstraint(spelling, schema)) return `Set it to ${form}.`;
+  if (origin?.sensitive) return 'Set it as a string.';
+  return origin?.kind === 'flag' ? 'Set it with --set-string.' : `Put it in quotes: "${spelling}".`;
+}
+
+const UNQUOTED: Partial<Record<Schema['type'], RegExp>> = {
+  integer: /^-?\d+$/,
+  boolean: /^(true|false)$/,
+  array: /^\[.*\]$/,
+  object: /^\{.*\}$/,
+};
+
 function typeFix(value: Value, schema: Schema, origin: Origin | undefined): string | undefined {
   const { type, items } = schema;
   if (value === null) return 'Give it a value, or remove it.';
+  if (typeof value === 'string' && UNQUOTED[type]?.test(value)) return 'Write it without quotes.';
   if (items && hasType(value, items.type)) return 'Make it a list of one entry: put "- " before it, or [ ] around it.';
-  if (Array.isArray(value))
-    return type === 'object' ? 'Write "key: value" lines without a "- " before them.' : undefined;
-  if (isMap(value)) return undefined;
-  if (typeof value === 'string') {
-    const bare = type === 'integer' ? /^-?\d+$/ : type === 'boolean' ? /^(true|false)$/ : undefined;
-    return bare?.test(value) ? 'Write it without quotes.' : undefined;
-  }
+  if (Array.isArray(value) && type === 'object') return 'Write "key: value" lines without a "- " before them.';
   if (type !== 'string' && type !== 'int-or-string') return undefined;
-  if (origin?.kind === 'flag') return 'Set it with --set-string.';
-  if (origin?.sensitive) return 'Set it as a string.';
-  return `Put it in quotes: "${origin?.spelling ?? String(value)}".`;
+  if (typeof value !== 'object') return quotingFix(value, schema, origin);
+  const form = formOf(schema);
+  return form === undefined ? 'Write one text. For several lines, start it with "|".' : `Set it to ${form}.`;
 }
 
 export function wrongType(value: Value, schema: Schema, path: Path, origin: Origin | undefined): Breach {
@@ -100,7 +116,7 @@ export function unknownField(key: string, schema: Schema, root: Schema): Breach 
 }
 
 export function missingField(key: string, field: Schema | undefined): Breach {
-  const form = field?.enum ? quotedList(field.enum, 'or') : field?.expects;
+  const form = formOf(field);
   return {
     code: codes.missingField,
     at: [key],
