@@ -1,0 +1,169 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { karpctl, project } from '../support/cli.js';
+import { findings, rendered } from '../support/render.js';
+
+const CPU = 'nodePools.default.limits.cpu';
+const cpuOf = async (files: Record<string, string>, ...args: string[]) =>
+  (await rendered(files, ...args))['NodePool/default'].spec.limits.cpu;
+
+describe('precedence', () => {
+  const config = (base: string, prod: string) => ({
+    'karpctl.yaml': `name: demo\nkarpenter: {karpenter_resources: {${base}}}\nenvironments: {prod: {karpenter: {karpenter_resources: {${prod}}}}}\n`,
+  });
+  const values = (cpu: number) => `values: [{nodePools: {default: {limits: {cpu: ${cpu}}}}}]`;
+  const set = (cpu: number) => `set: [{name: ${CPU}, value: ${cpu}}]`;
+
+  it("puts an environment's values over the config's", async () => {
+    expect(await cpuOf(config(values(1), values(2)))).toBe(1);
+    expect(await cpuOf(config(values(1), values(2)), '--env', 'prod')).toBe(2);
+  });
+
+  it("puts the config's set over an environment's values, and under its set", async () => {
+    expect(await cpuOf(config(set(1), values(2)), '--env', 'prod')).toBe(1);
+    expect(await cpuOf(config(set(1), set(2)), '--env', 'prod')).toBe(2);
+  });
+
+  it('puts flags over everything', async () => {
+    const files = { ...config(set(1), set(2)), 'f.yaml': 'nodePools: {default: {limits: {cpu: 3}}}' };
+    expect(await cpuOf(files, '--env', 'prod', '-f', 'f.yaml')).toBe(3);
+  });
+
+  it("keeps the config's layers under an environment's empty keys", async () => {
+    const files = {
+      'karpctl.yaml': `name: a\nkarpenter: {karpenter_resources: {${set(1)}}}\nenvironments:\n  prod:\n    karpenter:\n`,
+    };
+    expect(await cpuOf(files, '--env', 'prod')).toBe(1);
+  });
+
+  it('has no module layer with flags alone', async () => {
+    expect(await rendered({}, '--set', 'global.role=x')).toEqual({});
+  });
+});
+
+describe('reading a config', () => {
+  it('finds paths from the config, with spaces in them', async () => {
+    const files = {
+      'my infra/karpctl.json': '{"name": "demo", "karpenter": {"karpenter_resources": {"values": ["my pools.yaml"]}}}',
+      'my infra/my pools.yaml': 'nodePools: {default: {limits: {cpu: 7}}}',
+    };
+    expect(await cpuOf(files, 'my infra')).toBe(7);
+  });
+
+  it('reads a bare scalar as it was typed where text belongs', async () => {
+    const set = '[{name: global.role, value: n}, {name: ec2NodeClasses.default.tags.account, value: 012345678901}]';
+    const objects = await rendered({
+      'karpctl.yaml': `name: 0123\nkarpenter: {version: 1.10, karpenter_resources: {set: ${set}}}`,
+    });
+    expect(objects['EC2NodeClass/default'].spec).toMatchObject({
+      role: 'n',
+      tags: { account: '012345678901' },
+      subnetSelectorTerms: [{ tags: { 'karpenter.sh/discovery': '0123' } }],
+    });
+  });
+
+  it.each([
+    ['an empty file', '# nothing\n', 'invalid-config karpctl.yaml:1'],
+    ['a list', '- name: a\n', 'invalid-config karpctl.yaml:1'],
+    ['a second document', 'name: a\n---\nregion: eu-west-1\n', 'invalid-config karpctl.yaml:3'],
+    ['a duplicate key', 'name: a\nname: b\n', 'duplicate-key karpctl.yaml:2'],
+    ['a key in the wrong case', 'name: a\nRegion: eu-west-1\n', 'unknown-config-key karpctl.yaml:2'],
+    ['a zone for a region', 'name: a\nregion: eu-west-1a\n', 'invalid-config karpctl.yaml:2'],
+    ['a map for a list', 'name: a\nkarpenter:\n  values: {replicas: 1}\n', 'invalid-config karpctl.yaml:3'],
+    ['a set entry without a name', 'name: a\nkarpenter:\n  set:\n    - value: 1\n', 'invalid-config karpctl.yaml:4'],
+    ['a missing file', 'name: a\nkarpenter:\n  values:\n    - gone.yaml\n', 'unreadable-file karpctl.yaml:4'],
+    ['an old Karpenter', 'name: a\nkarpenter:\n  version: 0.37.0\n', 'invalid-karpenter-version karpctl.yaml:3'],
+    ['an environment that leaves its folder', 'name: a\nenvironments:\n  ../x: {}\n', 'invalid-config karpctl.yaml:3'],
+  ])('refuses %s at its line', async (_, text, expected) => {
+    expect(await findings({ 'karpctl.yaml': text })).toEqual([`error ${expected}`]);
+  });
+
+  it('points into inline YAML, and into an environment', async () => {
+    const text = `name: a
+karpenter:
+  karpenter_resources:
+    values:
+      - |
+        nodePools:
+          default:
+            weight: 500
+environments:
+  prod:
+    karpenter:
+      karpenter_resources:
+        values:
+          - ec2NodeClasses: {default: {tgas: {}}}
+`;
+    expect(await findings({ 'karpctl.yaml': text }, '--env', 'prod')).toEqual([
+      'error invalid-value karpctl.yaml:8',
+      'error unknown-field karpctl.yaml:14',
+    ]);
+  });
+
+  it('suggests the key or environment that was meant', async () => {
+    const folder = project({ 'karpctl.yaml': 'name: a\nkarpentr: {}\nenvironments: {prod: {}}\n' });
+    expect((await karpctl(folder, ['render'])).stderr).toContain('Did you mean "karpenter"?');
+    expect((await karpctl(folder, ['render', '--env', 'prd'])).stderr).toContain('Did you mean "prod"?');
+  });
+
+  it('silences a warning for all objects or for one, but never a verdict', async () => {
+    const values = (ignore: string) => ({
+      'karpctl.yaml': `name: a\nignore: [${ignore}]\n`,
+      'f.yaml': 'nodePools: {default: {labels: {a: 1}}}\nec2NodeClasses: {default: {tags: {a: 1}}}\n',
+    });
+    expect(await findings(values('number-for-text'), '-f', 'f.yaml')).toEqual([]);
+    expect(await findings(values('{code: number-for-text, object: NodePool/default}'), '-f', 'f.yaml')).toEqual([
+      'warning number-for-text f.yaml:2',
+    ]);
+    const flag = 'nodePools.default.weight=500';
+    expect(await findings({ 'karpctl.yaml': 'name: a' }, '--set', flag, '--ignore', 'invalid-value')).toEqual([
+      `error invalid-value --set ${flag}`,
+    ]);
+  });
+
+  it('gives only diagnostics for any config', async () => {
+    const key = fc.constantFrom(
+      ...['name', 'karpenter', 'karpenter_resources', 'values', 'set', 'set_list', 'set_sensitive', 'value', 'vars'],
+      ...['resources', 'environments', 'prod', 'terraform', 'ignore', 'zones', '__proto__', 'constructor', 'global'],
+      ...['nodePools', 'ec2NodeClasses', 'default', 'spec', 'limits', 'metadata', 'labels', 'providerRef', 'role'],
+      ...['eksDiscovery', 'tags', 'disruption', 'enabled', 'extraObjects', 'requirements', 'nodeClassRef', 'template'],
+    );
+    const { tree } = fc.letrec((tie) => ({
+      tree: fc.oneof(
+        { maxDepth: 3 },
+        fc.constantFrom(null, true, false, 0, 1.5, '', 'a', 'a: [', '[1]', 'x.yaml'),
+        fc.array(tie('tree'), { maxLength: 2 }),
+        fc.dictionary(key, tie('tree'), { maxKeys: 3 }),
+      ),
+    }));
+    const map = fc.dictionary(key, tree, { maxKeys: 4 });
+    const values = fc.record(
+      {
+        nodePools: fc.record({ default: map }),
+        ec2NodeClasses: fc.record({ default: map }),
+        global: map,
+        extraObjects: tree,
+      },
+      { requiredKeys: [] },
+    );
+    const config = fc.oneof(
+      map.map((keys) => ({ name: 'a', ...keys })),
+      map.map((prod) => ({ name: 'a', environments: { prod } })),
+      fc.oneof(values, map).map((item) => ({
+        name: 'a',
+        environments: { prod: {} },
+        karpenter: { karpenter_resources: { values: [item] } },
+      })),
+    );
+    await fc.assert(
+      fc.asyncProperty(config, fc.boolean(), async (value, compat) => {
+        const flags = compat ? ['--compat', 'dnd-it-1.0.3'] : [];
+        const folder = project({ 'karpctl.yaml': JSON.stringify({ environments: { prod: {} }, ...value }) });
+        const { stderr } = await karpctl(folder, ['render', '--stdout', '--env', 'prod', ...flags]);
+        expect(stderr).not.toContain('internal-error');
+        expect(Object.keys(Object.prototype)).toEqual([]);
+      }),
+      { seed: 20, numRuns: Number(process.env.RUNS ?? 300) },
+    );
+  });
+});
