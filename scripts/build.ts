@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { buildProvisioner } from './build-provisioner.js';
 
 /** Bundled CommonJS dependencies call `require` for Node's own modules. */
 const REQUIRE =
@@ -18,3 +19,4 @@ await build({
   banner: { js: REQUIRE },
   logLevel: 'warning',
 });
+await buildProvisioner();

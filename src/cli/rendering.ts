@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
 import type { Compilation } from '../compile.js';
 import { hasErrors, KarpctlError, reportTo, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { renderOutput, type Output } from '../emit/render.js';
+import type { Output } from '../emit/output.js';
+import { renderOutput } from '../emit/render.js';
 import { writeOutputs } from '../emit/write-output.js';
 import { inReadingOrder } from '../check/present.js';
 import { printDiagnostics } from './compiling.js';
@@ -23,7 +24,7 @@ export async function renderToFolders(
     outputs.set(folder, await renderOutput(compilation, folder, reportTo(diagnostics)));
   }
   if (hasErrors(diagnostics)) throw new KarpctlError(inReadingOrder(diagnostics));
-  writeOutputs(new Map([...outputs].map(([folder, { files }]) => [folder, files])), reportTo(diagnostics));
+  writeOutputs(outputs, reportTo(diagnostics));
   printDiagnostics(inReadingOrder(diagnostics), io);
   return outputs;
 }

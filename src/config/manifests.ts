@@ -29,8 +29,12 @@ function objectsIn({ value, locate }: Located<Value>): Located<ValueMap>[] {
     });
   if (Array.isArray(value)) return within(value);
   if (!isMap(value)) return [];
-  const isList = typeof value.kind === 'string' && value.kind.endsWith('List');
-  return isList && Array.isArray(value.items) ? within(value.items, 'items') : [{ value, locate }];
+  const { apiVersion = null, kind, items } = value;
+  if (typeof kind !== 'string' || !kind.endsWith('List') || !Array.isArray(items)) return [{ value, locate }];
+  // The items of a typed list, such as a NodePoolList, need not repeat their kind.
+  const typed = (item: Value): Value =>
+    isMap(item) && !item.kind && !item.apiVersion ? { ...item, apiVersion, kind: kind.slice(0, -'List'.length) } : item;
+  return within(items.map(typed), 'items');
 }
 
 /** Reads the documents of files, folders and standard input (`-`), of whatever kind. */

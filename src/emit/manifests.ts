@@ -5,13 +5,15 @@ import type { Lowered } from '../lower/fleet.js';
 import { maskSensitive } from '../values/sensitive.js';
 import { writeYaml } from '../values/yaml/write.js';
 import type { OutputFile } from './output.js';
+import { provisionerObjects } from './provisioner-objects.js';
 
 export function manifestText(objects: readonly KubeObject[]): string {
   return objects.map((object) => `---\n${writeYaml(object)}`).join('');
 }
 
 /** The fleet's objects with a placeholder for each secret, by the name of their file, in the order to apply them. */
-export function fleetManifests({ config, fleet }: Lowered): Record<string, KubeObject[]> {
+export function fleetManifests(lowered: Lowered): Record<string, KubeObject[]> {
+  const { config, fleet } = lowered;
   const shown = (objects: readonly Located<KubeObject>[]): KubeObject[] =>
     hasSecrets(config)
       ? objects.map((object) => maskSensitive(object) as KubeObject)
@@ -21,6 +23,7 @@ export function fleetManifests({ config, fleet }: Lowered): Record<string, KubeO
     nodepools: shown(fleet.nodePools),
     extras: shown(fleet.extras),
     workloads: shown(fleet.workloads),
+    provisioner: provisionerObjects(lowered),
   };
 }
 

@@ -17,3 +17,11 @@ export interface Secret {
   /** The name of the sensitive Terraform variable, which `plan` and `apply` fill. */
   readonly variable: string;
 }
+
+/** All that a render gives. */
+export interface Output {
+  readonly files: readonly OutputFile[];
+  readonly secrets: readonly Secret[];
+  /** The release that it was rendered for, which `diff` needs of an output folder. */
+  readonly karpenterVersion: string;
+}

@@ -8,20 +8,18 @@ import { chartFiles } from './chart.js';
 import { codes } from './codes.js';
 import { finalValues } from './final-values.js';
 import { manifestFiles } from './manifests.js';
-import type { OutputFile, Secret } from './output.js';
+import type { Output, OutputFile, Secret } from './output.js';
+import { provisionerFiles } from './provisioner.js';
 import { separateSecrets } from './secrets.js';
 import { staticChart } from './static-chart.js';
 
-export interface Output {
-  readonly files: readonly OutputFile[];
-  readonly secrets: readonly Secret[];
-}
+type Chart = Pick<Output, 'files' | 'secrets'>;
 
 function inFolder(folder: string, files: readonly OutputFile[]): OutputFile[] {
   return files.map(({ path, text }) => ({ path: `${folder}/${path}`, text }));
 }
 
-function resourcesChart(lowered: Lowered): Output {
+function resourcesChart(lowered: Lowered): Chart {
   const { values, secrets } = separateSecrets('resources', finalValues(lowered), lowered.config);
   return {
     files: inFolder('chart', chartFiles(values, { version: lowered.version, placeholders: secrets.length > 0 })),
@@ -29,7 +27,7 @@ function resourcesChart(lowered: Lowered): Output {
   };
 }
 
-function workloadsChart({ fleet: { workloads }, config }: Lowered): Output {
+function workloadsChart({ fleet: { workloads }, config }: Lowered): Chart {
   if (workloads.length === 0) return { files: [], secrets: [] };
   const objects: Located<ValueMap> = {
     value: { objects: workloads.map(({ value }) => value) },
@@ -68,8 +66,9 @@ export async function renderOutput(lowered: Lowered, folder: string, report: Rep
   ];
   const files = [
     ...charts.flatMap((each) => each.files),
+    ...provisionerFiles(lowered),
     ...manifestFiles(lowered),
     ...(await terraform(lowered, secrets, folder, report)),
   ];
-  return { files, secrets };
+  return { files, secrets, karpenterVersion: lowered.version.release };
 }

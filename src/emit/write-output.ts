@@ -7,7 +7,7 @@ import { writeJson } from '../values/json.js';
 import { displayPath } from '../values/source.js';
 import { byText, isMap } from '../values/value.js';
 import { codes } from './codes.js';
-import type { OutputFile } from './output.js';
+import type { Output } from './output.js';
 import { cannotWrite, writeFiles } from './write-files.js';
 
 const RECORD_FORMAT = 1;
@@ -56,14 +56,14 @@ interface Changes {
   readonly conflicts: Diagnostic[];
 }
 
-function findChanges(folder: string, files: readonly OutputFile[], changes: Changes, report: Report): void {
+function findChanges(folder: string, { files, karpenterVersion }: Output, changes: Changes, report: Report): void {
   const recorded = readRecord(folder);
   const digests = files
     .map(({ path, text }): [string, string] => [path, digest(text)])
     .sort(([a], [b]) => byText(a, b));
   const record = {
     path: OUTPUT_RECORD,
-    text: writeJson({ format: RECORD_FORMAT, files: Object.fromEntries(digests) }),
+    text: writeJson({ format: RECORD_FORMAT, karpenterVersion, files: Object.fromEntries(digests) }),
   };
   const wanted = new Map([...files, record].map(({ path, text }) => [path, text]));
   for (const name of new Set([...recorded.keys(), ...wanted.keys()])) {
@@ -102,9 +102,9 @@ function removeWithEmptyFolders(path: string): void {
  * Brings output folders up to date, or changes none of them. It removes only what an earlier render wrote, and never
  * touches another file, such as Terraform's state.
  */
-export function writeOutputs(outputs: ReadonlyMap<string, readonly OutputFile[]>, report: Report): void {
+export function writeOutputs(outputs: ReadonlyMap<string, Output>, report: Report): void {
   const changes: Changes = { writes: new Map(), stale: [], conflicts: [] };
-  for (const [folder, files] of outputs) findChanges(folder, files, changes, report);
+  for (const [folder, output] of outputs) findChanges(folder, output, changes, report);
   if (changes.conflicts.length > 0) throw new KarpctlError(changes.conflicts);
   writeFiles(changes.writes);
   changes.stale.forEach(removeWithEmptyFolders);

@@ -4,11 +4,12 @@ import type { Context, Lowered, Pass } from './fleet.js';
 import { fleetFromManifests } from './manifests.js';
 import { declareFleet } from './objects/declare.js';
 import { retirePools } from './retire.js';
+import { stampRevisions } from './revision.js';
 import { readValues } from './values/read.js';
 import { valuesSchema } from './values/schema.js';
 
 /** From what users write to stock Karpenter objects, in this order. */
-const PASSES: readonly Pass[] = [retirePools];
+const PASSES: readonly Pass[] = [retirePools, stampRevisions];
 
 export type Merged = Pick<Context, 'config' | 'version' | 'merged' | 'controller'>;
 

@@ -10,7 +10,7 @@ import { byText, isMap, type ValueMap } from '../../values/value.js';
 import { codes } from '../codes.js';
 import type { Fleet } from '../fleet.js';
 import { fleetOf, withoutNulls } from '../manifests.js';
-import { entriesOf, isEnabled } from '../values/entries.js';
+import { entriesOf, isEnabled, objectAt } from '../values/entries.js';
 import { asMap, buildObject, globalsOf } from './build.js';
 import { checkDiscovery } from './discovery.js';
 import { objectLocator } from './locate.js';
@@ -39,10 +39,8 @@ function extraObjects(
 function checkValues(values: Located<ValueMap>, schema: Schema, report: Report): Set<string> {
   const faulty = new Set<string>();
   checkValue(values, schema, (code, problem) => {
-    const [section, name] = problem.path ?? [];
-    const kind = ENTRY_KINDS.find((each) => each.section === section)?.kind;
-    const object = kind && name !== undefined ? `${kind}/${name}` : undefined;
-    faulty.add(object ?? String(section));
+    const object = objectAt(problem.path ?? []);
+    faulty.add(object ?? String(problem.path?.[0]));
     report(code, { ...problem, object });
   });
   return faulty;

@@ -1,6 +1,7 @@
 import { ENTRY_KINDS, type EntryKind } from '../../config/entries.js';
 import type { Report } from '../../diagnostics/diagnostic.js';
 import { locateUnder, type Locate, type Located } from '../../diagnostics/origin.js';
+import type { Path } from '../../diagnostics/path.js';
 import { isMap, setKey, type ValueMap } from '../../values/value.js';
 
 /** One key of `nodePools` or `ec2NodeClasses`. */
@@ -33,6 +34,12 @@ export function entriesOf({ value, locate }: Located<ValueMap>): NamedEntry[] {
         : [],
     );
   });
+}
+
+/** The object, as `Kind/name`, whose entry a path of the values lies in. */
+export function objectAt([section, name]: Path): string | undefined {
+  const kind = ENTRY_KINDS.find((each) => each.section === section)?.kind;
+  return kind && name !== undefined ? `${kind}/${name}` : undefined;
 }
 
 /** A `Report` whose problems concern one object. */

@@ -45,6 +45,8 @@ function entrySchema(kind: EntryKind, minor: number, own: Record<string, Schema>
   for (const [key, path] of kind.fields) {
     const field = path.reduce((parent: Schema | undefined, step) => parent?.properties?.[step], spec);
     if (field) fields[key] = orEmpty(partial(field));
+    // The chart's defaults hold this list, empty, and they must fit every version.
+    else if (key === 'capacityReservationSelectorTerms') fields[key] = { type: 'array', maxItems: 0 };
   }
   const texts = (description: string): Schema => mapOf(description, { type: 'string' });
   return object(

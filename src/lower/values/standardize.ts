@@ -1,8 +1,9 @@
-import type { Report } from '../../diagnostics/diagnostic.js';
+import type { Problem, Report } from '../../diagnostics/diagnostic.js';
 import type { Located, Site } from '../../diagnostics/origin.js';
 import type { Schema } from '../../karpenter/schema/schema.js';
 import { getKey, isMap, setKey, type Value, type ValueMap } from '../../values/value.js';
 import { codes } from '../codes.js';
+import { objectAt } from './entries.js';
 
 function parseList(text: string): Value[] | undefined {
   try {
@@ -58,7 +59,7 @@ export function standardize(
   report: Report,
 ): ValueMap {
   const path: (string | number)[] = [];
-  const site = (): Site => locate([...path]);
+  const site = (): Site & Pick<Problem, 'object'> => ({ ...locate([...path]), object: objectAt(path) });
 
   function visit(step: string | number, value: Value, expected: Schema | undefined): Value {
     if (!expected) return value;
