@@ -7,6 +7,7 @@ import type { SetLayer } from './layer.js';
 import { getKey, getPath, isMap, type Value, type ValueMap } from './value.js';
 import { readFirstDocument } from './yaml/read.js';
 
+const WHOLE_NAME = /^(?:[^\\[]|\\[^]|\[[^\\\]]*\])*$/;
 const UNKNOWN: Origin = { kind: 'built-in', name: 'a set entry' };
 
 /** A release's `set`, `set_list` and `set_sensitive`, in the order that Terraform's `helm_release` applies them. */
@@ -32,6 +33,11 @@ function entryLayer(release: Located<ValueMap>, entry: Path): SetLayer {
     origin: originOf(valuePath),
     keyOrigin: originOf([...entry, 'name']),
   } as const;
+  // A name that ends within an escape or an index would take the start of the secret for a key, and keys are printed.
+  if (layer.origin.sensitive && !WHOLE_NAME.test(name)) {
+    const fix = 'Close each "[", and write "\\\\" for a backslash.';
+    throw failure(codes.setSyntax, { origin: layer.keyOrigin, message: 'This name is not a whole path.', fix });
+  }
   const value = getPath(release.value, valuePath);
   if (Array.isArray(value)) {
     const items = value.flatMap((item, index) => (item === null ? [] : textAt(release, [...valuePath, index])));

@@ -13,6 +13,8 @@ type Complain = (code: Code, offset: number, message: string, fix?: string) => v
 
 /** Stands in the output before each piece, and says where in the template it comes from: `=` a copy, `@` a tag. */
 const MARKER = /\0([=@])(\d+)\0/g;
+/** The default too, but said outright it stops Handlebars from printing a warning of its own. */
+const OWN_KEYS_ONLY = { allowProtoPropertiesByDefault: false, allowProtoMethodsByDefault: false };
 const CHECK = 'karpctl:check';
 
 /** Runs a `*.hbs` values file. The result's origins are places in the template. Gives nothing after an error. */
@@ -26,7 +28,7 @@ export function renderTemplate(template: ValuesText, vars: ValueMap, report: Rep
   try {
     const program = Handlebars.parse(template.text);
     instrument(program, template.text, offsetOf);
-    const output = engine(vars, offsetOf, complain).compile(program, { noEscape: true })(vars);
+    const output = engine(vars, offsetOf, complain).compile(program, { noEscape: true })(vars, OWN_KEYS_ONLY);
     if (output.length > 2 * LIMITS.fileBytes) complain(codes.limitExceeded, 0, "The template's output is too large.");
     return faults.size > 0 ? undefined : withoutMarkers(output, template);
   } catch (error) {

@@ -44,6 +44,7 @@ export function withPath<T>(root: T, path: Path, value: Value | undefined): T {
   const child = withPath(getPath(root, [step]), rest, value);
   if (typeof step === 'number') {
     const list = Array.isArray(root) ? [...(root as Value[])] : [];
+    while (list.length < step) list.push(null);
     list[step] = child ?? null;
     return list as T;
   }

@@ -4,7 +4,7 @@ import { fileLayers } from '../../src/values/files.js';
 import { writeJson } from '../../src/values/json.js';
 import { mergeValues } from '../../src/values/merge.js';
 import { releaseSetLayers } from '../../src/values/release.js';
-import { project } from '../support/cli.js';
+import { karpctl, project } from '../support/cli.js';
 import { filesOf, helmCases, parseExact, providerCases } from './recorded.js';
 import { mergeFlags, NO_DEFAULTS, read } from './support.js';
 
@@ -12,6 +12,35 @@ describe.each([3, 4] as const)('Helm %i', (helm) => {
   test.each(helmCases)('$name', async (recorded) => {
     const { merged, failed } = await mergeFlags(project(filesOf(recorded)), recorded.args, helm);
     expect(failed ? { error: true } : { values: parseExact(writeJson(merged.value)) }).toEqual(recorded[`helm${helm}`]);
+  });
+});
+
+describe('the values command', () => {
+  async function result(folder: string, args: string[]) {
+    const { exitCode, stdout, stderr } = await karpctl(folder, [
+      'values',
+      '--defaults',
+      'defaults.yaml',
+      '--format',
+      'json',
+      ...args,
+    ]);
+    expect(stderr).not.toContain('internal-error');
+    return exitCode === 0 ? { values: parseExact(stdout) } : { error: exitCode === 1 && stdout === '' };
+  }
+
+  test.each(helmCases)('as Helm: $name', async (recorded) => {
+    const folder = project(filesOf(recorded));
+    expect(await result(folder, recorded.args)).toEqual(recorded.helm3);
+    expect(await result(folder, [...recorded.args, '--helm', '4'])).toEqual(recorded.helm4);
+  });
+
+  test.each(providerCases)('as the provider: $name', async ({ defaults, release, provider }) => {
+    const config = JSON.stringify({ name: 'demo', karpenter: { karpenter_resources: release } });
+    const secret = JSON.stringify(provider).replace('"secret"', '"(sensitive value)"');
+    expect(await result(project({ 'defaults.yaml': defaults, 'karpctl.json': config }), [])).toEqual(
+      JSON.parse(secret),
+    );
   });
 });
 

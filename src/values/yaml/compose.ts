@@ -13,6 +13,9 @@ interface Anchored {
   built?: { readonly value: Value; readonly nodes: number; readonly characters: number; readonly height: number };
 }
 
+/** Stands for a key that Helm refuses. No YAML text can spell it, since it is half of a surrogate pair. */
+const NO_KEY = '\uD800';
+
 /** Told of what Helm accepts, but is very likely a mistake. */
 export interface Suspicions {
   readonly duplicateKey: (key: string, offset: number, firstOffset: number) => void;
@@ -28,6 +31,8 @@ export class Composer {
   private aliasedNodes = 0;
   private characters = 0;
   private deepest = 0;
+  /** The last value or key that JSON cannot hold. Helm fails on one only if no later key replaces it. */
+  private notJson: YamlProblem | undefined;
 
   constructor(
     readonly tape: Tape,
@@ -38,14 +43,9 @@ export class Composer {
     this.anchors.clear();
     this.nodes++;
     const value = this.value(root, 0);
-    if (this.infinity !== undefined && holdsInfinity(value)) {
-      throw new YamlProblem(this.infinity, 'Helm cannot hold infinity or "not a number".', QUOTE_IT);
-    }
+    if (this.notJson && holdsInfinity(value)) throw this.notJson;
     return value;
   }
-
-  /** The offset of the last `.inf` or `.nan`. It is an error only if no later key replaces it. */
-  private infinity: number | undefined;
 
   /** The name of the key at `node`, or nothing for a merge key. */
   key(node: number): string | undefined {
@@ -63,11 +63,12 @@ export class Composer {
     }
     const key = typeof typed === 'string' ? typed : keyText(typed);
     if (key !== undefined) return key;
-    throw new YamlProblem(
+    this.notJson = new YamlProblem(
       tape.start(content),
       'Helm cannot use null or so large a number as a key.',
       'Put it in quotes.',
     );
+    return NO_KEY;
   }
 
   private value(node: number, depth: number): Value {
@@ -108,7 +109,9 @@ export class Composer {
     this.noteScalar(content);
     const typed = this.scalar(node);
     if (typeof typed !== 'number' && typeof typed !== 'bigint') return typed;
-    if (typeof typed === 'number' && !Number.isFinite(typed)) this.infinity = tape.start(content);
+    if (typeof typed === 'number' && !Number.isFinite(typed)) {
+      this.notJson = new YamlProblem(tape.start(content), 'Helm cannot hold infinity or "not a number".', QUOTE_IT);
+    }
     // Helm passes values through JSON, so that every number is a float.
     return typed === 0 ? 0 : Number(typed);
   }
@@ -154,10 +157,11 @@ export class Composer {
       if (key === undefined) this.mergeInto(map, valueNode, depth);
       else {
         if (Object.hasOwn(map, key)) written ??= this.keysBefore(node, at);
-        const first = written?.get(key);
+        const first = key === NO_KEY ? undefined : written?.get(key);
         if (first === undefined) written?.set(key, at);
         else this.suspicions.duplicateKey(key, tape.start(at), tape.start(first));
-        setKey(map, key, this.value(valueNode, depth));
+        const value = this.value(valueNode, depth);
+        setKey(map, key, key === NO_KEY ? NaN : value);
       }
       at = tape.next(valueNode);
     }

@@ -75,6 +75,11 @@ export class Cursor {
     }
   }
 
+  sees(pattern: RegExp): boolean {
+    pattern.lastIndex = this.offset;
+    return pattern.test(this.text);
+  }
+
   /** Takes what a sticky pattern matches here. */
   take(pattern: RegExp): RegExpExecArray | null {
     pattern.lastIndex = this.offset;

@@ -1,18 +1,17 @@
 import { LIMITS } from '../limits.js';
-import { Cursor, END, isGap } from './cursor.js';
+import { Cursor, END } from './cursor.js';
 import { depthProblem, QUOTE_IT, YamlProblem } from './problem.js';
+import { scanName, scanTag } from './scan-property.js';
 import { scanScalar } from './scan-scalar.js';
 import { Kind, Tape, type Parsed } from './tape.js';
-import { CORE_TAG } from './typing.js';
 
 /** Helm looks no further than this for the colon after a key. */
 export const LONGEST_KEY = 1024;
 
-const NAME = /[&*][\w-]+(?=[ \t\r\n\x85\u2028\u2029?:,\]}%@`]|$)/y;
-const SIMPLE_TAG = /!(!?)([\w-]+)/y;
+const DIRECTIVE = /%(?:YAML|TAG)[ \t]/y;
 const ALIGN = 'Line it up with the keys or items that it belongs with.';
 
-/** The text uses a rare part of YAML: a directive, a `?` key, a pair in a flow list or an unusual tag. */
+/** The text has a directive, which can change how the rest is read. */
 class RareSyntax extends Error {}
 
 /**
@@ -45,6 +44,8 @@ class FastParser extends Cursor {
       else if (roots.length > 0) throw this.problem('This is outside the document that ends above it.', ALIGN);
       roots.push(this.tape.length);
       this.blockNode(-1, false);
+      if (this.character === '%' && !this.sees(DIRECTIVE))
+        throw this.problem('A line cannot start with "%".', QUOTE_IT);
     }
     return { tape: this.tape, roots, end: this.offset };
   }
@@ -66,6 +67,7 @@ class FastParser extends Cursor {
       }
       if (isItem) return this.blockList();
       const node = this.tape.length;
+      if (keyAllowed && this.atIndicator('?')) return this.blockMap(node, start, column);
       // An anchor or a tag at the end of a line belongs to all that follows, and not to its first key.
       if (this.properties(false) && (this.lineStart !== lineStart || this.peek() === END)) continue;
       this.keyOrValue(indent, node);
@@ -79,31 +81,49 @@ class FastParser extends Cursor {
   }
 
   private keyOrValue(indent: number, node: number): void {
-    if (this.atIndicator('?') && this.keyAllowed) throw new RareSyntax();
     if (this.tape.length > node && this.atIndicator(':')) this.tape.add(Kind.plain, this.offset, this.offset);
     else this.content(indent, false);
     this.skipToToken(false);
   }
 
-  /** Reads a map whose first key is already on the tape, at `node`. */
+  /** Reads a map at column `indent`. A first key without `?` is already on the tape, from `node` on. */
   private blockMap(node: number, start: number, indent: number): void {
+    const hasKey = this.tape.length > node;
     this.enter();
     this.tape.wrap(node, Kind.blockMap, start);
-    for (let keyStart = start; ;) {
-      this.colon(keyStart);
-      this.blockNode(indent, true);
-      if (!this.continues(indent)) break;
-      if (this.atIndicator('-')) throw this.problem('A list item stands among the keys of a map.', ALIGN);
-      keyStart = this.offset;
-      const key = this.tape.length;
-      this.properties(false);
-      if (this.peek() !== END) this.keyOrValue(indent, key);
-      if (!this.atIndicator(':') || this.lineStart > keyStart) {
-        const fix = 'Write "key: value", with a space after the colon.';
-        throw new YamlProblem(keyStart, 'This line is in a map, but has no key with a colon after it.', fix);
-      }
+    if (hasKey) this.blockValue(start, indent);
+    else this.explicitEntry(indent);
+    while (this.continues(indent)) {
+      if (this.atIndicator('?')) this.explicitEntry(indent);
+      else this.blockValue(this.blockKey(indent), indent);
     }
     this.leave(node);
+  }
+
+  /** Reads up to the colon, and gives the offset of the key. */
+  private blockKey(indent: number): number {
+    if (this.atIndicator('-')) throw this.problem('A list item stands among the keys of a map.', ALIGN);
+    const [start, node] = [this.offset, this.tape.length];
+    this.properties(false);
+    if (this.peek() !== END) this.keyOrValue(indent, node);
+    if (this.atIndicator(':') && this.lineStart <= start) return start;
+    const fix = 'Write "key: value", with a space after the colon.';
+    throw new YamlProblem(start, 'This line is in a map, but has no key with a colon after it.', fix);
+  }
+
+  private blockValue(keyStart: number, indent: number): void {
+    this.colon(keyStart);
+    this.blockNode(indent, true);
+  }
+
+  /** `? key` and then `: value`, as kubectl writes a long key. */
+  private explicitEntry(indent: number): void {
+    this.offset++;
+    this.blockNode(indent, true);
+    if (!this.continues(indent) || !this.atIndicator(':'))
+      return void this.tape.add(Kind.plain, this.offset, this.offset);
+    this.offset++;
+    this.blockNode(indent, true);
   }
 
   private colon(keyStart: number): void {
@@ -140,31 +160,16 @@ class FastParser extends Cursor {
   private properties(inFlow: boolean): boolean {
     const { lineStart, offset: first } = this;
     while ((this.character === '&' || this.character === '!') && (inFlow || this.lineStart === lineStart)) {
-      const start = this.offset;
-      if (this.character === '&') this.name(Kind.anchor);
-      else {
-        const [, isCore, name] = this.take(SIMPLE_TAG) ?? [];
-        if (name === undefined || !isGap(this.peek())) throw new RareSyntax();
-        this.tape.addTag((isCore ? CORE_TAG : '!') + name, start, this.offset);
-      }
-      this.keyAllowed = false;
+      if (this.character === '&') scanName(this, this.tape, Kind.anchor);
+      else scanTag(this, this.tape);
       this.skipToToken(inFlow);
     }
     return this.offset > first;
   }
 
-  private name(kind: Kind): void {
-    const start = this.offset;
-    if (!this.take(NAME)) {
-      throw this.problem(`"${this.character}" must be followed by a name of letters, digits, "-" and "_".`, QUOTE_IT);
-    }
-    this.keyAllowed = false;
-    this.tape.add(kind, start, this.offset);
-  }
-
   private content(indent: number, inFlow: boolean): void {
     const first = this.character;
-    if (first === '*') this.name(Kind.alias);
+    if (first === '*') scanName(this, this.tape, Kind.alias);
     else if (first === '{' || first === '[') this.flowCollection(indent, first === '{');
     else scanScalar(this, this.tape, indent, inFlow);
   }
@@ -175,14 +180,7 @@ class FastParser extends Cursor {
     const node = this.tape.add(isMap ? Kind.flowMap : Kind.flowList, start, start);
     this.enter();
     while (this.flowToken(start) !== closer) {
-      if (this.character === '?') throw new RareSyntax();
-      const entryStart = this.offset;
-      this.flowNode(indent, start, false);
-      if (this.character === ':') {
-        if (!isMap) throw new RareSyntax();
-        this.colon(entryStart);
-        this.flowNode(indent, start, true);
-      } else if (isMap) this.tape.add(Kind.plain, this.offset, this.offset);
+      this.flowEntry(indent, start, isMap);
       if (this.character === ',') this.offset++;
       else if (this.character !== closer) {
         throw this.problem(`A comma or "${closer}" is needed before this.`, `Add it. ${QUOTE_IT}`);
@@ -191,6 +189,22 @@ class FastParser extends Cursor {
     this.offset++;
     this.keyAllowed = false;
     this.leave(node);
+  }
+
+  /** In a list, an entry with a colon or a `?` is a map of one key. */
+  private flowEntry(indent: number, opener: number, inMap: boolean): void {
+    const [node, start] = [this.tape.length, this.offset];
+    const isExplicit = this.character === '?';
+    if (isExplicit) this.offset++;
+    this.flowNode(indent, opener, isExplicit);
+    const hasValue = this.character === ':';
+    if (!inMap && !hasValue && !isExplicit) return;
+    if (!inMap) this.tape.wrap(node, Kind.flowMap, start);
+    if (hasValue) {
+      this.colon(isExplicit ? this.offset : start);
+      this.flowNode(indent, opener, true);
+    } else this.tape.add(Kind.plain, this.offset, this.offset);
+    if (!inMap) this.tape.close(node);
   }
 
   private flowNode(indent: number, opener: number, mayBeEmpty: boolean): void {

@@ -59,12 +59,19 @@ export function typeTagged(text: string, tag: string): Typed | undefined {
     case 'float':
       return typeof value === 'number' || (typeof value === 'bigint' && value < INT64) ? Number(value) : undefined;
     case 'timestamp':
-      return TIMESTAMP.test(text) ? text : undefined;
+      return isTimestamp(text) ? text : undefined;
     case 'binary':
       return fromBase64(text.replace(/[\r\n]/g, ''));
     default:
       return text;
   }
+}
+
+function isTimestamp(text: string): boolean {
+  const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = text.split(/\D+/).map(Number);
+  const date = new Date(Date.UTC(year, month - 1, day));
+  const isDay = date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
+  return TIMESTAMP.test(text) && isDay && hour < 24 && minute < 60 && second < 60;
 }
 
 function fromBase64(text: string): string | undefined {

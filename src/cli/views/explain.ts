@@ -1,0 +1,57 @@
+import { describeOrigin } from '../../diagnostics/origin.js';
+import { formatPath } from '../../diagnostics/path.js';
+import type { Paint } from '../../diagnostics/text.js';
+import type { ExplainedStep, Explanation } from '../../values/explain.js';
+import { inlineJson } from '../../values/json.js';
+import type { Value } from '../../values/value.js';
+import { writeYaml } from '../../values/yaml/write.js';
+import { formatTable } from '../table.js';
+
+const WIDEST_VALUE = 60;
+
+export function formatExplanation({ path, value, steps }: Explanation, paint: Paint): string {
+  const rows = steps.map((step) => [sourceOf(step), step.action, shortValue(step), step.winner ? '<- wins' : '']);
+  const table = formatTable([['SOURCE', 'ACTION', 'VALUE'], ...rows]);
+  return `${paint('bold', formatPath(path))}${result(value)}\n${table}`;
+}
+
+function result(value: Value | undefined): string {
+  if (value === undefined) return ' is not set.\n';
+  // As the value of a key, it is laid out as it would be in a values file.
+  return writeYaml({ key: value }, { sortKeys: true }).slice('key'.length);
+}
+
+function sourceOf({ layer, origin }: ExplainedStep): string {
+  return origin ? describeOrigin(origin) : layer;
+}
+
+function shortValue({ value, origin }: ExplainedStep): string {
+  if (value === undefined) return '(a parent was replaced)';
+  const text = inlineJson(value);
+  // `0644` and `no` are worth showing beside what they became.
+  const spelling = typeof value === 'string' ? undefined : origin?.spelling;
+  if (spelling && spelling !== text) return `${text} (written ${spelling})`;
+  return text.length > WIDEST_VALUE ? `${text.slice(0, WIDEST_VALUE - 3)}...` : text;
+}
+
+/** Every key is always present. `exists` tells a deleted value from a null. */
+export function explanationJson({ path, value, steps }: Explanation): object {
+  return {
+    path: formatPath(path),
+    exists: value !== undefined,
+    value: value ?? null,
+    steps: steps.map(({ layer, action, value, origin, winner }) => {
+      const place = origin?.kind === 'file' ? origin : undefined;
+      return {
+        layer,
+        action,
+        value: value ?? null,
+        winner,
+        file: place?.file.path ?? null,
+        line: place?.line ?? null,
+        column: place?.column ?? null,
+        flag: origin?.kind === 'flag' ? origin.flag : null,
+      };
+    }),
+  };
+}
