@@ -18,6 +18,7 @@ const NESTED_BLOCKS = ['lifecycle', 'precondition', 'validation'];
 
 /** The arguments that say what a block is come first. CDKTF sorts them all by name. */
 const LEADING = [
+  'condition',
   'name',
   'cluster_name',
   'namespace',
