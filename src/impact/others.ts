@@ -11,7 +11,7 @@ function byId(objects: readonly Located<KubeObject>[]): Map<string, Located<Kube
 export function otherFindings(
   before: readonly Located<KubeObject>[],
   after: readonly Located<KubeObject>[],
-  differ: (was: KubeObject, is: KubeObject) => boolean = (was, is) => !equal(was, is),
+  differ: (was: KubeObject, is: KubeObject) => boolean = (was, is) => !equal(was.spec, is.spec),
 ): Finding[] {
   const [was, is] = [byId(before), byId(after)];
   const note = (object: Located<KubeObject>, side: Finding['side'], what: string): Finding =>

@@ -1,0 +1,43 @@
+import type { Catalog } from '../../catalog/catalog.js';
+import { compile, type CompileOptions } from '../../compile.js';
+import { findConfig, isFolder } from '../../config/find.js';
+import { inputKind } from '../../config/input-kind.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { Located } from '../../diagnostics/origin.js';
+import type { Side } from '../../impact/types.js';
+import type { KubeObject } from '../../karpenter/types.js';
+import { catalogOf } from '../../lower/launch.js';
+import { findOutput, manifestsInput, outputInput } from './manifests.js';
+
+/** One side of a comparison, read. */
+export interface Input {
+  readonly side: Side;
+  /** Absent for plain manifests, in which other kinds are skipped. */
+  readonly workloads?: readonly Located<KubeObject>[] | undefined;
+  /** A config's own table of instance types. */
+  readonly catalog?: Catalog | undefined;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The rules of `check/` are left out: a mistake that they find must not hide what the change does. */
+async function configInput(options: CompileOptions): Promise<Input> {
+  const { fleet, config, version, controller, diagnostics } = await compile({ ...options, checks: false });
+  const { nodePools, nodeClasses, extras, workloads } = fleet;
+  const { kubernetesVersion, zones } = config;
+  const versionSite = config.locate(['karpenter', 'version']);
+  return {
+    side: { nodePools, nodeClasses, extras, version, versionSite, kubernetesVersion, zones, controller },
+    workloads,
+    catalog: catalogOf(config),
+    diagnostics,
+  };
+}
+
+/** Reads `options.config`, which may also name an output folder or manifests. Without one, the working folder's config. */
+export async function readInput(options: CompileOptions): Promise<Input> {
+  const path = options.config;
+  if (path === undefined) return configInput(options);
+  const output = isFolder(path) && !findConfig(path) ? findOutput(path, options.env) : undefined;
+  if (output !== undefined) return outputInput(output);
+  return inputKind(path) === 'config' ? configInput(options) : manifestsInput(path, options);
+}

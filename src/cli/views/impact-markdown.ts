@@ -1,0 +1,78 @@
+import { count } from '../../diagnostics/wording.js';
+import { renderTemplate } from '../../emit/template.js';
+import type { Cause, FleetImpact, PoolImpact } from '../../impact/types.js';
+import { headline, place, poolsToShow, printable, subject, valueLines, verdict } from './impact-words.js';
+
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MOST_CHARACTERS = 60_000;
+const MOST_ROWS = 100;
+
+/** A run of backticks that is longer than any in the text, so that the text cannot end it. */
+function fenceFor(text: string, least: number): string {
+  return '`'.repeat(Math.max(least, ...[...text.matchAll(/`+/g)].map(([run]) => run.length + 1)));
+}
+
+function code(text: string): string {
+  const fence = fenceFor(text, 1);
+  return fence.length > 1 ? `${fence} ${printable(text)} ${fence}` : `${fence}${printable(text)}${fence}`;
+}
+
+/** A sentence as plain text. It may quote what users wrote, which must not become a link, a mention or markup. */
+function plain(text: string): string {
+  return printable(text)
+    .replace(/[\\`*_[\]<>|~&#$]/g, '\\$&')
+    .replaceAll('@', '@<!-- -->');
+}
+
+function editData(edit: Omit<Cause, 'impact'> & { fix?: string }): object {
+  const lines = valueLines(edit);
+  const at = place(edit);
+  return {
+    subject: code(subject(edit)),
+    place: at && code(at),
+    reason: plain(edit.reason),
+    caution: edit.caution,
+    fix: edit.fix && plain(edit.fix),
+    lines,
+    fence: fenceFor(lines.join('\n'), 3),
+  };
+}
+
+function poolData(pool: PoolImpact): object {
+  const { name, impact, causes, harmless, pace, advice } = pool;
+  return {
+    name: code(name),
+    impact: impact === 'none' || impact === 'created' ? impact : `**${impact}**`,
+    headline: headline(pool),
+    pace: pace && plain(pace.summary),
+    advice,
+    edits: [...causes, ...harmless].map(editData),
+  };
+}
+
+/** What a change does to nodes, as a comment for a pull request. Details that would not fit are left out, and counted. */
+export async function impactMarkdown(impact: FleetImpact, environment: string | undefined): Promise<string> {
+  const pools = poolsToShow(impact);
+  const detailed = pools.filter((pool) => pool.impact !== 'created');
+  for (let most = MOST_ROWS; ; most = Math.floor(most / 2)) {
+    const hidden = [detailed, impact.refusals, impact.others].reduce(
+      (sum, list) => sum + Math.max(0, list.length - most),
+      0,
+    );
+    const text = await renderTemplate('diff.md.hbs', {
+      environment: environment && code(environment),
+      verdict: verdict(impact),
+      rows: pools.slice(0, MOST_ROWS).map(poolData),
+      moreRows: pools.length > MOST_ROWS && count(pools.length - MOST_ROWS, 'more pool'),
+      sections: [
+        { title: 'Refused by the API server', edits: impact.refusals.slice(0, most).map(editData) },
+        ...detailed
+          .slice(0, most)
+          .map((pool) => ({ ...poolData(pool), title: `${code(pool.name)}: ${headline(pool)}` })),
+        { title: 'Other changes', edits: impact.others.slice(0, most).map(editData) },
+      ].map((section) => ({ advice: undefined, ...section })),
+      hidden: hidden > 0 && count(hidden, 'change'),
+    });
+    if (text.length <= MOST_CHARACTERS || most === 0) return text;
+  }
+}
