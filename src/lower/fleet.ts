@@ -45,7 +45,7 @@ export type Pass = (fleet: Fleet, context: Context, report: Report) => Fleet;
 
 /** A config, lowered. */
 export interface Lowered extends Context {
-  /** The pools and classes as the user wrote them, before any is retired or split. */
+  /** The pools and classes as the user wrote them, with their placement groups, before any is retired or split. */
   readonly declared: Fleet;
   /** What is rendered. It holds the real `set_sensitive` values, whose origins are marked `sensitive`. */
   readonly fleet: Fleet;

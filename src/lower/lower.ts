@@ -3,12 +3,13 @@ import type { Report } from '../diagnostics/diagnostic.js';
 import type { Context, Lowered, Pass } from './fleet.js';
 import { fleetFromManifests } from './manifests.js';
 import { declareFleet } from './objects/declare.js';
+import { placeClasses } from './placement/index.js';
 import { retirePools } from './retire.js';
 import { stampRevisions } from './revision.js';
 import { readValues } from './values/read.js';
 import { valuesSchema } from './values/schema.js';
 
-/** From what users write to stock Karpenter objects, in this order. */
+/** From the pools and classes that users declare to those that are rendered, in this order. */
 const PASSES: readonly Pass[] = [retirePools, stampRevisions];
 
 export type Merged = Pick<Context, 'config' | 'version' | 'merged' | 'controller'>;
@@ -17,7 +18,7 @@ export function lower(input: Merged, repair: boolean, report: Report): Lowered {
   const { config, version, merged } = input;
   const schema = valuesSchema(version.minor);
   const context: Context = { ...input, values: readValues(merged, config, schema, repair, report) };
-  const declared = declareFleet(context.values, schema, config, version, report);
+  const declared = placeClasses(declareFleet(context.values, schema, config, version, report), context, report);
   return { ...context, declared, fleet: PASSES.reduce((fleet, pass) => pass(fleet, context, report), declared) };
 }
 

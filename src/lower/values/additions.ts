@@ -1,6 +1,7 @@
 import type { LOWERED_KEYS } from '../../config/entries.js';
 import { flag } from '../../karpenter/schema/build.js';
 import type { Schema } from '../../karpenter/schema/schema.js';
+import { placementStrategySchema } from '../placement/strategies.js';
 
 type Additions = {
   readonly [Where in keyof typeof LOWERED_KEYS]: { readonly [Key in (typeof LOWERED_KEYS)[Where][number]]?: Schema };
@@ -12,5 +13,5 @@ export const ADDITIONS: Additions = {
   nodePools: {
     retire: flag('Keeps the pool, but moves its pods to other pools within its budgets, and launches nothing.'),
   },
-  ec2NodeClasses: {},
+  ec2NodeClasses: { placementStrategy: placementStrategySchema },
 };
