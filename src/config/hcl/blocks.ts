@@ -3,7 +3,7 @@ import { listed } from '../../diagnostics/wording.js';
 import { codes } from './codes.js';
 import type { Folder } from './folder.js';
 import { asInteger, asString } from './language/convert.js';
-import { invalid } from './language/errors.js';
+import { caught, invalid, Refusal } from './language/errors.js';
 import { evaluate, settled } from './language/evaluate.js';
 import { pairsOf } from './language/loops.js';
 import { bind, type Scope } from './language/scope.js';
@@ -50,8 +50,8 @@ function instancesOf(address: string, block: Block, scope: Scope): Instance[] {
   if (!repeater) return [{ address, block, scope }];
   if (repeater.kind === 'unknown') requireKnown([repeater]);
   if (count) {
-    const length = count.kind === 'number' || count.kind === 'string' ? asInteger(count) : -1;
-    if (length < 0 || forEach)
+    const length = caught(() => asInteger(count));
+    if (length instanceof Refusal || length < 0 || forEach)
       throw invalid('count must be a whole number from 0 up, without for_each.').at(count.origin);
     checkCount(length * 100);
     return Array.from({ length }, (_, index) => ({

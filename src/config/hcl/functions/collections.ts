@@ -1,6 +1,7 @@
 import { asBool, asInteger, asItems, asMapping, asString, commonType, convert } from '../language/convert.js';
 import { invalid } from '../language/errors.js';
-import { distinctValues, equalValues, typeKey, typeOf, unify, valueKey } from '../language/types.js';
+import { distinctValues, equalValues, typeKey, typeOf, valueKey } from '../language/types.js';
+import { unify } from '../language/unify.js';
 import {
   ANY,
   BOOL,
@@ -80,7 +81,8 @@ function flatten(list: HclValue): HclValue {
 }
 
 function coalesce(...args: HclValue[]): HclValue {
-  const type = commonType(args);
+  const type = unify(args.map(typeOf));
+  if (!type) throw invalid('The arguments have no type in common.');
   const found = args
     .map((each) => convert(each, type))
     .find((each) => each.kind !== 'null' && !(each.kind === 'string' && each.value === ''));
@@ -102,6 +104,11 @@ function element(list: HclValue, index: HclValue): HclValue {
   const found = items.at(asInteger(index) % items.length);
   if (!found) throw invalid('The list is empty.');
   return found;
+}
+
+function contains(list: HclValue, value: HclValue): HclValue {
+  if (value.kind === 'null') throw invalid('The value must not be null.');
+  return bool(asItems(list).some((item) => equalValues(item, value)));
 }
 
 function indexOf(list: HclValue, value: HclValue): HclValue {
@@ -205,7 +212,7 @@ export const collectionFunctions: Definitions = {
     ),
   ),
   concat: shallow(variadic(1, concat)),
-  contains: fixed((list, value) => bool(asItems(list).some((item) => equalValues(item, value)))),
+  contains: fixed(contains),
   distinct: fixed((source) => {
     const list = asCollection('list', source);
     return like(list, distinctValues(list.items));

@@ -1,6 +1,6 @@
 import { asInteger, asItems, asNumber, convert } from '../language/convert.js';
 import { invalid, unsupported } from '../language/errors.js';
-import { add, compareNumbers, floor, negate, wholeNumber, type Num } from '../language/number.js';
+import { add, ceiling, compareNumbers, floor, magnitudeOf, wholeNumber, type Num } from '../language/number.js';
 import { BOOL, NUMBER, number, sequence, type HclValue } from '../language/value.js';
 import { fixed, variadic, type Definitions } from './definition.js';
 
@@ -57,8 +57,8 @@ const onNumber =
     number(change(asNumber(value)));
 
 export const numberFunctions: Definitions = {
-  abs: fixed(onNumber((value) => (value.top < 0n ? negate(value) : value))),
-  ceil: fixed(onNumber((value) => negate(floor(negate(value))))),
+  abs: fixed(onNumber(magnitudeOf)),
+  ceil: fixed(onNumber(ceiling)),
   floor: fixed(onNumber(floor)),
   max: variadic(1, extreme(1)),
   min: variadic(1, extreme(-1)),

@@ -61,7 +61,8 @@ function join(separator: HclValue, ...lists: HclValue[]): HclValue {
 }
 
 function substring(text: HclValue, from: HclValue, count: HclValue): HclValue {
-  const length = asInteger(count);
+  // Terraform reads a length of 0 after a negative offset as "to the end".
+  const length = asInteger(count) || (asInteger(from) < 0 ? -1 : 0);
   return string(
     characters(asString(text))
       .slice(asInteger(from))

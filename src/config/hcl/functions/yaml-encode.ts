@@ -1,5 +1,6 @@
 import type { Origin } from '../../../diagnostics/origin.js';
 import { asString } from '../language/convert.js';
+import { unsupported } from '../language/errors.js';
 import {
   checkSize,
   childrenOf,
@@ -111,6 +112,8 @@ class Writer {
         origin,
       );
     }
+    if (value.value.includes('\n') && /[\u2028\u2029]/.test(value.value))
+      throw unsupported('yamlencode() of mixed line separators');
     const isBlock = value.value.includes('\n') && !UNPRINTABLE.test(value.value) && !/ (?:\n|$)/.test(value.value);
     if (isBlock) this.literal(value, parent + 2, origin);
     else this.quoted(value.value, parent + 2, origin);

@@ -1,6 +1,7 @@
 import { invalid, type Refusal } from './errors.js';
 import { numberText, parseNumber, type Num } from './number.js';
-import { holdsAny, inSetOrder, typeOf, unify } from './types.js';
+import { holdsAny, inSetOrder, typeOf } from './types.js';
+import { unifyTyped } from './unify.js';
 import {
   ANY,
   BOOL,
@@ -26,7 +27,7 @@ function mismatch(value: HclValue, wanted: string): Refusal {
 }
 
 export function commonType(values: readonly HclValue[]): Type {
-  const type = unify(values.map(typeOf));
+  const type = unifyTyped(values.map(typeOf));
   if (!type) throw invalid('These values have no type in common.', 'Give them all the same type, as with tostring().');
   return type;
 }
@@ -37,6 +38,12 @@ function convertElements(values: readonly HclValue[], target: Type): { items: Hc
   if (!holdsAny(target) || items.length === 0) return { items, element: target };
   const element = commonType(items);
   return { items: items.map((item) => convert(item, element)), element };
+}
+
+function refuseNullBesideCollections(items: readonly HclValue[]): void {
+  const hasNull = items.some((item) => item.kind === 'null' && item.type.kind === 'any');
+  if (hasNull && items.some((item) => isSequence(item) || isMapping(item)))
+    throw invalid('A list cannot hold both collections and a bare null.');
 }
 
 function toObject(value: Mapping, { attributes, defaults }: Extract<Type, { kind: 'object' }>): HclValue {
@@ -82,6 +89,7 @@ function converted(value: HclValue, type: Type): HclValue | undefined {
     case 'list':
     case 'set': {
       if (!isSequence(value)) return undefined;
+      if (value.kind === 'tuple' && type.element.kind === 'any') refuseNullBesideCollections(value.items);
       const { items, element } = convertElements(
         value.items,
         type.element.kind === 'any' ? value.element : type.element,

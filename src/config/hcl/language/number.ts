@@ -8,12 +8,16 @@ export interface Num {
   readonly top: bigint;
   readonly bottom: bigint;
   readonly bits: number;
+  /** A zero has a sign too, and prints with it. */
+  readonly negativeZero?: boolean;
 }
 
 const FULL_BITS = 512;
 const MAX_EXPONENT = 1000;
 
 const abs = (n: bigint): bigint => (n < 0n ? -n : n);
+const isNegative = (a: Num): boolean => a.top < 0n || a.negativeZero === true;
+const signed = (a: Num, negative: boolean): Num => (a.top === 0n ? { ...a, negativeZero: negative } : a);
 const bitLength = (n: bigint): number => abs(n).toString(2).length;
 
 /** The nearest whole number to a fraction that is not negative, and the even one in a tie. */
@@ -56,7 +60,7 @@ export function parseNumber(text: string): Num | undefined {
     throw overLimit('This number is too large or too small.');
   const digits = BigInt(whole + fraction) * (sign === '-' ? -1n : 1n);
   const scale = 10n ** BigInt(Math.abs(power));
-  return power >= 0 ? rounded(digits * scale, 1n, FULL_BITS) : rounded(digits, scale, FULL_BITS);
+  return signed(power >= 0 ? rounded(digits * scale, 1n, FULL_BITS) : rounded(digits, scale, FULL_BITS), sign === '-');
 }
 
 export function compareNumbers(a: Num, b: Num): number {
@@ -65,47 +69,57 @@ export function compareNumbers(a: Num, b: Num): number {
 }
 
 export function negate(a: Num): Num {
-  return { ...a, top: -a.top };
+  return signed({ ...a, top: -a.top }, !isNegative(a));
+}
+
+export function magnitudeOf(a: Num): Num {
+  return isNegative(a) ? negate(a) : a;
 }
 
 export function add(a: Num, b: Num): Num {
-  return rounded(a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom, Math.max(a.bits, b.bits));
+  const sum = rounded(a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom, Math.max(a.bits, b.bits));
+  return signed(sum, isNegative(a) && isNegative(b));
 }
 
 /** A product keeps as many bits as it needs, up to the full mantissa. */
 export function multiply(a: Num, b: Num): Num {
   const product = rounded(a.top * b.top, a.bottom * b.bottom, FULL_BITS);
   const needed = product.top === 0n ? 0 : bitLength(product.top / (product.top & -product.top));
-  return { ...product, bits: Math.max(a.bits, b.bits, needed) };
+  return signed({ ...product, bits: Math.max(a.bits, b.bits, needed) }, isNegative(a) !== isNegative(b));
 }
 
 export function divide(a: Num, b: Num): Num {
   if (b.top === 0n) throw a.top === 0n ? invalid('Zero cannot be divided by zero.') : unsupported('a division by zero');
-  return rounded(a.top * b.bottom, a.bottom * b.top, Math.max(a.bits, b.bits));
+  return signed(rounded(a.top * b.bottom, a.bottom * b.top, Math.max(a.bits, b.bits)), isNegative(a) !== isNegative(b));
 }
 
 export function remainder(a: Num, b: Num): Num {
   if (b.top === 0n) return a;
   const quotient = divide(a, b);
   const taken = rounded((quotient.top / quotient.bottom) * b.top, b.bottom, a.bits);
-  return add(a, negate(taken));
+  return add(a, negate(signed(taken, isNegative(b))));
 }
 
-export function floor({ top, bottom }: Num): Num {
-  return wholeNumber(top / bottom - (top % bottom < 0n ? 1n : 0n));
+export function floor({ top, bottom, bits }: Num): Num {
+  return { top: top / bottom - (top % bottom < 0n ? 1n : 0n), bottom: 1n, bits };
+}
+
+export function ceiling({ top, bottom, bits }: Num): Num {
+  return { top: top / bottom + (top % bottom > 0n ? 1n : 0n), bottom: 1n, bits };
 }
 
 /** With exactly `places` digits after the point. */
-export function fixedText({ top, bottom }: Num, places: number): string {
+export function fixedText(value: Num, places: number): string {
+  const { top, bottom } = value;
   const digits = String(nearest(abs(top) * 10n ** BigInt(places), bottom)).padStart(places + 1, '0');
   const point = digits.length - places;
-  return `${top < 0n ? '-' : ''}${digits.slice(0, point)}${places > 0 ? '.' : ''}${digits.slice(point)}`;
+  return `${isNegative(value) ? '-' : ''}${digits.slice(0, point)}${places > 0 ? '.' : ''}${digits.slice(point)}`;
 }
 
 /** The fewest digits that read back as the same number, without an exponent. */
 export function numberText(value: Num): string {
   const { top, bottom, bits } = value;
-  if (bottom === 1n && bitLength(top) <= bits) return String(top);
+  if (bottom === 1n && bitLength(top) <= bits) return value.negativeZero ? '-0' : String(top);
   for (let places = bottom === 1n ? 1 - String(abs(top)).length : 0; ; places++) {
     const scale = 10n ** BigInt(Math.abs(places));
     const digits = places < 0 ? nearest(abs(top), scale) * scale : nearest(abs(top) * scale, bottom);

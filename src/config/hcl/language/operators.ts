@@ -1,10 +1,11 @@
 import type { Expression, ExpressionOf } from '../syntax/ast.js';
-import { asBool, asNumber, convert } from './convert.js';
+import { asBool, asNumber, asString, convert } from './convert.js';
 import { caught, invalid, Refusal } from './errors.js';
 import { evaluate } from './evaluate.js';
 import { add, compareNumbers, divide, multiply, negate, remainder, type Num } from './number.js';
 import type { Scope } from './scope.js';
-import { equalValues, typeOf, unify } from './types.js';
+import { equalValues, typeOf } from './types.js';
+import { unifyTyped } from './unify.js';
 import {
   ANY,
   BOOL,
@@ -70,6 +71,19 @@ function evidentType(expression: Expression): Type {
   return '+-*/%'.includes(expression.operator) ? NUMBER : BOOL;
 }
 
+/** The type of a branch that is not taken, or as much of it as shows where the branch fails. */
+function branchType(branch: Expression, scope: Scope): Type {
+  const value = caught(() => evaluate(branch, scope));
+  const evident = evidentType(branch);
+  if (!(value instanceof Refusal)) return value.kind === 'unknown' && evident !== ANY ? evident : typeOf(value);
+  if (branch.kind === 'tuple') return { kind: 'tuple', elements: branch.items.map((item) => branchType(item, scope)) };
+  if (branch.kind !== 'object') return evident;
+  const attributes = caught(() =>
+    branch.entries.map(({ key, value }) => [asString(evaluate(key, scope)), branchType(value, scope)] as const),
+  );
+  return attributes instanceof Refusal ? ANY : { kind: 'object', attributes: new Map(attributes) };
+}
+
 /** The branch that is not taken may fail, but its type still shapes the result: `true ? 1 : "a"` is `"1"`. */
 export function evaluateConditional({ condition, yes, no }: ExpressionOf<'conditional'>, scope: Scope): HclValue {
   const test = evaluate(condition, scope);
@@ -82,10 +96,7 @@ export function evaluateConditional({ condition, yes, no }: ExpressionOf<'condit
   }
   const [taken, left] = asBool(test) ? [yes, no] : [no, yes];
   const value = evaluate(taken, scope);
-  const other = caught(() => evaluate(left, scope));
-  const evident = evidentType(left);
-  const isOpaque = other instanceof Refusal || (other.kind === 'unknown' && evident !== ANY);
-  const type = unify([typeOf(value), isOpaque ? evident : typeOf(other)]);
+  const type = unifyTyped([typeOf(value), branchType(left, scope)]);
   if (!type) throw invalid('The two results of this conditional have no type in common.', 'Give both the same type.');
   return convert(value, type);
 }

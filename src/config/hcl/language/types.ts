@@ -1,5 +1,5 @@
 import { compareNumbers, numberText } from './number.js';
-import { ANY, byCodePoint, childrenOf, isMapping, isSequence, STRING, type HclValue, type Type } from './value.js';
+import { byCodePoint, childrenOf, isMapping, isSequence, type HclValue, type Type } from './value.js';
 
 export function typeOf(value: HclValue): Type {
   switch (value.kind) {
@@ -20,7 +20,7 @@ export function typeOf(value: HclValue): Type {
   }
 }
 
-function innerTypes(type: Type): readonly Type[] {
+export function innerTypes(type: Type): readonly Type[] {
   if ('element' in type) return [type.element];
   return type.kind === 'tuple' ? type.elements : type.kind === 'object' ? [...type.attributes.values()] : [];
 }
@@ -36,53 +36,10 @@ export function typeKey(type: Type): string {
   return `{${attributes.sort().join()}}`;
 }
 
-function unifyAs(kind: 'list' | 'set' | 'map', types: readonly Type[]): Type | undefined {
-  const element = unify(types.flatMap(innerTypes));
-  return element && { kind, element };
-}
-
-function unifyObjects(types: readonly Extract<Type, { kind: 'object' }>[]): Type | undefined {
-  const names = [...(types[0]?.attributes.keys() ?? [])];
-  const alike = types.every(
-    ({ attributes }) => attributes.size === names.length && names.every((name) => attributes.has(name)),
-  );
-  if (!alike) return unifyAs('map', types);
-  const attributes = new Map<string, Type>();
-  for (const name of names) {
-    const type = unify(types.map((each) => each.attributes.get(name) ?? ANY));
-    if (!type) return undefined;
-    attributes.set(name, type);
-  }
-  return { kind: 'object', attributes };
-}
-
-function unifyTuples(types: readonly Extract<Type, { kind: 'tuple' }>[]): Type | undefined {
-  const first = types[0]?.elements ?? [];
-  if (types.some(({ elements }) => elements.length !== first.length)) return unifyAs('list', types);
-  const elements = first.map((_, index) => unify(types.map((each) => each.elements[index] ?? ANY)));
-  return elements.every((type) => type !== undefined) ? { kind: 'tuple', elements } : undefined;
-}
-
-/** The one type that all of these convert to, as for the results of a conditional or the elements of a list. */
-export function unify(all: readonly Type[]): Type | undefined {
-  const types = all.filter(({ kind }) => kind !== 'any');
-  const kinds = new Set(types.map(({ kind }) => kind));
-  const only = (...allowed: Type['kind'][]): boolean => [...kinds].every((kind) => allowed.includes(kind));
-  if (types.length === 0) return ANY;
-  if (kinds.has('string') && only('string', 'number', 'bool', 'unknown')) return STRING;
-  if (kinds.has('unknown')) return types.find(({ kind }) => kind === 'unknown');
-  if (only('number') || only('bool')) return types[0];
-  if (types.every((type) => type.kind === 'object')) return unifyObjects(types);
-  if (types.every((type) => type.kind === 'tuple')) return unifyTuples(types);
-  if (only('object', 'map')) return unifyAs('map', types);
-  if (only('tuple', 'list', 'set')) return unifyAs(kinds.has('list') ? 'list' : 'set', types);
-  return undefined;
-}
-
 /** The same text for equal values of one type. Terraform orders a set of collections by a text of this form. */
 export function valueKey(value: HclValue): string {
   if (value.kind === 'string') return JSON.stringify(value.value);
-  if (value.kind === 'number') return numberText(value.value);
+  if (value.kind === 'number') return value.value.top === 0n ? '0' : numberText(value.value);
   if (value.kind === 'bool') return value.value ? 'T' : 'F';
   if (!isSequence(value) && !isMapping(value)) return '~';
   if (value.kind === 'map')

@@ -175,12 +175,17 @@ function readOperand(node: SyntaxNode, text: TreeText): Expression {
     case 'for_object_expr':
       return readFor(node, text);
     case 'function_call': {
+      const name = childOfType(node, 'identifier');
+      text.requireOneLine([
+        name,
+        { ...node, start: text.masked.text.indexOf('(', name.end - text.shift) + text.shift },
+      ]);
       const [list] = childrenOfType(node, 'function_arguments');
       const spread = list?.children.at(-1)?.type === 'ellipsis';
       return {
         kind: 'call',
         origin,
-        name: text.of(childOfType(node, 'identifier')),
+        name: text.of(name),
         args: list ? readAll(list) : [],
         spread,
       };

@@ -127,6 +127,8 @@ class Masker {
     const word = this.match(WORD);
     if (word) return this.word(word, frame);
     const number = this.match(NUMBER);
+    if (number?.includes('.') && this.text[this.at - 1] === '.')
+      this.mistake('Two indexes cannot both follow dots.', 'Write them as [0][1].');
     if (number) return this.put(/[eE]/.test(number) ? '0'.repeat(number.length) : number);
     if ('}])'.includes(char)) return this.close(char, frame);
     if (char === '"') return this.open({ kind: 'quoted' }, char);
@@ -138,6 +140,19 @@ class Masker {
     }
     if (this.text.startsWith('<<', this.at)) return this.heredoc();
     if (this.text.startsWith('/*', this.at)) return this.stop('This comment never ends.', 'Close it with */.');
+    if (char === '~' && this.text[this.at + 1] !== '}' && this.text[this.at - 1] !== '{') {
+      return this.stop('A strip marker must touch its brace.', 'Write ${~ or ~} with no space.');
+    }
+    if (char === ',' && frame?.kind === 'object' && this.startsLine()) {
+      this.mistake('In an object, a comma cannot start a line.', 'Delete it: the line end already separates the two.');
+    }
+    if (char === ',' && inBody) {
+      this.mistake(
+        'The arguments of a block are not separated by commas.',
+        'Delete the comma, and give each its own line.',
+      );
+      return this.put('\n');
+    }
     if (char === '=' && inBody) this.inArgument = true;
     if (char === '?' && frame) frame.expectsColon = true;
     if (!this.foreignText(char, frame)) this.put(char);
@@ -162,6 +177,10 @@ class Masker {
 
   private word(word: string, frame: Frame | undefined): void {
     if (word === 'for' && frame) frame.expectsColon = true;
+    if (word === 'for' && frame?.kind === 'object' && this.text.slice(frame.offset + 1, this.at).trim() === '') {
+      this.mistake('An object cannot start with the key for.', 'Quote it: "for".');
+      return this.put('key');
+    }
     const colon = this.match(/[ \t]*:(?!:)/y, this.at + word.length);
     if (colon && frame?.kind === 'list' && !frame.expectsColon) {
       const rest = this.match(/(?:"[^"\n]*"|\[[^\]\n]*\]|[^\n,\]#])*/y) ?? word;

@@ -33,7 +33,9 @@ function grammarError(node: SyntaxNode, text: TreeText): KarpctlError {
   const directive = node.children.find(({ type }) => type === 'template_if_intro' || type === 'template_for_start');
   if (directive)
     return text.error(directive.start, 'This directive is not closed.', 'End it with %{ endif } or %{ endfor }.');
-  const fix = 'Look for a missing comma, value, "=" or quote here or just before.';
+  const fix = text.of(node).includes('%{')
+    ? 'Check that each directive has its %{ if } and %{ endif }, or its %{ for } and %{ endfor }. Write %%{ for a literal %{.'
+    : 'Look for a missing or a stray comma, value or "=" here or just before.';
   return text.error(node.start, 'This is not valid HCL.', fix);
 }
 
@@ -43,9 +45,22 @@ function readLabel(node: SyntaxNode, text: TreeText): string {
   return label.parts.map((part) => (part.kind === 'text' ? part.text : '')).join('');
 }
 
+/** A block is either on one line with one argument, or has both braces apart from its contents. */
+function checkBlockLines(node: SyntaxNode, text: TreeText): void {
+  const [body] = childrenOfType(node, 'body');
+  if (!body) return;
+  const opens = text.breaksBetween(childOfType(node, 'block_start'), body);
+  const closes = text.breaksBetween(body, childOfType(node, 'block_end'));
+  const isOneArgument = body.children.length === 1 && body.children[0]?.type === 'attribute';
+  if (opens ? closes : !closes && isOneArgument) return;
+  const message = `${opens ? 'The closing brace' : 'Each argument'} of this block needs a line of its own.`;
+  throw text.error(opens ? body.end : body.start, message, 'Start a new line here.');
+}
+
 function readBlock(node: SyntaxNode, text: TreeText, report: Report): Block {
   const head = node.children.slice(0, node.children.indexOf(childOfType(node, 'block_start')) + 1);
   text.requireOneLine(head);
+  checkBlockLines(node, text);
   const [type = '', ...labels] = head.slice(0, -1).map((word) => readLabel(word, text));
   return { type, labels, origin: text.origin(node.start), ...readBody(node, text, report) };
 }
@@ -62,7 +77,7 @@ function readBody(parent: SyntaxNode, text: TreeText, report: Report): Body {
       }
       if (node.type === 'block') return void blocks.push(readBlock(node, text, report));
       text.requireOneLine(node.children);
-      const name = text.of(childOfType(node, 'identifier'));
+      const name = node.start < text.shift ? '' : text.of(childOfType(node, 'identifier'));
       const first = attributes.get(name);
       if (first)
         throw text.error(
@@ -109,7 +124,7 @@ export function parseBody(grammar: Grammar, file: SourceFile): Body {
 /** Parses a text that is one expression, or a file for `templatefile`. */
 export function parseValue(grammar: Grammar, file: SourceFile, kind: 'expression' | 'template'): Expression {
   const { attributes, blocks } = parse(grammar, file, kind);
-  const only = attributes.get('a');
+  const [only] = attributes.values();
   if (only && attributes.size === 1 && blocks.length === 0) return only.value;
   throw new KarpctlError([
     diagnostic(codes.hclSyntax, { origin: originAt(file, 0), message: 'This is not one expression.' }),
