@@ -1,0 +1,4 @@
+pools = {
+  web   = {}
+  batch = { categories = ["c"], cpu = 400, spot = true }
+}

@@ -1,0 +1,121 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { functionNames } from '../../../src/config/hcl/functions/call.js';
+import { readHclConfig } from '../../../src/config/hcl/index.js';
+import { KarpctlError } from '../../../src/diagnostics/diagnostic.js';
+import { project } from '../../support/cli.js';
+import { EXPRESSIONS } from './cases.js';
+import { problemsOf, release } from './read.js';
+
+const RUNS = Number(process.env.FUZZ_RUNS ?? 500);
+const PIECES = [
+  ...'{}[]()"$%~\\\n.,:?=*-#',
+  '${',
+  '%{',
+  '<<E\n',
+  '\nE\n',
+  '...',
+  'for ',
+  'null',
+  '__proto__',
+  '/*',
+  '\r',
+  '😀',
+  '1e9',
+  'module.a',
+];
+const VALUES = [
+  'null',
+  '""',
+  '"a"',
+  '"%d("',
+  '"\\u0000"',
+  '"/(/"',
+  '-1',
+  '0',
+  '1.5',
+  '1e18',
+  'true',
+  '[]',
+  '[null]',
+  '[[1], "a"]',
+  '{}',
+  '{ __proto__ = { polluted = 1 } }',
+  'toset(["a"])',
+  'tomap({ a = [1] })',
+  'module.a',
+  '[module.a]',
+  '{ a = uuid() }',
+  '"."',
+];
+
+async function givesOnlyDiagnostics(texts: fc.Arbitrary<string>) {
+  const path = join(project(), 'main.tf');
+  const property = fc.asyncProperty(texts, async (text) => {
+    writeFileSync(path, text);
+    await readHclConfig(path, {}, () => undefined).catch((error: unknown) => {
+      if (!(error instanceof KarpctlError) || error.diagnostics.length === 0) throw error;
+    });
+  });
+  await fc.assert(property, { seed: 5, numRuns: RUNS });
+  expect(Object.keys(Object.prototype)).toEqual([]);
+}
+
+test('damaged files give only diagnostics', async () => {
+  const edit = fc.tuple(fc.nat(), fc.nat(3), fc.constantFrom('', ...PIECES));
+  await givesOnlyDiagnostics(
+    fc
+      .tuple(fc.constantFrom(...EXPRESSIONS), fc.array(edit, { minLength: 1, maxLength: 3 }))
+      .map(([expression, edits]) =>
+        edits.reduce(
+          (text, [seed, cut, piece]) => {
+            const at = seed % text.length;
+            return text.slice(0, at) + piece + text.slice(at + cut);
+          },
+          release(`values = [${expression}\n]`),
+        ),
+      ),
+  );
+});
+
+test('any function with any arguments gives only diagnostics', async () => {
+  const call = fc.tuple(
+    fc.constantFrom(...functionNames()),
+    fc.array(fc.constantFrom(...VALUES), { maxLength: 3 }),
+    fc.constantFrom('values', 'set', 'count'),
+  );
+  await givesOnlyDiagnostics(call.map(([name, args, key]) => release(`${key} = ${name}(${args.join(', ')})`)));
+});
+
+const chain = (first: string, next: (earlier: string) => string, length = 60) =>
+  `locals {\nl0 = ${first}\n${Array.from({ length }, (_, i) => `l${i + 1} = ${next(`local.l${i}`)}\n`).join('')}top = local.l${length}\n}\n`;
+const top = (expression: string) => `locals {\ntop = ${expression}\n}\n`;
+
+test.each([
+  ['a doubling string', chain('"a"', (x) => `"\${${x}}\${${x}}"`)],
+  ['a doubling list', chain('[1]', (x) => `[${x}, ${x}]`)],
+  ['a squaring number', chain('10', (x) => `${x} * ${x}`)],
+  ['an ever deeper value', chain('[1]', (x) => `[${x}]`, 250)],
+  ['a long chain of locals', chain('1', (x) => `upper(${x})`, 5000)],
+  ['nested loops', top('[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1 if false]]]')],
+  ['a huge product', top('setproduct(range(1000), range(1000), range(1000))')],
+  ['a huge indent', top('indent(1e12, "a\\nb")')],
+  ['a huge exponent', top('1e999999999')],
+  ['a long sum', top(`1${' + 1'.repeat(5000)}`)],
+  ['deep brackets', top('['.repeat(100_000))],
+  ['deep strings', top(`${'"${'.repeat(90)}1${'}"'.repeat(90)}`)],
+  ['deep negation', top(`${'!'.repeat(5000)}true`)],
+  ['deep directives', top(`"${'%{if true}'.repeat(1000)}${'%{endif}'.repeat(1000)}"`)],
+  ['deep JSON', top(`jsondecode("${'['.repeat(5000)}${']'.repeat(5000)}")`)],
+  ['a template that includes itself', top('templatefile("self", {})')],
+  ['a backtracking pattern', top(`regexall("(a+)+b", "${'a'.repeat(60)}")`)],
+])('%s is refused', async (_, locals) => {
+  const problems = await problemsOf({
+    'main.tf': release('values = [local.top]') + locals,
+    self: 'a${templatefile("self", {})}',
+  });
+  expect(problems).toHaveLength(1);
+  expect(problems[0]?.message).toMatch(/too (large|long|deeply)|larger than|nested more/);
+});
