@@ -28,10 +28,15 @@ export function readSource(path: string, namedAt?: Site): SourceFile {
   const bytes = readBytes(path, namedAt);
   const encoding = encodingByMark(bytes);
   const text = decode(bytes, encoding, shown, namedAt).replace(/^\uFEFF/, '');
-  // An excerpt could show the secret, even where the file is too broken to tell which line holds it.
-  const file = { path: shown, text, ...(/^[^#\n]*set_sensitive/m.test(text) && { confidential: true }) };
+
+  const file = { path: shown, text, ...(mayHoldSecret(text) && { confidential: true }) };
   encodings.set(file, encoding);
   return file;
+}
+
+/** Judged by the text alone, since an excerpt could show the secret even where the file is too broken to read. */
+function mayHoldSecret(text: string): boolean {
+  return text.includes('set_sensitive') && /^(?![ \t]*#).*set_sensitive/m.test(text);
 }
 
 /** How a file that `readSource` gave was saved. */

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { reportTo, type Diagnostic } from '../../src/diagnostics/diagnostic.js';
 import { describeOrigin } from '../../src/diagnostics/origin.js';
 import { fileLayers, type FileOptions } from '../../src/values/files.js';
+import { readSource } from '../../src/values/source.js';
 import { project } from '../support/cli.js';
 import { mergeFlags, placeOf } from './support.js';
 
@@ -46,6 +47,13 @@ describe('files as people save them', () => {
     expect((await merge(files, '-f', 'a.yaml')).diagnostics).toMatchObject([
       { severity: 'error', message: expect.stringMatching(message) },
     ]);
+  });
+
+  test.each([
+    ['{"a": "#", "set_sensitive": [', true],
+    ['# set_sensitive: []\n', undefined],
+  ])('no excerpt is shown of a file that may hold a secret: %j', (text, confidential) => {
+    expect(readSource(join(project({ a: text }), 'a')).confidential).toBe(confidential);
   });
 
   test('a URL is refused', async () => {

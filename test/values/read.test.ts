@@ -26,6 +26,12 @@ describe('documents', () => {
     expect(values('%TAG !k! tag:yaml.org,2002:\n---\na: !k!str 1\nb: on\n')).toEqual([{ a: '1', b: true }]);
   });
 
+  test('an int64 is rounded as in Helm, or kept on request as in kubectl', () => {
+    const text = '[9007199254740993, 7, 18446744073709551615]';
+    expect(read(text)[0].value).toEqual([2 ** 53, 7, 2 ** 64]);
+    expect(read(text, { exactIntegers: true })[0].value).toEqual([9007199254740993n, 7, 2 ** 64]);
+  });
+
   test('no key reaches a prototype', () => {
     const [value] = values(
       '__proto__: {polluted: 1}\nconstructor: {prototype: {polluted: 1}}\n<<: {__proto__: {polluted: 2}}',

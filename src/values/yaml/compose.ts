@@ -1,126 +1,91 @@
-import { codes } from '../codes.js';
-import { LIMITS } from '../limits.js';
-import { isMap, setKey, type Value, type ValueMap } from '../value.js';
-import { depthProblem, QUOTE_IT, YamlProblem } from './problem.js';
+import { isMap, setKey, type Scalar, type Value, type ValueMap } from '../value.js';
+import { QUOTE_IT, YamlProblem } from './problem.js';
 import { scalarText } from './scalar-text.js';
 import { Kind, type Tape } from './tape.js';
 import { CORE_TAG, keyText, typePlain, typeTagged, type Typed } from './typing.js';
 
-/** A node with an anchor. Its aliases share its value, and count towards the limits as if it were copied. */
-interface Anchored {
-  readonly node: number;
-  /** Absent while the node itself is being read. */
-  built?: { readonly value: Value; readonly nodes: number; readonly characters: number; readonly height: number };
-}
-
 /** Stands for a key that Helm refuses. No YAML text can spell it, since it is half of a surrogate pair. */
 const NO_KEY = '\uD800';
 
-/** Told of what Helm accepts, but is very likely a mistake. */
-export interface Suspicions {
+export interface ComposeOptions {
+  readonly exactIntegers: boolean;
+  /** These are told of what Helm accepts, but is very likely a mistake. */
   readonly duplicateKey: (key: string, offset: number, firstOffset: number) => void;
   readonly curlyQuotes: (offset: number) => void;
 }
 
-/** Builds the values of a tape's documents, as Helm does: types, anchors, merge keys, and keys turned into text. */
+/** Builds the values of a tape's documents, as Helm does: types, aliases, merge keys, and keys turned into text. */
 export class Composer {
-  /** The anchored node of each alias. */
-  readonly targets = new Map<number, number>();
-  private readonly anchors = new Map<string, Anchored>();
-  private nodes = 0;
-  private aliasedNodes = 0;
-  private characters = 0;
-  private deepest = 0;
+  /** The values of nodes with an anchor, which their aliases share. */
+  private readonly anchored = new Map<number | undefined, Value>();
   /** The last value or key that JSON cannot hold. Helm fails on one only if no later key replaces it. */
   private notJson: YamlProblem | undefined;
 
   constructor(
     readonly tape: Tape,
-    private readonly suspicions: Suspicions,
+    /** The anchored node of each alias. */
+    readonly targets: ReadonlyMap<number, number>,
+    private readonly options: ComposeOptions,
   ) {}
 
   document(root: number): Value {
-    this.anchors.clear();
-    this.nodes++;
-    const value = this.value(root, 0);
-    if (this.notJson && holdsInfinity(value)) throw this.notJson;
+    const value = this.value(root);
+    if (this.notJson && !fitsJson(value)) throw this.notJson;
     return value;
   }
 
   /** The name of the key at `node`, or nothing for a merge key. */
   key(node: number): string | undefined {
     const { tape } = this;
-    const content = tape.content(node);
-    const scalar = this.targets.get(content) ?? node;
+    const start = tape.start(tape.content(node));
+    const scalar = tape.kind(node) === Kind.alias ? (this.targets.get(node) ?? node) : node;
     if (tape.isCollection(tape.content(scalar))) {
       const fix = 'Put text such as "{{ name }}" in quotes. Only a file whose name ends in .hbs is a template.';
-      throw new YamlProblem(tape.start(content), 'A map or a list cannot be a key.', fix);
+      throw new YamlProblem(start, 'A map or a list cannot be a key.', fix);
     }
-    const typed = this.scalar(scalar);
-    if (typed === '<<' && scalar === node) {
-      const tag = this.tagOf(node);
-      if (tag === undefined ? tape.kind(content) === Kind.plain : tag === '!' || tag === `${CORE_TAG}merge`) return;
-    }
-    const key = typeof typed === 'string' ? typed : keyText(typed);
+    const typed = this.typed(scalar);
+    if (typeof typed === 'string') return typed === '<<' && this.isMergeKey(node) ? undefined : typed;
+    const key = keyText(typed);
     if (key !== undefined) return key;
-    this.notJson = new YamlProblem(
-      tape.start(content),
-      'Helm cannot use null or so large a number as a key.',
-      'Put it in quotes.',
-    );
+    this.notJson = new YamlProblem(start, 'Helm cannot use null or so large a number as a key.', 'Put it in quotes.');
     return NO_KEY;
   }
 
-  private value(node: number, depth: number): Value {
+  private isMergeKey(node: number): boolean {
+    const tag = this.tagOf(node);
+    if (tag === undefined) return this.tape.kind(this.tape.content(node)) === Kind.plain;
+    return tag === '!' || tag === `${CORE_TAG}merge`;
+  }
+
+  private value(node: number): Value {
     const { tape } = this;
     const content = tape.content(node);
-    const anchored = content === node ? undefined : this.anchor(node, content);
-    if (!anchored) return this.build(node, content, depth);
-    const { nodes, characters, deepest } = this;
-    this.deepest = depth;
-    const value = this.build(node, content, depth);
-    const height = this.deepest - depth;
-    anchored.built = { value, nodes: this.nodes - nodes, characters: this.characters - characters, height };
-    this.deepest = Math.max(deepest, this.deepest);
+    if (tape.kind(content) === Kind.alias) return this.anchored.get(this.targets.get(content)) ?? null;
+    let value: Value;
+    if (!tape.isCollection(content)) value = this.scalar(node, tape.start(content));
+    else value = tape.isMap(content) ? this.map(content) : tape.children(content).map((item) => this.value(item));
+    if (content !== node) this.anchored.set(node, value);
     return value;
   }
 
-  private anchor(node: number, content: number): Anchored | undefined {
-    const { tape } = this;
-    if (content - node > 2 || tape.kind(node) === tape.kind(node + 1) || tape.kind(content) === Kind.alias) {
-      throw new YamlProblem(tape.start(node), 'A value can have one anchor and one tag, and an alias neither.');
+  private scalar(node: number, start: number): Scalar {
+    this.checkQuotes(start);
+    const typed = this.typed(node);
+    if (typeof typed === 'bigint') {
+      // Helm passes values through JSON, so that every number is a float.
+      const isKept = this.options.exactIntegers && !Number.isSafeInteger(Number(typed)) && typed < 2n ** 63n;
+      return isKept ? typed : Number(typed);
     }
-    const at = tape.kind(node) === Kind.anchor ? node : node + 1;
-    if (at === content) return undefined;
-    const anchored = { node };
-    this.anchors.set(tape.source(at).slice(1), anchored);
-    return anchored;
-  }
-
-  private build(node: number, content: number, depth: number): Value {
-    const { tape } = this;
-    this.nodes++;
-    if (tape.kind(content) === Kind.alias) return this.alias(content, depth);
-    if (tape.isCollection(content)) {
-      this.deepest = Math.max(this.deepest, depth + 1);
-      if (tape.isMap(content)) return this.map(content, depth + 1);
-      return tape.children(content).map((item) => this.value(item, depth + 1));
-    }
-    this.noteScalar(content);
-    const typed = this.scalar(node);
-    if (typeof typed !== 'number' && typeof typed !== 'bigint') return typed;
     if (typeof typed === 'number' && !Number.isFinite(typed)) {
-      this.notJson = new YamlProblem(tape.start(content), 'Helm cannot hold infinity or "not a number".', QUOTE_IT);
+      this.notJson = new YamlProblem(start, 'Helm cannot hold infinity or "not a number".', QUOTE_IT);
     }
-    // Helm passes values through JSON, so that every number is a float.
-    return typed === 0 ? 0 : Number(typed);
+    // Minus zero equals zero, and is printed as zero.
+    return typed === 0 ? 0 : typed;
   }
 
-  private noteScalar(node: number): void {
-    const start = this.tape.start(node);
+  private checkQuotes(start: number): void {
     const first = this.tape.text.charCodeAt(start);
-    this.characters += this.tape.end(node) - start;
-    if (first >= 0x2018 && first <= 0x201e) this.suspicions.curlyQuotes(start);
+    if (first >= 0x2018 && first <= 0x201e) this.options.curlyQuotes(start);
   }
 
   private tagOf(node: number): string | undefined {
@@ -129,8 +94,9 @@ export class Composer {
     return tape.kind(node) === Kind.tag ? tape.tagName(node) : undefined;
   }
 
-  private scalar(node: number): Typed {
+  private typed(node: number): Typed {
     const { tape } = this;
+    if (tape.kind(node) === Kind.plain) return typePlain(tape.source(node));
     const content = tape.content(node);
     const text = scalarText(tape, content);
     const tag = this.tagOf(node);
@@ -141,27 +107,26 @@ export class Composer {
     throw new YamlProblem(tape.start(content), message, 'Correct the value, or remove the tag.');
   }
 
-  private map(node: number, depth: number): ValueMap {
+  private map(node: number): ValueMap {
     const { tape } = this;
     const map: ValueMap = {};
     /** Where each key was written. Needed only once a key comes again, which a merge key makes harmless. */
     let written: Map<string | undefined, number> | undefined;
     for (let at = node + 1, end = tape.next(node); at < end;) {
       const valueNode = tape.next(at);
-      if (tape.kind(at) < Kind.plain) this.value(at, depth);
-      else {
-        this.nodes++;
-        this.noteScalar(at);
-      }
+      // A key can have an anchor too.
+      if (valueNode > at + 1) this.value(at);
+      this.checkQuotes(tape.start(at));
       const key = this.key(at);
-      if (key === undefined) this.mergeInto(map, valueNode, depth);
+      if (key === undefined) this.mergeInto(map, valueNode);
+      // The NaN makes the document fail, if this map is still in it at the end.
+      else if (key === NO_KEY) map[key] = [NaN, this.value(valueNode)];
       else {
         if (Object.hasOwn(map, key)) written ??= this.keysBefore(node, at);
-        const first = key === NO_KEY ? undefined : written?.get(key);
+        const first = written?.get(key);
         if (first === undefined) written?.set(key, at);
-        else this.suspicions.duplicateKey(key, tape.start(at), tape.start(first));
-        const value = this.value(valueNode, depth);
-        setKey(map, key, key === NO_KEY ? NaN : value);
+        else this.options.duplicateKey(key, tape.start(at), tape.start(first));
+        setKey(map, key, this.value(valueNode));
       }
       at = tape.next(valueNode);
     }
@@ -174,50 +139,22 @@ export class Composer {
   }
 
   /** Unlike the YAML specification, Helm lets a merge key replace the keys written before it. */
-  private mergeInto(map: ValueMap, node: number, depth: number): void {
-    const { tape } = this;
-    const value = this.value(node, depth - 1);
-    const isList = Array.isArray(value) && tape.kind(tape.content(node)) !== Kind.alias;
+  private mergeInto(map: ValueMap, node: number): void {
+    const value = this.value(node);
+    const isList = Array.isArray(value) && this.tape.kind(node) !== Kind.alias;
     for (const source of isList ? value.toReversed() : [value]) {
       if (!isMap(source)) {
-        throw new YamlProblem(tape.start(node), 'The merge key "<<" takes a map, or a list of maps written in place.');
+        throw new YamlProblem(
+          this.tape.start(node),
+          'The merge key "<<" takes a map, or a list of maps written in place.',
+        );
       }
       for (const key of Object.keys(source)) setKey(map, key, source[key] as Value);
     }
   }
-
-  private alias(node: number, depth: number): Value {
-    const offset = this.tape.start(node);
-    const anchored = this.anchors.get(this.tape.source(node).slice(1));
-    if (!anchored) {
-      throw new YamlProblem(offset, 'No anchor of this name comes before this alias in its document.', QUOTE_IT);
-    }
-    if (!anchored.built) throw new YamlProblem(offset, 'This alias is inside the value that it stands for.');
-    const { value, nodes, characters, height } = anchored.built;
-    this.targets.set(node, anchored.node);
-    this.nodes += nodes;
-    this.aliasedNodes += nodes;
-    this.characters += characters;
-    this.deepest = Math.max(this.deepest, depth + height);
-    if (this.deepest > LIMITS.depth) throw depthProblem(offset);
-    if (
-      this.aliasedNodes > allowedAliases(this.nodes) ||
-      this.characters > this.tape.text.length + LIMITS.aliasedText
-    ) {
-      const fix = 'Use fewer aliases within aliases, or split the file.';
-      throw new YamlProblem(offset, "The file's aliases expand to too many values.", fix, codes.limitExceeded);
-    }
-    return value;
-  }
 }
 
-/** Helm lets 99% of a small file come from aliases, falling to 10% between 400,000 and 4 million nodes. */
-function allowedAliases(nodes: number): number {
-  const progress = Math.min(1, Math.max(0, (nodes - 400_000) / 3_600_000));
-  return nodes <= 1000 ? nodes : nodes * (0.99 - 0.89 * progress);
-}
-
-function holdsInfinity(value: Value): boolean {
-  if (typeof value === 'number') return !Number.isFinite(value);
-  return typeof value === 'object' && value !== null && Object.values(value).some(holdsInfinity);
+function fitsJson(value: Value): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  return typeof value !== 'object' || value === null || Object.values(value).every(fitsJson);
 }

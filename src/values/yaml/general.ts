@@ -18,7 +18,7 @@ const DIRECTIVE = /^%(?:YAML[ \t]+1\.1|TAG[ \t]+(![\w-]*!|!)[ \t]+(\S+))$/;
  */
 export function parseGeneral(text: string, firstOnly: boolean): Parsed {
   if (text.length > LIMITS.generalYaml) {
-    const message = `A file with a "%" directive can be at most ${LIMITS.generalYaml / 2 ** 20} MB.`;
+    const message = `A file with a "%" directive can be at most ${LIMITS.generalYaml / 1024} KB.`;
     throw new YamlProblem(0, message, 'Split the file, or write it without the directive.', codes.limitExceeded);
   }
   const tape = new Tape(text);

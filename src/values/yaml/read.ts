@@ -2,7 +2,8 @@ import { diagnostic, failure, KarpctlError, type Diagnostic, type Report } from 
 import { originAt as originInFile, type Located, type SourceFile } from '../../diagnostics/origin.js';
 import { codes } from '../codes.js';
 import type { Value } from '../value.js';
-import { Composer, type Suspicions } from './compose.js';
+import { resolveAliases } from './aliases.js';
+import { Composer, type ComposeOptions } from './compose.js';
 import { parseFast } from './fast.js';
 import { parseGeneral } from './general.js';
 import { locator, type OriginAt } from './locate.js';
@@ -16,7 +17,11 @@ export interface ReadYamlOptions {
   readonly originAt?: OriginAt | undefined;
   /** Takes warnings of what is valid but hardly meant: curly quotes, and a key that replaces its twin. */
   readonly report?: Report | undefined;
+  /** Keeps an int64 whole, as kubectl does. Helm rounds it to a float. */
+  readonly exactIntegers?: boolean | undefined;
 }
+
+type Reading = ReadYamlOptions & { readonly originAt: OriginAt };
 
 // eslint-disable-next-line no-control-regex -- these are the characters that YAML forbids
 const FORBIDDEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
@@ -31,17 +36,13 @@ export function readYaml(file: SourceFile, options: ReadYamlOptions = {}): Locat
 /** Reads as Helm does: one document at most, whatever follows it. `end` is the offset at which it stopped. */
 export function readFirstDocument(
   text: string,
-  options: ReadYamlOptions & { readonly originAt: OriginAt },
+  options: Reading,
 ): { document: Located<Value> | undefined; end: number } {
   const { documents, end } = read(text, true, options);
   return { document: documents[0], end };
 }
 
-function read(
-  text: string,
-  firstOnly: boolean,
-  options: ReadYamlOptions & { readonly originAt: OriginAt },
-): { documents: Located<Value>[]; end: number } {
+function read(text: string, firstOnly: boolean, options: Reading): { documents: Located<Value>[]; end: number } {
   const { originAt } = options;
   if (text.startsWith('\uFEFF')) {
     const { documents, end } = read(text.slice(1), firstOnly, { ...options, originAt: (at) => originAt(at + 1) });
@@ -59,13 +60,10 @@ function read(
 }
 
 /** The values of a parsed text, whichever reader parsed it. */
-export function composeDocuments(
-  { tape, roots }: Parsed,
-  options: ReadYamlOptions & { readonly originAt: OriginAt },
-): Located<Value>[] {
+export function composeDocuments(parsed: Parsed, options: Reading): Located<Value>[] {
   const errors: Diagnostic[] = [];
-  const composer = new Composer(tape, suspicions(options, errors));
-  const documents = roots.map((root) => ({
+  const composer = new Composer(parsed.tape, resolveAliases(parsed), composeOptions(options, errors));
+  const documents = parsed.roots.map((root) => ({
     value: composer.document(root),
     locate: locator(composer, root, options.originAt),
   }));
@@ -73,10 +71,11 @@ export function composeDocuments(
   return documents.filter(({ value }) => value !== null);
 }
 
-function suspicions(options: ReadYamlOptions & { readonly originAt: OriginAt }, errors: Diagnostic[]): Suspicions {
+function composeOptions(options: Reading, errors: Diagnostic[]): ComposeOptions {
   const { duplicateKeys, originAt, report } = options;
   let [duplicates, quotes] = [0, 0];
   return {
+    exactIntegers: options.exactIntegers ?? false,
     duplicateKey(key, offset, firstOffset) {
       if (++duplicates > MOST_SUSPICIONS || (duplicateKeys !== 'error' && !report)) return;
       const first = originAt(firstOffset);

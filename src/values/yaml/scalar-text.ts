@@ -10,7 +10,8 @@ const SINGLE_SPECIALS = /''|[ \t\r\n\x85\u2028\u2029]+/g;
 const DOUBLE_SPECIALS =
   /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^\r\n\x85\u2028\u2029])|\\?[ \t\r\n\x85\u2028\u2029]+/g;
 const NEEDS_DECODING = /[\\'\r\n\x85\u2028\u2029]/;
-const LINE = /([^\r\n\x85\u2028\u2029]*)(\r\n|[^]|$)/y;
+/** A line, its end, and the empty lines after it. */
+const LINE = /([^\r\n\x85\u2028\u2029]*)(\r\n|[^]|$)(\n*)/y;
 
 // prettier-ignore
 const ESCAPES: Readonly<Record<string, string>> = {
@@ -75,14 +76,13 @@ function blockText(source: string, start: number, indent: number, mark: Mark | u
   const chomping = /^.\d?([+-])/.exec(source)?.[1];
   let text = '';
   let lineEnd = '';
-  let emptyLines = '';
   let wasIndented = false;
   LINE.lastIndex = 0;
-  LINE.exec(source);
+  let emptyLines = LINE.exec(source)?.[3] ?? '';
   for (let at = LINE.lastIndex; at < source.length; at = LINE.lastIndex) {
-    const [, line = '', end = ''] = LINE.exec(source) ?? [];
+    const [, line = '', end = '', after = ''] = LINE.exec(source) ?? [];
     if (line.length <= indent) {
-      emptyLines += normalBreak(end);
+      emptyLines += normalBreak(end) + after;
       continue;
     }
     const isIndented = line[indent] === ' ' || line[indent] === '\t';
@@ -90,7 +90,7 @@ function blockText(source: string, start: number, indent: number, mark: Mark | u
     text += folds ? emptyLines || ' ' : lineEnd + emptyLines;
     mark?.(text.length, start + at + indent);
     text += line.slice(indent);
-    [lineEnd, emptyLines, wasIndented] = [normalBreak(end), '', isIndented];
+    [lineEnd, emptyLines, wasIndented] = [normalBreak(end), after, isIndented];
   }
   return text + (chomping === '-' ? '' : lineEnd) + (chomping === '+' ? emptyLines : '');
 }

@@ -27,6 +27,8 @@ const FIELDS = 4;
  */
 export class Tape {
   length = 0;
+  /** Whether it holds an anchor, a tag or an alias. */
+  hasNames = false;
   private cells = new Int32Array(16 * FIELDS);
   /** The full name of each tag, by its node. */
   private readonly tagNames: string[] = [];
@@ -37,6 +39,7 @@ export class Tape {
   add(kind: Kind, start: number, end: number, detail = 0): number {
     const at = this.length * FIELDS;
     if (at === this.cells.length) this.grow(start);
+    if (kind >= Kind.anchor && kind <= Kind.alias) this.hasNames = true;
     this.cells[at] = kind;
     this.cells[at + 1] = start;
     this.cells[at + 2] = end;
