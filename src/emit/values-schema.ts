@@ -3,7 +3,7 @@
 import { LOWERED_KEYS } from '../config/entries.js';
 import { mapOf, object, text } from '../karpenter/schema/build.js';
 import type { Schema } from '../karpenter/schema/index.js';
-import { mapValues, valuesSchema } from '../lower/values/schema.js';
+import { mapValues, orEmpty, valuesSchema } from '../lower/values/schema.js';
 import { getPath, SENSITIVE_PLACEHOLDER, withPath, type Value, type ValueMap } from '../values/value.js';
 
 const TYPES: Record<Schema['type'], string[]> = {
@@ -58,6 +58,10 @@ export function lenientSchema(minor: number): Schema {
       text(`One of ${families.filter(Boolean).join(', ')}.`, { pattern: `^(${anyCase(families.join('|'))})$` }),
     ],
   ];
+  for (const key of ['taints', 'startupTaints']) {
+    const path = at('nodePools', key, 'items', 'properties', 'value');
+    changes.push([path, orEmpty(getPath(strict, path) as unknown as Schema)]);
+  }
   return changes.reduce((schema, [path, value]) => withPath(schema, path, value as unknown as Value), strict);
 }
 

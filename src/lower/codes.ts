@@ -32,6 +32,11 @@ export const codes = {
     severity: 'warning',
     summary: 'A `nodeClassRef` lacks its group or kind. It is read as a reference to an EC2NodeClass.',
   },
+  emptyTaintValue: {
+    name: 'empty-taint-value',
+    severity: 'warning',
+    summary: "A taint's `value` is empty, which Karpenter's CRD refuses. It is read as no value, which means the same.",
+  },
   discoveryWins: {
     name: 'discovery-overrides-terms',
     severity: 'warning',

@@ -128,7 +128,14 @@ describeWith(['helm'], 'the chart', () => {
       annotations: [{}, { a: 'two\nlines' }, { a: 1.5 }],
       metadata: [null, {}, { labels: { own: 'yes' }, annotations: {} }],
       requirements: [[], requirement([4, '8']), requirement('[4, "8"]'), JSON.stringify(requirement(['2']))],
-      taints: [[], [{ key: 'a', value: 1, effect: 'NoSchedule' }], [{ key: 'a', value: null, effect: 'NoExecute' }]],
+      taints: [
+        [],
+        [{ key: 'a', value: 1, effect: 'NoSchedule' }],
+        [
+          { key: 'a', value: null, effect: 'NoExecute' },
+          { key: 'b', value: '', effect: 'NoExecute' },
+        ],
+      ],
       expireAfter: [null, '', 'Never'],
       disruption: [
         null,

@@ -46,6 +46,14 @@ describe('forms whose meaning is certain', () => {
     for (const line of [3, 5, 6, 8, 10, 14]) expect(found.join('\n') + '\n').toContain(`values.yaml:${line}\n`);
   });
 
+  it("include a taint's empty value", async () => {
+    const files = withValues('nodePools: {default: {taints: [{key: a, value: "", effect: NoSchedule}]}}');
+    expect(await findings(files)).toEqual(['warning empty-taint-value values.yaml:1']);
+    expect((await rendered(files))['NodePool/default'].spec.template.spec.taints).toEqual([
+      { key: 'a', effect: 'NoSchedule' },
+    ]);
+  });
+
   it("win over the chart's defaults", async () => {
     const objects = await rendered(withValues('nodePools: {default: {limits: {resources: {cpu: 8}}}}'));
     expect(objects['NodePool/default'].spec.limits).toEqual({ cpu: 8, memory: '4000Gi' });

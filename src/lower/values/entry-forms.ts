@@ -3,7 +3,7 @@ import type { Locate, Located } from '../../diagnostics/origin.js';
 import { startsWith, type Path } from '../../diagnostics/path.js';
 import { specSchema } from '../../karpenter/schema/index.js';
 import { NEWEST_MINOR } from '../../karpenter/version.js';
-import { equal, getKey, getPath, isMap, type ValueMap } from '../../values/value.js';
+import { equal, getKey, getPath, isMap, withPath, type ValueMap } from '../../values/value.js';
 import { codes } from '../codes.js';
 import type { EntryEdit } from './entries.js';
 
@@ -74,6 +74,23 @@ function readLimitsResources(pool: Located<ValueMap>, report: Report): Located<V
   };
 }
 
+function dropEmptyTaintValues(pool: Located<ValueMap>, report: Report): Located<ValueMap> {
+  let { value } = pool;
+  for (const key of ['taints', 'startupTaints']) {
+    const taints = value[key];
+    for (const [index, taint] of Array.isArray(taints) ? taints.entries() : []) {
+      if (!isMap(taint) || taint.value !== '') continue;
+      report(codes.emptyTaintValue, {
+        ...pool.locate([key, index, 'value']),
+        message: "Karpenter's CRD refuses a taint's empty value. It is read as no value, which means the same.",
+        fix: 'Remove the value.',
+      });
+      value = withPath(value, [key, index, 'value'], undefined);
+    }
+  }
+  return value === pool.value ? pool : { ...pool, value };
+}
+
 function readAmiFamily(nodeClass: Located<ValueMap>, report: Report): Located<ValueMap> {
   const written = nodeClass.value.amiFamily;
   if (typeof written !== 'string' || AMI_FAMILIES.includes(written)) return nodeClass;
@@ -87,8 +104,11 @@ function readAmiFamily(nodeClass: Located<ValueMap>, report: Report): Located<Va
   return { ...nodeClass, value: { ...nodeClass.value, amiFamily } };
 }
 
+const FORMS = {
+  NodePool: [readProviderRef, completeClassRef, readLimitsResources, dropEmptyTaintValues],
+  EC2NodeClass: [readAmiFamily],
+};
+
 /** Reads the older and looser spellings of an entry whose meaning is certain. The chart's `_forms.tpl` does the same. */
 export const readEntryForms: EntryEdit = ({ kind, entry }, report) =>
-  kind.kind === 'NodePool'
-    ? readLimitsResources(completeClassRef(readProviderRef(entry, report), report), report)
-    : readAmiFamily(entry, report);
+  FORMS[kind.kind].reduce((each, read) => read(each, report), entry);

@@ -33,8 +33,8 @@ function partial(schema: Schema): Schema {
   };
 }
 
-/** An ordinary key can be empty text, which leaves it out. */
-function orEmpty(schema: Schema): Schema {
+/** Empty text leaves an ordinary key out, and a taint's value. */
+export function orEmpty(schema: Schema): Schema {
   const { enum: choices, pattern } = schema;
   return { ...schema, ...(choices && { enum: [...choices, ''] }), ...(pattern && { pattern: `^$|${pattern}` }) };
 }
