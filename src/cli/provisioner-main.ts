@@ -5,6 +5,9 @@ import { errorText, jsonLog } from '../provisioner/log.js';
 import { defineRun } from './commands/provisioner.js';
 import { processIo } from './io.js';
 
+// The AWS SDK asks for the home folder, and Node throws where the user has neither HOME nor an entry in /etc/passwd.
+process.env.HOME ||= '/';
+
 const io = processIo();
 try {
   await defineRun(new Command('karpctl-provisioner').exitOverride(), io).parseAsync();

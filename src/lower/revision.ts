@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { hasSecrets } from '../config/config.js';
 import type { Code, Report } from '../diagnostics/diagnostic.js';
 import type { Located } from '../diagnostics/origin.js';
+import { startsWith } from '../diagnostics/path.js';
 import { REVISION_ANNOTATION } from '../karpenter/marks.js';
 import type { EC2NodeClass, NodePool } from '../karpenter/types.js';
 import { maskSensitive } from '../values/sensitive.js';
@@ -35,8 +36,12 @@ function canonical(value: Value | undefined): string {
 function stamp<T extends NodePool | EC2NodeClass>(object: Located<T>, masking: boolean): Located<T> {
   const content = masking ? maskSensitive(object) : object.value;
   const revision = createHash('sha256').update(canonical(content)).digest('hex').slice(0, 16);
-  // The letter keeps a hash of digits alone from reading as a number.
-  return { value: withPath(object.value, PATH, `r${revision}`), locate: object.locate };
+  return {
+    // The letter keeps a hash of digits alone from reading as a number.
+    value: withPath(object.value, PATH, `r${revision}`),
+    // Otherwise it would take the origin of the nearest thing that the user wrote, which may be a secret.
+    locate: (path, part) => (startsWith(path, PATH) ? {} : object.locate(path, part)),
+  };
 }
 
 function checkSettings({ config }: Context, report: Report): void {
