@@ -1,0 +1,3 @@
+import type * as Toml from 'smol-toml';
+
+export function loadTomlLibrary(): typeof Toml;
