@@ -3,10 +3,11 @@ import { describeOrigin, type Located } from '../diagnostics/origin.js';
 import { objectId, type KubeObject } from '../karpenter/types.js';
 import type { Lowered } from '../lower/fleet.js';
 import { reportTwins } from '../lower/manifests.js';
+import { PLACEMENT_RULES } from './placement/index.js';
 import type { Check, Rule, RuleContext } from './rule.js';
 import { viewOf } from './view.js';
 
-const RULES: readonly Rule[] = [];
+const RULES: readonly Rule[] = [...PLACEMENT_RULES];
 
 /** The names of the codes that rules report. */
 export const RULE_CODES: ReadonlySet<string> = new Set(
