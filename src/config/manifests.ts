@@ -41,6 +41,8 @@ function objectsIn({ value, locate }: Located<Value>): Located<ValueMap>[] {
 export function readManifests(paths: readonly string[], report: Report, namedAt?: Site): Located<ValueMap>[] {
   return paths
     .flatMap((path) => (isFolder(path) ? filesIn(path) : [path]))
-    .flatMap((path) => attempt(report, () => readYaml(readSource(path, namedAt), { report })) ?? [])
+    .flatMap(
+      (path) => attempt(report, () => readYaml(readSource(path, namedAt), { report, exactIntegers: true })) ?? [],
+    )
     .flatMap(objectsIn);
 }

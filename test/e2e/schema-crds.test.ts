@@ -10,6 +10,7 @@ import { describeWith, SHARED, type Json } from './rig/index.js';
 import { celRules, quotedIn, readCrd, type Crd } from './schema/crds.js';
 import { digest, DIGESTS } from './schema/digests.js';
 
+/** KARPCTL_TEST_CRDS names another folder of releases, such as one with every kind of each. */
 const FOLDER = process.env.KARPCTL_TEST_CRDS ?? join(SHARED, 'data', 'crds');
 const MINORS = Array.from({ length: NEWEST_MINOR + 1 }, (_, minor) => minor);
 
