@@ -1,9 +1,14 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { AwsProvider } from '@cdktf/provider-aws/lib/provider/index.js';
+import { HelmProvider } from '@cdktf/provider-helm/lib/provider/index.js';
+import { TerraformStack, TerraformVariable } from 'cdktf';
+import { Construct } from 'constructs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { printBlock } from '../../src/emit/terraform/hcl/print.js';
 import { literal, literalMap } from '../../src/emit/terraform/hcl/template.js';
+import { Karpenter, localChart } from '../../src/emit/terraform/karpenter.js';
 import { hostileText } from '../emit/terraform/support.js';
 import { describeWith, ROOT, sandbox, type Sandbox } from './rig/index.js';
 
@@ -55,6 +60,16 @@ async function renderAll(box: Sandbox) {
   return [...folders, box.path('examples', 'child-module')];
 }
 
+/** The construct as CDKTF itself synthesizes it, without the exact provider versions that it would pin. */
+function usersOwnStack() {
+  const stack = new TerraformStack(new Construct(undefined as never, ''), 'own');
+  new AwsProvider(stack, 'aws');
+  new HelmProvider(stack, 'helm');
+  const clusterName = new TerraformVariable(stack, 'name', { default: 'demo' }).stringValue;
+  new Karpenter(stack, 'karpenter', { clusterName, identity: 'irsa', resources: localChart('chart') });
+  return JSON.stringify({ ...stack.toTerraform(), terraform: undefined, provider: undefined });
+}
+
 describeWith(['terraform', 'tofu'], 'generated Terraform', () => {
   test('is formatted and valid for every example, in Terraform and OpenTofu', async () => {
     const box = sandbox();
@@ -62,8 +77,10 @@ describeWith(['terraform', 'tofu'], 'generated Terraform', () => {
     cpSync(join(ROOT, 'modules'), box.path('modules'), { recursive: true });
     await box.run('terraform', ['fmt', '-check', '-diff', '-recursive', 'modules', ...folders]);
 
+    box.write({ 'cdktf/main.tf.json': usersOwnStack() });
+
     // Starting the AWS provider is what takes time, so one root calls every folder and one run validates them all.
-    const calls = [...folders, box.path('modules', 'karpenter')].map((folder, index) => {
+    const calls = [...folders, box.path('modules', 'karpenter'), box.path('cdktf')].map((folder, index) => {
       const inputs = Object.fromEntries(requiredVariables(folder).map((name) => [name, 'x']));
       const source = relative(box.path('root'), folder);
       return printBlock({ type: 'module', labels: [`m${index}`], groups: [{ source, ...inputs }] });

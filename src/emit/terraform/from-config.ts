@@ -5,7 +5,7 @@ import type { Construct } from 'constructs';
 import { repositoryToPush } from '../../config/provisioner-settings.js';
 import type { ChartSetting } from '../../config/terraform-settings.js';
 import type { Lowered } from '../../lower/fleet.js';
-import { byText, getPath, type ValueMap } from '../../values/value.js';
+import { byText, getPath } from '../../values/value.js';
 import { RELEASES, VARIABLES, type PlacementGroupVariable } from './addresses.js';
 import { accessEntryType, namedByClasses, PARAMETER_SELECTOR, type Named } from './class-names.js';
 import { localChart } from './constructs/release.js';
@@ -33,7 +33,6 @@ export function propsFromConfig(scope: Construct, clusterName: string, inputs: I
   const { lowered, secrets } = inputs;
   const { config, fleet, version } = lowered;
   const { terraform } = config;
-  const serviceAccount = controllerServiceAccount(lowered.controller.supplied);
   const installsCrds = terraform.crds ?? terraform.controller ?? true;
   return {
     clusterName: literal(clusterName),
@@ -47,7 +46,7 @@ export function propsFromConfig(scope: Construct, clusterName: string, inputs: I
     nodeClasses: nodeClasses(inputs),
     controllerRole: terraform.controllerRole,
     identity: terraform.identity,
-    serviceAccount: secrets.holding(serviceAccount) ?? literal(serviceAccount),
+    serviceAccount: controllerServiceAccount(inputs),
     queue: terraform.queue,
     crds: installsCrds && chartSource('crds', terraform.charts?.crds, inputs),
     controller: terraform.controller !== false && controllerRelease(inputs),
@@ -68,15 +67,19 @@ export function adoptVariable(scope: Construct): IResolvable {
 }
 
 /** The name that Karpenter's chart gives the controller's ServiceAccount. */
-function controllerServiceAccount(values: ValueMap): string {
+function controllerServiceAccount({ lowered, secrets }: Inputs): string {
   const text = (...path: string[]): string => {
-    const value = getPath(values, path);
+    const value = getPath(lowered.controller.supplied, path);
     return typeof value === 'string' ? value : '';
   };
+  const [own, full, suffix] = [text('serviceAccount', 'name'), text('fullnameOverride'), text('nameOverride')];
+  if (own !== '') return secrets.holding(own) ?? literal(own);
   const { name: release } = RELEASES.controller;
-  const override = text('nameOverride');
-  const fullName = text('fullnameOverride') || (release.includes(override) ? release : `${release}-${override}`);
-  return text('serviceAccount', 'name') || fullName.slice(0, 63).replace(/-$/, '');
+  if (full === '' && release.includes(suffix)) return release;
+  const [prefix, rest] = full === '' ? [`${release}-`, suffix] : ['', full];
+  const variable = secrets.holding(rest);
+  if (variable !== undefined) return hclString`trimsuffix(substr(${prefix + variable}, 0, 63), "-")`;
+  return literal((prefix + rest).slice(0, 63).replace(/-$/, ''));
 }
 
 function nodeClasses({ lowered, secrets }: Inputs): NodeClassProps {

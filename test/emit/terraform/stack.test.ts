@@ -211,6 +211,13 @@ describe('secrets', () => {
     expect(result.files['variables.tf'].match(/sensitive += true/g)).toHaveLength(5);
   });
 
+  test('stay out of a name that is made from one', () => {
+    const secrets = [{ release: 'controller' as const, path: ['nameOverride'], value: 'hunter', variable: 'a' }];
+    const { text } = generate({ controller: { nameOverride: 'hunter' }, secrets });
+    expect(text).not.toContain('hunter');
+    expect(text).toContain('"karpenter-${var.a}"');
+  });
+
   test('that Terraform would change are refused', () => {
     const secrets = [{ release: 'resources' as const, path: ['a'], value: 'e\u0301', variable: 'a' }];
     expect(codesOf({ secrets })).toEqual(['normalized-secret']);
