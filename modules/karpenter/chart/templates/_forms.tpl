@@ -40,7 +40,7 @@ and a JSON list in a string becomes the list. Takes (list MAP SHAPE), with a sha
 {{- end }}
 {{- end }}
 
-{{/* Rewrites a pool's providerRef, limits.resources and short nodeClassRef. Takes (list NAME ENTRY). */}}
+{{/* Rewrites a pool's providerRef, short nodeClassRef, empty taint values and limits.resources. Takes (list NAME ENTRY). */}}
 {{- define "karpenter-resources.poolForms" -}}
 {{- $name := index . 0 }}
 {{- $pool := index . 1 }}
@@ -54,6 +54,9 @@ and a JSON list in a string becomes the list. Takes (list MAP SHAPE), with a sha
 {{- with $pool.nodeClassRef }}
   {{- if not (hasKey . "group") }}{{ $_ := set . "group" "karpenter.k8s.aws" }}{{ end }}
   {{- if not (hasKey . "kind") }}{{ $_ := set . "kind" "EC2NodeClass" }}{{ end }}
+{{- end }}
+{{- range concat ($pool.taints | default list) ($pool.startupTaints | default list) }}
+  {{- if eq (toString .value) "" }}{{ $_ := unset . "value" }}{{ end }}
 {{- end }}
 {{- with $limits := $pool.limits }}
   {{- if kindIs "map" .resources }}
