@@ -1,7 +1,17 @@
 import { buffer } from 'node:stream/consumers';
 import { pack } from 'tar-stream';
 import type { Base, BaseVariant } from './base.js';
-import { blob, jsonBlob, MEDIA_TYPES, ociLayer, type Blob, type Descriptor, type ImageConfig } from './oci.js';
+import { storedGzip } from './gzip.js';
+import {
+  blob,
+  digestOf,
+  jsonBlob,
+  MEDIA_TYPES,
+  ociLayer,
+  type Blob,
+  type Descriptor,
+  type ImageConfig,
+} from './oci.js';
 
 /** The Dockerfile runs the same program in the same way; a test compares the two. */
 const PROGRAM = 'app/provisioner.mjs';
@@ -27,14 +37,19 @@ export interface Image {
   readonly baseVariants: readonly string[];
 }
 
-/** The layer is not compressed: gzip's output differs between versions of zlib, and the digest would with it. */
-async function programLayer(program: Buffer): Promise<Blob> {
+/** `diffId` is the digest of the archive inside the gzip file. */
+interface Layer extends Blob {
+  readonly diffId: string;
+}
+
+async function programLayer(program: Buffer): Promise<Layer> {
   const archive = pack();
   const fixed = { mtime: EPOCH, uid: 0, gid: 0 };
   archive.entry({ ...fixed, name: 'app/', type: 'directory', mode: 0o755 });
   archive.entry({ ...fixed, name: PROGRAM, mode: 0o644 }, program);
   archive.finalize();
-  return blob(MEDIA_TYPES.layer, await buffer(archive));
+  const tar = await buffer(archive);
+  return { ...blob(MEDIA_TYPES.layer, storedGzip(tar)), diffId: digestOf(tar) };
 }
 
 /** A distroless base has Node as its entry point and not on PATH. */
@@ -43,7 +58,7 @@ function nodeOf({ config }: ImageConfig): string {
   return first?.endsWith('/node') ? first : 'node';
 }
 
-function imageConfig(base: ImageConfig, layer: Blob, version: string): object {
+function imageConfig(base: ImageConfig, layer: Layer, version: string): object {
   const created = EPOCH.toISOString();
   return {
     created,
@@ -57,12 +72,12 @@ function imageConfig(base: ImageConfig, layer: Blob, version: string): object {
       ExposedPorts: { '8080/tcp': {} },
       Labels: { 'org.opencontainers.image.title': 'karpctl-provisioner', 'org.opencontainers.image.version': version },
     },
-    rootfs: { type: 'layers', diff_ids: [...(base.rootfs?.diff_ids ?? []), layer.descriptor.digest] },
+    rootfs: { type: 'layers', diff_ids: [...(base.rootfs?.diff_ids ?? []), layer.diffId] },
     history: base.history && [...base.history, { created, created_by: 'karpctl image build' }],
   };
 }
 
-function variantBlobs(base: BaseVariant, layer: Blob, version: string): { config: Blob; manifest: Blob } {
+function variantBlobs(base: BaseVariant, layer: Layer, version: string): { config: Blob; manifest: Blob } {
   const config = jsonBlob(MEDIA_TYPES.config, imageConfig(base.config, layer, version));
   const { descriptor, bytes } = jsonBlob(MEDIA_TYPES.manifest, {
     schemaVersion: 2,
