@@ -100,6 +100,14 @@ test.each([
   ['an ever deeper value', chain('[1]', (x) => `[${x}]`, 250)],
   ['a long chain of locals', chain('1', (x) => `upper(${x})`, 5000)],
   ['nested loops', top('[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1 if false]]]')],
+  [
+    'comparing a large value in a loop',
+    chain('[1]', (x) => `[${x}, ${x}]`, 14).replace(/top = (.*)/, 'top = [for i in range(999) : $1 == $1]'),
+  ],
+  [
+    'the length of a huge non-ASCII text',
+    chain('"é"', (x) => `"\${${x}}\${${x}}"`, 20).replace(/top = (.*)/, 'top = length($1)'),
+  ],
   ['a huge product', top('setproduct(range(1000), range(1000), range(1000))')],
   ['a huge indent', top('indent(1e12, "a\\nb")')],
   ['a huge exponent', top('1e999999999')],

@@ -66,6 +66,7 @@ function checkArity(name: string, { arity: [fewest, most] }: Definition, given: 
 
 function run(name: string, definition: Definition, args: HclValue[], { host }: Scope): HclValue {
   const result = caught(() => definition.run(host, ...args));
+
   if (result instanceof Refusal) throw result.origin ? result : invalid(`In ${name}(): ${result.message}`, result.fix);
   if (!definition.shallow) {
     host.budget.spend([result, ...args].reduce((size, value) => size + sizeOf(value), 0) >> 7);

@@ -1,10 +1,11 @@
 import { asInteger, asItems, asString, convert } from '../language/convert.js';
-import { invalid } from '../language/errors.js';
+import { invalid, overLimit } from '../language/errors.js';
 import {
   bool,
   byCodePoint,
   checkCount,
   checkSize,
+  checkTextLength,
   joinTexts,
   STRING,
   string,
@@ -14,10 +15,14 @@ import {
 } from '../language/value.js';
 import { fixed, shallow, variadic, type Definition, type Definitions } from './definition.js';
 
+/** The segmenter takes time by the square of a text's length. */
+const MAX_SEGMENTED = 20_000;
+
 /** What Terraform counts as characters: an emoji with its modifiers is one. */
 export function characters(text: string): string[] {
-  checkCount(text.length >> 4);
+  checkTextLength(text);
   if (/^[ -~\n\t]*$/.test(text)) return [...text];
+  if (text.length > MAX_SEGMENTED) throw overLimit('This text is too long to count its non-ASCII characters.');
   return Array.from(new Intl.Segmenter('en').segment(text), ({ segment }) => segment);
 }
 
@@ -32,6 +37,7 @@ function part(text: HclString, start: number, end: number): HclString {
 
 function trimmed(value: HclValue, atStart: (char: string) => boolean, atEnd = atStart): HclValue {
   const text = asText(value);
+  checkTextLength(text.value);
   const points = [...text.value];
   const first = points.findIndex((char) => !atStart(char));
   if (first < 0) return string('');

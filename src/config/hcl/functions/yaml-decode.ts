@@ -1,7 +1,17 @@
 import { isAlias, isMap, isScalar, isSeq, parseAllDocuments, type Scalar } from 'yaml';
 import { asNumber, asString } from '../language/convert.js';
 import { invalid, overLimit, unsupported } from '../language/errors.js';
-import { bool, mapping, NULL, number, sequence, string, type HclString, type HclValue } from '../language/value.js';
+import {
+  bool,
+  checkTextLength,
+  mapping,
+  NULL,
+  number,
+  sequence,
+  string,
+  type HclString,
+  type HclValue,
+} from '../language/value.js';
 import { MAX_NESTING } from '../syntax/mask.js';
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
@@ -21,6 +31,7 @@ function readScalar({ type, source = '' }: Scalar): HclValue {
 
 /** `yamldecode`, whose typing is neither Helm's nor that of one YAML version. Each value keeps its place. */
 export function decodeYaml({ value: text, within }: HclString): HclValue {
+  checkTextLength(text);
   const [document, second] = parseAllDocuments(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
   if (second) throw invalid('The text holds more than one YAML document.');
   if (!document) throw unsupported('yamldecode() of a text without a document');

@@ -3,6 +3,7 @@ import { asString } from '../language/convert.js';
 import { unsupported } from '../language/errors.js';
 import {
   checkSize,
+  checkTextLength,
   childrenOf,
   isMapping,
   isSequence,
@@ -52,6 +53,7 @@ class Writer {
   }
 
   private quoted(text: string, indent: number | undefined, origin: Origin | undefined): void {
+    checkTextLength(text);
     const chars = [...text];
     let [written, column] = ['"', this.column + 1];
     chars.forEach((char, index) => {

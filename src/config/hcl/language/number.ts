@@ -120,11 +120,19 @@ export function fixedText(value: Num, places: number): string {
 export function numberText(value: Num): string {
   const { top, bottom, bits } = value;
   if (bottom === 1n && bitLength(top) <= bits) return value.negativeZero ? '-0' : String(top);
-  for (let places = bottom === 1n ? 1 - String(abs(top)).length : 0; ; places++) {
+  const roundedTo = (places: number): [top: bigint, bottom: bigint] => {
     const scale = 10n ** BigInt(Math.abs(places));
-    const digits = places < 0 ? nearest(abs(top), scale) * scale : nearest(abs(top) * scale, bottom);
-    const back = rounded(top < 0n ? -digits : digits, places < 0 ? 1n : scale, bits);
-    if (compareNumbers(back, value) !== 0) continue;
-    return places < 0 ? `${top < 0n ? '-' : ''}${digits}` : fixedText(value, places);
+    const sign = top < 0n ? -1n : 1n;
+    return places < 0
+      ? [sign * nearest(abs(top), scale) * scale, 1n]
+      : [sign * nearest(abs(top) * scale, bottom), scale];
+  };
+  // A fraction is exact with one decimal place for each binary one. Search for the fewest that are enough.
+  let [tooFew, enough] = [bottom === 1n ? -String(abs(top)).length : -1, bitLength(bottom) - 1];
+  while (enough - tooFew > 1) {
+    const places = (tooFew + enough) >> 1;
+    if (compareNumbers(rounded(...roundedTo(places), bits), value) === 0) enough = places;
+    else tooFew = places;
   }
+  return enough < 0 ? String(roundedTo(enough)[0]) : fixedText(value, enough);
 }

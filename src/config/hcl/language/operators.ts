@@ -58,6 +58,7 @@ export function evaluateBinary(expression: ExpressionOf<'binary'>, scope: Scope)
   const [left, right] = [evaluate(expression.left, scope), evaluate(expression.right, scope)];
   const differInKind = left.kind !== right.kind && left.kind !== 'unknown' && right.kind !== 'unknown';
   if (!differInKind && !(isKnown(left) && isKnown(right))) return unknown([left, right]);
+  scope.host.budget.spendOnParts(left, right);
   const arithmetic = ON_NUMBERS[operator];
   if (arithmetic) return taintedBy([left, right], arithmetic(asNumber(left), asNumber(right)));
   return bool(equalValues(left, right) === (operator === '=='));
@@ -74,6 +75,7 @@ function evidentType(expression: Expression): Type {
 /** The type of a branch that is not taken, or as much of it as shows where the branch fails. */
 function branchType(branch: Expression, scope: Scope): Type {
   const value = caught(() => evaluate(branch, scope));
+  if (!(value instanceof Refusal)) scope.host.budget.spendOnParts(value);
   const evident = evidentType(branch);
   if (!(value instanceof Refusal)) return value.kind === 'unknown' && evident !== ANY ? evident : typeOf(value);
   if (branch.kind === 'tuple') return { kind: 'tuple', elements: branch.items.map((item) => branchType(item, scope)) };
@@ -96,6 +98,7 @@ export function evaluateConditional({ condition, yes, no }: ExpressionOf<'condit
   }
   const [taken, left] = asBool(test) ? [yes, no] : [no, yes];
   const value = evaluate(taken, scope);
+  scope.host.budget.spendOnParts(value);
   const type = unifyTyped([typeOf(value), branchType(left, scope)]);
   if (!type) throw invalid('The two results of this conditional have no type in common.', 'Give both the same type.');
   return convert(value, type);

@@ -5,7 +5,8 @@ import type { HclValue } from './value.js';
 
 const MAX_STEPS = 1_000_000;
 const MAX_DEPTH = 600;
-const MAX_CPU_SECONDS = 10;
+const MAX_CPU_SECONDS = 5;
+const TOO_LONG = 'This takes too long to evaluate.';
 
 /** Bounds one run. Steps make the limit the same on every machine, and the clock catches whatever they undercount. */
 export class Budget {
@@ -16,11 +17,20 @@ export class Budget {
 
   spend(steps: number): void {
     this.steps += steps;
-    if (this.steps < this.nextClockCheck) return;
-    this.nextClockCheck = this.steps + 1000;
-    if (this.steps > MAX_STEPS || process.cpuUsage(this.start).user > MAX_CPU_SECONDS * 1e6) {
-      throw overLimit('This takes too long to evaluate.');
-    }
+    if (this.steps > MAX_STEPS) throw overLimit(TOO_LONG);
+    this.checkClock();
+  }
+
+  /** For work that visits every part of these values. */
+  spendOnParts(...values: HclValue[]): void {
+    this.spend(values.reduce((steps, value) => steps + ('size' in value ? value.size >> 5 : 0), 0));
+  }
+
+  /** Only CPU time counts, so that a busy machine refuses nothing. It is dearer to read, so it is read less often. */
+  private checkClock(): void {
+    if (Date.now() < this.nextClockCheck) return;
+    this.nextClockCheck = Date.now() + 100;
+    if (process.cpuUsage(this.start).user > MAX_CPU_SECONDS * 1e6) throw overLimit(TOO_LONG);
   }
 
   enter(): void {

@@ -76,6 +76,12 @@ export function checkSize(size: number): void {
   if (size > MAX_SIZE) throw overLimit('This value is larger than 32 MB.');
 }
 
+/** Call it before taking a text apart into its characters. */
+export function checkTextLength(text: string): void {
+  if (text.length > MAX_SIZE / 16)
+    throw overLimit('This text is larger than 2 MB, which is too large for this function.');
+}
+
 export function checkCount(count: number): void {
   checkSize(count * VALUE_SIZE);
 }

@@ -33,8 +33,8 @@ export const MAX_NESTING = 200;
 /** The grammar's scanner keeps its open templates in a small buffer. */
 const MAX_TEMPLATE_NESTING = 60;
 
-/** Tokens, gaps and lines of text: some 60,000 lines of ordinary Terraform. */
-const MAX_PIECES = 600_000;
+/** Tokens, gaps and lines of text: some 15,000 lines of ordinary Terraform. */
+const MAX_PIECES = 150_000;
 const MOST_MISTAKES = 20;
 
 const CLOSERS = { block: '}', object: '}', for: '}', insert: '}', list: ']', parens: ')' } as const;
