@@ -1,7 +1,7 @@
 # A release of the karpenter-resources chart, as a team might have it today.
 # karpctl reads it in place:
 #
-#   karpctl render examples/hcl --var module.eks.cluster_name=demo --var aws_iam_role.node.name=demo-node
+#   karpctl render examples/hcl --var cluster_name=prod
 
 locals {
   pools = {
@@ -32,10 +32,10 @@ resource "helm_release" "karpenter_resources" {
   values = [
     <<-EOT
     global:
-      role: ${aws_iam_role.node.name}
+      role: ${var.cluster_name}-node
       eksDiscovery:
         enabled: true
-        clusterName: ${module.eks.cluster_name}
+        clusterName: ${var.cluster_name}
     EOT
     ,
     templatefile("${path.module}/node-class.yaml.tftpl", { ami = var.ami, tags = var.tags }),

@@ -1,3 +1,5 @@
+cluster_name = "demo"
+
 pools = {
   web   = {}
   batch = { categories = ["c"], cpu = 400, spot = true }

@@ -1,3 +1,8 @@
+variable "cluster_name" {
+  description = "The EKS cluster."
+  type        = string
+}
+
 variable "pools" {
   description = "The NodePools, by team."
   type = map(object({

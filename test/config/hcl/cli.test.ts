@@ -3,8 +3,7 @@ import { parseAllDocuments } from 'yaml';
 import { karpctl, project, ROOT } from '../../support/cli.js';
 
 test('the example renders without a warning', async () => {
-  const vars = ['--var', 'module.eks.cluster_name=demo', '--var', 'aws_iam_role.node.name=demo-node'];
-  const { exitCode, stdout } = await karpctl(ROOT, ['render', 'examples/hcl', '--stdout', '--strict', ...vars]);
+  const { exitCode, stdout } = await karpctl(ROOT, ['render', 'examples/hcl', '--stdout', '--strict']);
   expect(exitCode).toBe(0);
   expect(parseAllDocuments(stdout).map((document) => document.toJS())).toMatchObject([
     { metadata: { name: 'default' }, spec: { role: 'demo-node', tags: { 'managed-by': 'karpenter' } } },
