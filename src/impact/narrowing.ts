@@ -86,7 +86,8 @@ function possibleValues(key: string, { requirements, settings, zones }: Populati
 function byAlgebra(key: string, wanted: Constraint, population: Population): Verdict {
   const had = possibleValues(key, population);
   if (!had) return SOME;
-  if (isSubset(had, wanted)) return NONE;
+  const wantsOnlyPresence = ON_EVERY_NODE.includes(key) && isSubset(constraintOf('Exists'), wanted);
+  if (wantsOnlyPresence || isSubset(had, wanted)) return NONE;
   if (overlaps(had, wanted)) return SOME;
   return isEmpty(had) ? { impact: 'all', reason: 'No running node has this label, so every one drifts.' } : ALL;
 }

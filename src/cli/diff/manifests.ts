@@ -9,7 +9,9 @@ import {
   hasErrors,
   KarpctlError,
   reportTo,
+  type Code,
   type Diagnostic,
+  type Problem,
   type Report,
 } from '../../diagnostics/diagnostic.js';
 import type { Located, Site } from '../../diagnostics/origin.js';
@@ -19,35 +21,25 @@ import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
 import { checkObject, isKarpenterObject } from '../../karpenter/schema/index.js';
 import type { KubeObject } from '../../karpenter/types.js';
 import { karpenterVersion, resolveVersion, type KarpenterVersion } from '../../karpenter/version.js';
-import { fleetFromManifests, fleetOf, withoutNulls } from '../../lower/manifests.js';
+import { fleetOf, reportTwins, withoutNulls } from '../../lower/manifests.js';
 import { displayPath, readSource } from '../../values/source.js';
 import { getPath, type ValueMap } from '../../values/value.js';
 import { readYaml } from '../../values/yaml/read.js';
 import type { Input } from './input.js';
 
-/** A placeholder may stand where the API server wants a number or a pattern. That is no fault of the object's. */
-function isValidBesidesPlaceholders(object: Located<ValueMap>, version: KarpenterVersion, report: Report): boolean {
-  let isValid = true;
-  checkObject(object, version, (code, problem) => {
-    if (code !== schemaCodes.missingField && hasPlaceholder(getPath(object.value, problem.path ?? []))) return;
-    if ((problem.severity ?? code.severity) === 'error') isValid = false;
-    report(code, problem);
-  });
-  return isValid;
+/** Whether a problem is only that a placeholder stands where the API server wants a number or a pattern. */
+function isAboutPlaceholder({ value }: Located<ValueMap>, code: Code, { path = [] }: Problem): boolean {
+  const namesObject = path[0] !== 'spec' && path[1] !== 'labels' && path[1] !== 'annotations';
+  return !namesObject && code !== schemaCodes.missingField && hasPlaceholder(getPath(value, path));
+}
+
+/** The CRDs refuse a taint's empty value, but Karpenter would take it for none, so the comparison can go on. */
+function isEmptyTaintValue({ value }: Located<ValueMap>, { path = [] }: Problem): boolean {
+  return /^(startupT|t)aints$/.test(String(path[3])) && path[5] === 'value' && getPath(value, path) === '';
 }
 
 function readObjects(paths: readonly string[], version: KarpenterVersion, report: Report): Input['side'] {
   const documents = readManifests(paths, report);
-  const isMasked = ({ value }: Located<ValueMap>): boolean => isKarpenterObject(value) && hasPlaceholder(value);
-  const masked = documents.filter(isMasked).map(({ value, locate }) => ({ value: withoutNulls(value), locate }));
-  const fleets = [
-    fleetFromManifests(
-      documents.filter((each) => !isMasked(each)),
-      version,
-      report,
-    ),
-    fleetOf(masked, (object) => isValidBesidesPlaceholders(object, version, report)),
-  ];
   // A values file would otherwise read as a cluster without pools.
   if (documents.length > 0 && documents.every(({ value }) => value.kind === undefined)) {
     report(schemaCodes.noKarpenterObjects, {
@@ -57,24 +49,33 @@ function readObjects(paths: readonly string[], version: KarpenterVersion, report
       fix: 'Name a config, an output folder or manifests. For a values file, name the config that lists it.',
     });
   }
-  return {
-    nodePools: fleets.flatMap(({ nodePools }) => nodePools),
-    nodeClasses: fleets.flatMap(({ nodeClasses }) => nodeClasses),
-    extras: fleets.flatMap(({ extras }) => extras),
-  };
+  const objects = documents.filter(({ value }) => isKarpenterObject(value) || hasPlaceholder(value.kind));
+  const valid = objects.filter((object) => {
+    let isValid = true;
+    checkObject(object, version, (code, problem) => {
+      if (isAboutPlaceholder(object, code, problem)) return;
+      const severity = isEmptyTaintValue(object, problem) ? 'warning' : (problem.severity ?? code.severity);
+      isValid &&= severity !== 'error';
+      report(code, { ...problem, severity });
+    });
+    return isValid;
+  });
+  const fleet = fleetOf(
+    valid.map(({ value, locate }) => ({ value: withoutNulls(value), locate })),
+    () => true,
+  );
+  // Of two objects with one name, the comparison would see only one.
+  reportTwins(fleet, (code, problem) => report(code, { ...problem, severity: 'error' }));
+  return fleet;
 }
 
 function inputOf(paths: readonly string[], stated: { text: string; site: Site } | undefined): Input {
   const diagnostics: Diagnostic[] = [];
   const report = reportTo(diagnostics);
   const version = stated && resolveVersion(stated.text, stated.site, report);
-  const objects = readObjects(paths, version ?? karpenterVersion(), report);
-  // Of two objects with one name, the comparison would see only one.
-  const judged = diagnostics.map((each): Diagnostic =>
-    each.code === configCodes.duplicateDocument.name ? { ...each, severity: 'error' } : each,
-  );
-  if (hasErrors(judged)) throw new KarpctlError(judged);
-  return { side: { ...objects, version, versionSite: stated?.site }, diagnostics };
+  const { nodePools, nodeClasses, extras } = readObjects(paths, version ?? karpenterVersion(), report);
+  if (hasErrors(diagnostics)) throw new KarpctlError(diagnostics);
+  return { side: { nodePools, nodeClasses, extras, version, versionSite: stated?.site }, diagnostics };
 }
 
 /** Plain manifests do not say which Karpenter runs them, so only the flag can. */
