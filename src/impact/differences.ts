@@ -1,5 +1,5 @@
 import type { Path } from '../diagnostics/path.js';
-import { byText, getKey, isMap, type Value } from '../values/value.js';
+import { byText, equal, getKey, isMap, type Value } from '../values/value.js';
 import { hasPlaceholder, meaningOf } from './spelling.js';
 
 /** A value of an object, and where in the object it is. */
@@ -44,7 +44,8 @@ function listDifferences(before: Spot, after: Spot): Difference[] {
 
 /** The smallest parts in which two values differ in more than spelling, or may differ behind a placeholder. */
 export function differences(before: Spot, after: Spot): Difference[] {
-  const same = meaningOf(before.value, before.path) === meaningOf(after.value, after.path);
+  const same =
+    equal(before.value, after.value) || meaningOf(before.value, before.path) === meaningOf(after.value, after.path);
   if (same && !hasPlaceholder(after.value)) return [];
   const values = [before.value, after.value].filter((value) => value !== undefined);
   let parts: Difference[] = [];

@@ -137,7 +137,7 @@ export function verdict({ pools, changed, refusals }: FleetImpact): string {
   };
   const parts = WORST_FIRST.flatMap((impact) => {
     const amount = pools.filter((pool) => pool.impact === impact).length;
-    return amount > 0 ? [`${amount} ${words[impact]}`] : [];
+    return amount > 0 ? [count(amount, words[impact], words[impact])] : [];
   });
   const refused = refusals.length > 0 ? ` The API server refuses ${count(refusals.length, 'edit')}.` : '';
   return `${count(pools.length, 'pool')}${parts.length > 0 ? `: ${listed(parts)}` : ''}.${refused}`;
