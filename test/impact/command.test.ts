@@ -53,6 +53,14 @@ test('shows a trailing newline, which the eye would miss', async () => {
   expect(stdout).toContain('    - b (no final newline)\n    + b\n');
 });
 
+test('an empty side gets a warning, which --strict fails on', async () => {
+  const folder = project({ 'empty.yaml': '', 'karpctl.yaml': config() });
+  const { impacts, stderr } = await diffIn(folder, 'empty.yaml', '.');
+  expect(impacts).toEqual({ default: 'created' });
+  expect(stderr).toContain('The old side has no NodePool');
+  expect((await karpctl(folder, ['diff', 'empty.yaml', '.', '--strict'])).exitCode).toBe(1);
+});
+
 test('a disabled pool is deleted', async () => {
   expect((await diff(config(), config({ nodePools: { default: { enabled: false } } }))).impacts).toEqual({
     default: 'deleted',

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { shippedCatalog } from '../../catalog/store.js';
-import { diagnostic, failure, KarpctlError } from '../../diagnostics/diagnostic.js';
+import { diagnostic, failure, KarpctlError, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { compareFleets } from '../../impact/compare.js';
 import { impactJson } from '../../impact/json.js';
 import type { FleetImpact, Side } from '../../impact/types.js';
@@ -43,14 +43,25 @@ async function readSides(first: string | undefined, second: string | undefined, 
   return [await readRevision(flags.against, oldOptions), after];
 }
 
-function compare(before: Input, after: Input): FleetImpact {
-  if ([before, after].every(({ side }) => !side.controller && side.nodePools.length + side.nodeClasses.length === 0)) {
-    throw failure(schemaCodes.noKarpenterObjects, {
-      severity: 'error',
-      message: 'Neither side has a NodePool or an EC2NodeClass.',
-      fix: 'Check the paths.',
-    });
+/** A side with nothing in it may be right, but is more often a failed export or a wrong path. */
+function emptySides(before: Input, after: Input): Diagnostic[] {
+  const empty = Object.entries({ old: before.side, new: after.side }).filter(
+    ([, { controller, nodePools, nodeClasses }]) => !controller && nodePools.length + nodeClasses.length === 0,
+  );
+  const problem = { fix: 'Check the paths, and the command that wrote the files.' };
+  if (empty.length === 2) {
+    const message = 'Neither side has a NodePool or an EC2NodeClass.';
+    throw failure(schemaCodes.noKarpenterObjects, { ...problem, severity: 'error', message });
   }
+  return empty.map(([name]) =>
+    diagnostic(schemaCodes.noKarpenterObjects, {
+      ...problem,
+      message: `The ${name} side has no NodePool or EC2NodeClass.`,
+    }),
+  );
+}
+
+function compare(before: Input, after: Input): FleetImpact {
   const sideOf = ({ side, workloads }: Input): Side =>
     before.workloads && after.workloads ? { ...side, extras: [...(side.extras ?? []), ...(workloads ?? [])] } : side;
   return compareFleets(sideOf(before), sideOf(after), { catalog: before.catalog ?? after.catalog ?? shippedCatalog() });
@@ -58,9 +69,9 @@ function compare(before: Input, after: Input): FleetImpact {
 
 async function action(first: string | undefined, second: string | undefined, flags: Flags, io: Io): Promise<void> {
   const [before, after] = await readSides(first, second, flags);
-  if (flags.strict && after.diagnostics.some(({ severity }) => severity === 'warning'))
-    throw new KarpctlError(after.diagnostics);
-  printDiagnostics(after.diagnostics, io);
+  const diagnostics = [...after.diagnostics, ...emptySides(before, after)];
+  if (flags.strict && diagnostics.some(({ severity }) => severity === 'warning')) throw new KarpctlError(diagnostics);
+  printDiagnostics(diagnostics, io);
   const impact = compare(before, after);
   if (flags.format === 'text') io.out.write(formatImpact(impact, io.out.paint));
   else {
