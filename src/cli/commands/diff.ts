@@ -75,7 +75,7 @@ async function action(first: string | undefined, second: string | undefined, fla
   const impact = compare(before, after);
   if (flags.format === 'text') io.out.write(formatImpact(impact, io.out.paint));
   else {
-    io.out.write(flags.format === 'json' ? writeJson(impactJson(impact)) : await impactMarkdown(impact, flags.env));
+    io.out.write(flags.format === 'json' ? writeJson(impactJson(impact)) : impactMarkdown(impact, flags.env));
     // The result goes to a file or a program, so the log must say why the command fails.
     const refused = impact.refusals.map(({ site, object, reason, fix }) => ({ ...site, object, message: reason, fix }));
     printDiagnostics(

@@ -51,7 +51,7 @@ function poolData(pool: PoolImpact): object {
 }
 
 /** What a change does to nodes, as a comment for a pull request. Details that would not fit are left out, and counted. */
-export async function impactMarkdown(impact: FleetImpact, environment: string | undefined): Promise<string> {
+export function impactMarkdown(impact: FleetImpact, environment: string | undefined): string {
   const pools = poolsToShow(impact);
   const detailed = pools.filter((pool) => pool.impact !== 'created');
   for (let most = MOST_ROWS; ; most = Math.floor(most / 2)) {
@@ -59,7 +59,7 @@ export async function impactMarkdown(impact: FleetImpact, environment: string | 
       (sum, list) => sum + Math.max(0, list.length - most),
       0,
     );
-    const text = await renderTemplate('diff.md.hbs', {
+    const text = renderTemplate('diff.md.hbs', {
       environment: environment && code(environment),
       verdict: verdict(impact),
       rows: pools.slice(0, MOST_ROWS).map(poolData),
