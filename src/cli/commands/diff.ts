@@ -12,7 +12,6 @@ import { codes } from '../diff/codes.js';
 import { readInput, type Input } from '../diff/input.js';
 import type { Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
-import { impactMarkdown } from '../views/impact-markdown.js';
 import { formatImpact } from '../views/impact.js';
 
 interface Flags extends CompileFlags {
@@ -67,15 +66,20 @@ function compare(before: Input, after: Input): FleetImpact {
   return compareFleets(sideOf(before), sideOf(after), { catalog: before.catalog ?? after.catalog ?? shippedCatalog() });
 }
 
+async function formatted(impact: FleetImpact, { format, env }: Flags, io: Io): Promise<string> {
+  if (format === 'text') return formatImpact(impact, io.out.paint);
+  if (format === 'json') return writeJson(impactJson(impact));
+  return (await import('../views/impact-markdown.js')).impactMarkdown(impact, env);
+}
+
 async function action(first: string | undefined, second: string | undefined, flags: Flags, io: Io): Promise<void> {
   const [before, after] = await readSides(first, second, flags);
   const diagnostics = [...after.diagnostics, ...emptySides(before, after)];
   if (flags.strict && diagnostics.some(({ severity }) => severity === 'warning')) throw new KarpctlError(diagnostics);
   printDiagnostics(diagnostics, io);
   const impact = compare(before, after);
-  if (flags.format === 'text') io.out.write(formatImpact(impact, io.out.paint));
-  else {
-    io.out.write(flags.format === 'json' ? writeJson(impactJson(impact)) : impactMarkdown(impact, flags.env));
+  io.out.write(await formatted(impact, flags, io));
+  if (flags.format !== 'text') {
     // The result goes to a file or a program, so the log must say why the command fails.
     const refused = impact.refusals.map(({ site, object, reason, fix }) => ({ ...site, object, message: reason, fix }));
     printDiagnostics(
