@@ -14,7 +14,7 @@ function setting<T extends z.ZodMiniType>(schema: T, description: string): z.Zod
 }
 
 function matching(pattern: RegExp, what: string): z.ZodMiniString<string> {
-  return z.string().check(z.regex(pattern, `It must be ${what}.`));
+  return z.string().check(z.regex(pattern, what));
 }
 
 const text = z.string().check(z.minLength(1));
@@ -42,7 +42,7 @@ const backend = z
     matching(/^[a-z][a-z\d_]*$/, "a backend's type, such as s3"),
     z.record(matching(/^[a-z]\w*$/, "a backend's argument"), z.unknown()),
   )
-  .check(z.refine((types) => Object.keys(types).length === 1, 'It must hold exactly one backend, such as s3.'));
+  .check(z.refine((types) => Object.keys(types).length === 1, 'a map with exactly one backend, such as s3'));
 
 /** The config's `terraform` key. */
 export const terraformSettings = z.strictObject({

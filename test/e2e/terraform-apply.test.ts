@@ -17,6 +17,7 @@ import {
   type Cluster,
   type Sandbox,
 } from './rig/index.js';
+import { initFolder } from './rig/terraform.js';
 
 const HOSTILE = 'a ${x} $${y} %{z} ${TfToken[TOKEN.1]} {{ .Values }} \\n \\ "q"\r\nEOF\nEOT\n no final newline';
 const DECOMPOSED = 'e\u0301';
@@ -25,7 +26,8 @@ const SECRET = '{hunter2,a=b\\c ${x}\r\n}';
 /** The spelling of a text that `set` reads back as that text. */
 const forSet = (text: string) => text.replace(/[\\,{]/g, '\\$&');
 
-function terraformIn(box: Sandbox, cwd: string) {
+async function terraformIn(box: Sandbox, cwd: string) {
+  await initFolder(box, 'terraform', cwd);
   return (command: string, ...args: string[]) =>
     box.run('terraform', [command, '-no-color', ...args], { cwd, reject: false });
 }
@@ -56,8 +58,7 @@ describeWith(['terraform', 'cluster', 'aws'], 'plain Terraform', () => {
     const config = { name: 'c'.repeat(100), region: 'cn-northwest-1', terraform };
     const box = sandbox({ 'karpctl.json': JSON.stringify(config) }, aws);
     await succeeds(box.karpctl(['render', '--ignore', 'invalid-terraform-tag']));
-    const run = terraformIn(box, 'karpctl.out/terraform');
-    await succeeds(run('init'));
+    const run = await terraformIn(box, 'karpctl.out/terraform');
     await succeeds(run('plan', '-out=plan'));
     const { resources } = JSON.parse(await succeeds(run('show', '-json', 'plan'))).planned_values.root_module;
     const planned = Object.fromEntries(resources.map(({ address, values }) => [address, values]));
@@ -103,8 +104,7 @@ describeWith(['terraform', 'cluster', 'aws'], 'plain Terraform', () => {
     box.env[`TF_VAR_${secretVariable('controller', ['env', 1, 'value'])}`] = SECRET;
     for (const [path, , value] of secrets) box.env[`TF_VAR_${secretVariable('resources', path)}`] = value;
     await succeeds(box.karpctl(['render']));
-    const run = terraformIn(box, 'karpctl.out/terraform');
-    await succeeds(run('init'));
+    const run = await terraformIn(box, 'karpctl.out/terraform');
     expect(await succeeds(run('apply', '-auto-approve'))).not.toContain('hunter');
 
     expect(await specOf(NODE_CLASSES)).toMatchObject({
@@ -172,8 +172,7 @@ describeWith(['terraform', 'cluster', 'aws'], 'plain Terraform', () => {
       });
     const box = sandbox({ 'main.tf.json': root('n', [{ name: 'nodePools.default.retire', value: true }]) }, aws);
     cpSync(join(ROOT, 'modules'), box.path('modules'), { recursive: true });
-    const run = terraformIn(box, '.');
-    await succeeds(run('init'));
+    const run = await terraformIn(box, '.');
     const refused = await run('plan');
     expect(refused.exitCode).toBe(1);
     expect(refused.stderr.replace(/\s+/g, ' ')).toMatch(/nodePools.default.retire.*only karpctl can lower/);

@@ -11,6 +11,7 @@ import { literal, literalMap } from '../../src/emit/terraform/hcl/template.js';
 import { Karpenter, localChart } from '../../src/emit/terraform/karpenter.js';
 import { hostileText } from '../emit/terraform/support.js';
 import { describeWith, ROOT, sandbox, type Sandbox } from './rig/index.js';
+import { initFolder } from './rig/terraform.js';
 
 /** Settings that no example has, so that every construct is validated. */
 const SETTINGS = {
@@ -88,7 +89,7 @@ describeWith(['terraform', 'tofu'], 'generated Terraform', () => {
     for (const engine of ['terraform', 'tofu'] as const) {
       const root = box.path(engine);
       box.write({ [`${engine}/main.tf`]: calls.join('\n') });
-      await box.run(engine, ['init', '-backend=false'], { cwd: root });
+      await initFolder(box, engine, root);
       const { stdout } = await box.run(engine, ['validate', '-json'], { cwd: root, reject: false });
       const { valid, diagnostics } = JSON.parse(stdout);
       expect(diagnostics.filter(({ summary }) => !CALLED_AS_MODULE.includes(summary))).toEqual([]);
