@@ -15,6 +15,10 @@ export interface Instance {
   readonly settings: NodeSettings;
   /** The zones that offer it and that the pool allows. Only a refreshed table knows them. */
   readonly zones: readonly string[] | undefined;
+  /** The pool that serves it, where instance type settings have split the listed one. */
+  readonly variant?: string;
+  /** The instance type setting that won each field of its class. */
+  readonly winners?: Readonly<Record<string, string>>;
 }
 
 /** What a pool can launch, and why not more. */

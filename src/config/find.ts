@@ -21,7 +21,7 @@ export function isFolder(path: string): boolean {
 }
 
 function located(path: string): ConfigLocation {
-  return { path, syntax: /\.(tf|hcl|tf\.json)$/.test(basename(path)) ? 'hcl' : 'yaml' };
+  return { path, syntax: /\.(tf|hcl|tf\.json)$/i.test(basename(path)) ? 'hcl' : 'yaml' };
 }
 
 /** The config that a `CONFIG` argument means. A folder without one gives nothing. */

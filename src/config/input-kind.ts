@@ -2,7 +2,11 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { attempt } from '../diagnostics/diagnostic.js';
 import { readSource } from '../values/source.js';
+import { isMap } from '../values/value.js';
+import { readYaml } from '../values/yaml/read.js';
 import { CONFIG_NAMES, findConfig, isFolder, OUTPUT_RECORD } from './find.js';
+
+const CONFIG_KEYS = ['name', 'region', 'karpenter', 'resources', 'environments', 'terraform'];
 
 export type InputKind = 'config' | 'manifests' | 'output';
 
@@ -20,9 +24,10 @@ export function inputKind(path: string): InputKind {
       () => undefined,
       () => readSource(path).text,
     ) ?? '';
-  // In YAML a key of the top level starts its line, and in JSON it is the first key.
-  const hasTopKey = (keys: string): boolean =>
-    new RegExp(`^["']?(${keys})["']?:|(?<![^])\\s*\\{\\s*["']?(${keys})["']?\\s*:`, 'm').test(text);
-  if (hasTopKey('kind|apiVersion')) return 'manifests';
-  return hasTopKey('name|region|karpenter|resources|environments|terraform|\\$schema') ? 'config' : 'manifests';
+  if (/^["']?(kind|apiVersion)["']?:/m.test(text)) return 'manifests';
+  const first = attempt(
+    () => undefined,
+    () => readYaml({ path, text })[0]?.value,
+  );
+  return isMap(first) && !('kind' in first) && CONFIG_KEYS.some((key) => key in first) ? 'config' : 'manifests';
 }

@@ -10,7 +10,7 @@ import { writeJson } from '../values/json.js';
 import { byText, withPath, type Value, type ValueMap } from '../values/value.js';
 import { writeYaml } from '../values/yaml/write.js';
 import type { OutputFile } from './output.js';
-import { renderTemplate } from './template.js';
+import { renderTemplate } from '../template.js';
 import { chartJsonSchema, lenientSchema } from './values-schema.js';
 
 /** Not karpctl's own version, so that upgrading karpctl changes a release only where its chart has changed. */

@@ -19,6 +19,8 @@ export interface Fleet {
   readonly placementGroups: readonly PlacementGroup[];
   /** The objects of the `workloads/` chart: Deployments, disruption budgets and spread policies. */
   readonly workloads: readonly Located<KubeObject>[];
+  /** For each class that instance type settings have shaped: the setting that won each field. */
+  readonly settingsByClass?: ReadonlyMap<string, Readonly<Record<string, string>>>;
   /** Values that the controller's release needs for this fleet. They go under the user's own. */
   readonly controllerValues: ValueMap;
   /**

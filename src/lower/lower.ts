@@ -6,11 +6,12 @@ import { declareFleet } from './objects/declare.js';
 import { placeClasses } from './placement/index.js';
 import { retirePools } from './retire.js';
 import { stampRevisions } from './revision.js';
+import { applySettings } from './settings/index.js';
 import { readValues } from './values/read.js';
 import { valuesSchema } from './values/schema.js';
 
 /** From the pools and classes that users declare to those that are rendered, in this order. */
-const PASSES: readonly Pass[] = [retirePools, stampRevisions];
+const PASSES: readonly Pass[] = [retirePools, applySettings, stampRevisions];
 
 export type Merged = Pick<Context, 'config' | 'version' | 'merged' | 'controller'>;
 

@@ -7,7 +7,7 @@ import { checkShape } from '../../config/shape.js';
 import { failure, KarpctlError, reportTo, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { codes } from '../../emit/codes.js';
 import { configJsonSchema } from '../../emit/config-schema.js';
-import { renderTemplate } from '../../emit/template.js';
+import { renderTemplate } from '../../template.js';
 import { writeFiles } from '../../emit/write-files.js';
 import { karpenterVersion } from '../../karpenter/version.js';
 import { writeJson } from '../../values/json.js';

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { Catalog } from '../../catalog/catalog.js';
 import { codes } from '../../catalog/codes.js';
-import { listEveryType, listPool, type Listing } from '../../catalog/listing.js';
+import { listEveryType, type Listing } from '../../catalog/listing.js';
 import { nodeSettings } from '../../catalog/settings.js';
 import { shippedCatalog } from '../../catalog/store.js';
 import { findConfig } from '../../config/find.js';
@@ -9,8 +9,9 @@ import { diagnostic, failure } from '../../diagnostics/diagnostic.js';
 import { didYouMean, listed } from '../../diagnostics/wording.js';
 import type { NodePool } from '../../karpenter/types.js';
 import { resolveVersion } from '../../karpenter/version.js';
-import type { Fleet } from '../../lower/fleet.js';
+import type { Lowered } from '../../lower/fleet.js';
 import { launchOf } from '../../lower/launch.js';
+import { listPools } from '../../lower/settings/listing.js';
 import { writeJson } from '../../values/json.js';
 import {
   addCompileOptions,
@@ -36,11 +37,12 @@ interface Found {
 
 const PLAIN_CLASS = { amiFamily: 'AL2023' } as const;
 
-function choosePools(fleet: Fleet, name: string | undefined): NodePool[] {
-  const pools = fleet.nodePools.map(({ value }) => value);
-  const chosen = pools.filter(({ metadata }) => name === undefined || metadata.name === name);
+/** The pools as they were declared, or the one pool or variant of a name. */
+function choosePools({ declared, fleet }: Lowered, name: string | undefined): NodePool[] {
+  const pools = [...declared.nodePools, ...(name === undefined ? [] : fleet.nodePools)].map(({ value }) => value);
+  const chosen = name === undefined ? pools : pools.filter(({ metadata }) => metadata.name === name).slice(0, 1);
   if (chosen.length > 0) return chosen;
-  const names = pools.map(({ metadata }) => metadata.name);
+  const names = [...new Set(pools.map(({ metadata }) => metadata.name))];
   if (name === undefined || names.length === 0) {
     throw failure(codes.unknownPool, {
       message: 'The config has no pool that is switched on.',
@@ -69,9 +71,9 @@ async function find(config: string | undefined, flags: Flags, io: Io): Promise<F
   // The rules are off, because this command is how a user finds out why one of them fails.
   const compilation = await compileAndReport({ ...options, checks: false }, io);
   const { fleet } = compilation;
-  const { catalog, settingsOf, settingsFor } = launchOf(fleet, compilation);
+  const { catalog, settingsFor } = launchOf(fleet, compilation);
   if (flags.all) return { catalog, listings: [listEveryType(catalog, settingsFor(PLAIN_CLASS))] };
-  return { catalog, listings: choosePools(fleet, flags.pool).map((pool) => listPool(catalog, pool, settingsOf(pool))) };
+  return { catalog, listings: listPools(choosePools(compilation, flags.pool), compilation) };
 }
 
 function printText({ catalog, listings }: Found, io: Io): void {

@@ -1,5 +1,5 @@
 import { count } from '../../diagnostics/wording.js';
-import { renderTemplate } from '../../emit/template.js';
+import { renderTemplate } from '../../template.js';
 import type { Cause, FleetImpact, PoolImpact } from '../../impact/types.js';
 import { headline, place, poolsToShow, printable, subject, valueLines, verdict } from './impact-words.js';
 

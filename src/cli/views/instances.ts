@@ -25,6 +25,14 @@ function zoneLetters({ zones = [] }: Instance, region = ''): string {
   return zones.map((zone) => (zone.startsWith(region) ? zone.slice(region.length).replace(/^-/, '') : zone)).join(',');
 }
 
+/** `dns: clusterDNS; big: maxPods, kubeReserved.cpu` */
+function winningSettings({ winners = {} }: Instance): string {
+  const fields = Object.keys(winners);
+  return [...new Set(Object.values(winners))]
+    .map((setting) => `${setting}: ${fields.filter((field) => winners[field] === setting).join(', ')}`)
+    .join('; ');
+}
+
 /** A column that is empty in every row is left out. */
 export function formatInstances(instances: readonly Instance[], catalog: Catalog): string {
   const rows = instances.map((instance): Record<string, string> => {
@@ -41,6 +49,8 @@ export function formatInstances(instances: readonly Instance[], catalog: Catalog
       STORAGE: gibibytes(free['ephemeral-storage']),
       ZONES: zoneLetters(instance, catalog.region),
       DEVICES: devices(instance),
+      VARIANT: instance.variant ?? '',
+      SETTINGS: winningSettings(instance),
     };
   });
   const headings = Object.keys(rows[0] ?? {}).filter((heading) => rows.some((row) => row[heading]));
@@ -96,9 +106,11 @@ export function remarks({ pool, instances, starved, shortfalls, newer }: Listing
 export function instancesJson(listings: readonly Listing[], catalog: Catalog): ValueMap {
   return {
     instances: listings.flatMap(({ pool, instances }) =>
-      instances.map(({ type, settings, zones }) => ({
+      instances.map(({ type, settings, zones, variant, winners }) => ({
         name: type.name,
         pool: pool ?? null,
+        variant: variant ?? pool ?? null,
+        settings: { ...winners },
         labels: typeLabels(type, settings),
         allocatable: allocatableQuantities(type, settings),
         zones: zones ? [...zones] : null,

@@ -2,6 +2,7 @@ import type { LOWERED_KEYS } from '../../config/entries.js';
 import { flag } from '../../karpenter/schema/build.js';
 import type { Schema } from '../../karpenter/schema/schema.js';
 import { placementStrategySchema } from '../placement/strategies.js';
+import { settingsSchema } from '../settings/schema.js';
 
 type Additions = {
   readonly [Where in keyof typeof LOWERED_KEYS]: { readonly [Key in (typeof LOWERED_KEYS)[Where][number]]?: Schema };
@@ -9,7 +10,7 @@ type Additions = {
 
 /** The schemas of the keys that a pass lowers. A pass runs only on values that fit them. */
 export const ADDITIONS: Additions = {
-  top: {},
+  top: { instanceTypeSettings: settingsSchema },
   nodePools: {
     retire: flag('Keeps the pool, but moves its pods to other pools within its budgets, and launches nothing.'),
   },

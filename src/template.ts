@@ -1,5 +1,5 @@
-import Handlebars from 'handlebars';
-import { readPackageFile } from '../package-files.js';
+import { loadHandlebars } from './load-handlebars.cjs';
+import { readPackageFile } from './package-files.js';
 
 const compiled = new Map<string, (data: object) => string>();
 
@@ -7,7 +7,7 @@ const compiled = new Map<string, (data: object) => string>();
 export function renderTemplate(name: string, data: object): string {
   let template = compiled.get(name);
   if (!template) {
-    template = Handlebars.compile(readPackageFile('templates', name), { strict: true, noEscape: true });
+    template = loadHandlebars().compile(readPackageFile('templates', name), { strict: true, noEscape: true });
     compiled.set(name, template);
   }
   return template(data);

@@ -1,0 +1,3 @@
+import type Handlebars from 'handlebars';
+
+export function loadHandlebars(): typeof Handlebars;
