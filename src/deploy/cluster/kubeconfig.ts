@@ -5,6 +5,7 @@ import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { failure } from '../../diagnostics/diagnostic.js';
 import { didYouMean, listed } from '../../diagnostics/wording.js';
 import { codes } from './codes.js';
+import { withProxy } from './proxy.js';
 
 export interface KubeconfigOptions {
   /** One file, or several as in `KUBECONFIG`. The default is `KUBECONFIG`, then `~/.kube/config`. */
@@ -42,7 +43,7 @@ function readKubeconfig(path: string): KubeConfig {
 function mergeKubeconfigs(configs: readonly KubeConfig[]): KubeConfig {
   const merged = new KubeConfig();
   merged.loadFromOptions({
-    clusters: configs.flatMap((config) => config.clusters),
+    clusters: configs.flatMap((config) => config.clusters.map(withProxy)),
     users: configs.flatMap((config) => config.users),
     contexts: configs.flatMap((config) => config.contexts),
     currentContext: configs.find((config) => config.currentContext)?.currentContext ?? '',
@@ -86,15 +87,13 @@ export function inClusterConfig(): KubeConfig {
   return config;
 }
 
-/** A server that takes a bearer token, which `token` supplies for each request. */
-export function tokenConfig(server: string, caData: string | undefined, token: () => Promise<string>): KubeConfig {
+/** An EKS cluster, with a token from the AWS CLI, as the generated Terraform reaches it. */
+export function eksConfig(eks: { name: string; region: string; endpoint: string; caData: string }): KubeConfig {
   const config = new KubeConfig();
-  config.addAuthenticator({
-    isAuthProvider: () => true,
-    applyAuthentication: async (_user, options) => {
-      options.headers = { ...options.headers, Authorization: `Bearer ${await token()}` };
-    },
-  });
-  config.loadFromClusterAndUser({ name: 'cluster', server, caData, skipTLSVerify: false }, { name: 'user' });
+  const args = ['eks', 'get-token', '--cluster-name', eks.name, '--region', eks.region, '--output', 'json'];
+  config.loadFromClusterAndUser(
+    withProxy({ name: eks.name, server: eks.endpoint, caData: eks.caData, skipTLSVerify: false }),
+    { name: 'aws', exec: { command: 'aws', args } },
+  );
   return config;
 }

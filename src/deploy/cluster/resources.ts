@@ -17,6 +17,7 @@ export const NODE_POOLS = resource('karpenter.sh/v1', 'NodePool', 'nodepools');
 export const NODE_CLAIMS = resource('karpenter.sh/v1', 'NodeClaim', 'nodeclaims');
 export const NODE_CLASSES = resource('karpenter.k8s.aws/v1', 'EC2NodeClass', 'ec2nodeclasses');
 export const CRDS = resource('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'customresourcedefinitions');
+export const CONFIG_MAPS = resource('v1', 'ConfigMap', 'configmaps', 'namespaced');
 export const DEPLOYMENTS = resource('apps/v1', 'Deployment', 'deployments', 'namespaced');
 export const DISRUPTION_BUDGETS = resource('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets', 'namespaced');
 export const EVENTS = resource('v1', 'Event', 'events', 'namespaced');

@@ -56,7 +56,7 @@ async function authenticated(config: KubeConfig, options: RequestOptions): Promi
     throw new ClusterError(codes.clusterCredentials, {
       message: `There are no credentials for the cluster at ${serverOf(config)}: ${reason(error)}.`,
       fix: command
-        ? `The kubeconfig gets them from "${command}". Check that it is installed, and that you are logged in.`
+        ? `They come from the program "${command}". Check that it is installed, and that you are logged in.`
         : 'Check the files that the kubeconfig names.',
     });
   }

@@ -1,0 +1,82 @@
+import { resolve } from 'node:path';
+import { DescribeClusterCommand } from '@aws-sdk/client-eks';
+import { eksClient } from '../aws/clients.js';
+import { awsErrorCode, awsFailure } from '../aws/errors.js';
+import { failure, KarpctlError } from '../diagnostics/diagnostic.js';
+import { Cluster, hasStatus } from './cluster/client.js';
+import { codes as clusterCodes } from './cluster/codes.js';
+import { eksConfig, loadKubeconfig } from './cluster/kubeconfig.js';
+import { CONFIG_MAPS } from './cluster/resources.js';
+import { codes } from './codes.js';
+import type { Target } from './target.js';
+
+/** The cluster as EKS describes it. */
+export interface EksCluster {
+  readonly name: string;
+  readonly arn: string;
+  readonly region: string;
+  readonly endpoint: string;
+  readonly caData: string;
+  readonly version: string;
+}
+
+export async function describeCluster({ cluster: name, region: given }: Target): Promise<EksCluster> {
+  const eks = await eksClient({ region: given });
+  try {
+    const answer = await eks.send(new DescribeClusterCommand({ name })).catch((error: unknown) => {
+      if (awsErrorCode(error) !== 'ResourceNotFoundException') throw awsFailure(error, 'eks:DescribeCluster');
+    });
+    const region = await eks.config.region();
+    const { arn = '', endpoint, certificateAuthority, version = '', status } = answer?.cluster ?? {};
+    if (endpoint) return { name, arn, region, endpoint, caData: certificateAuthority?.data ?? '', version };
+    throw failure(
+      codes.clusterNotFound,
+      answer
+        ? { message: `The EKS cluster "${name}" is ${status}, and has no endpoint.`, fix: 'Wait until it is ACTIVE.' }
+        : {
+            message: `This AWS account has no EKS cluster "${name}" in ${region}.`,
+            fix: 'Check "name" and "region" in the config, and the account with `aws sts get-caller-identity`.',
+          },
+    );
+  } finally {
+    eks.destroy();
+  }
+}
+
+export function sameServer(a: string, b: string): boolean {
+  return URL.canParse(a) && URL.canParse(b) && new URL(a).href === new URL(b).href;
+}
+
+/** Through a tunnel or an access proxy the address is another, but each cluster publishes its own authority. */
+async function hasAuthority(cluster: Cluster, { caData }: EksCluster): Promise<boolean> {
+  const published = await cluster
+    .get<{ data?: Record<string, string> }>(CONFIG_MAPS, { name: 'kube-root-ca.crt', namespace: 'kube-system' })
+    .catch((error: unknown) => {
+      if (!hasStatus(error, 401, 403)) throw error;
+    });
+  const authority = Buffer.from(caData, 'base64').toString().trim();
+  return authority !== '' && published?.data?.['ca.crt']?.includes(authority) === true;
+}
+
+async function confirmIdentity(cluster: Cluster, eks: EksCluster): Promise<void> {
+  if (sameServer(cluster.server, eks.endpoint)) return;
+  const context = cluster.config.currentContext;
+  const fault = `The kubeconfig's context "${context}" points to ${cluster.server}, not to the EKS cluster "${eks.name}" at ${eks.endpoint}`;
+  const fix = `Set terraform.kubeContext to that cluster's context, or run "aws eks update-kubeconfig --name ${eks.name} --region ${eks.region}".`;
+  const confirmed = await hasAuthority(cluster, eks).catch((error: unknown) => {
+    if (!(error instanceof KarpctlError)) throw error;
+    throw failure(clusterCodes.clusterUnreachable, { message: `${fault}. ${error.message}`, fix });
+  });
+  if (!confirmed) throw failure(codes.wrongCluster, { message: `${fault}.`, fix });
+}
+
+/** Reaches the cluster in just the way that the generated Terraform does, and refuses any other cluster. */
+export async function reachCluster(target: Target, eks: EksCluster, folder: string): Promise<Cluster> {
+  const { kubeconfig: path, context } = target;
+  if (path === undefined) return new Cluster(eksConfig(eks));
+  const cluster = new Cluster(
+    loadKubeconfig({ kubeconfig: path.startsWith('~') ? path : resolve(folder, path), context }),
+  );
+  await confirmIdentity(cluster, eks);
+  return cluster;
+}

@@ -1,0 +1,194 @@
+import { RELEASES } from '../emit/terraform/addresses.js';
+import { objectId, type KubeObject, type Metadata } from '../karpenter/types.js';
+import { hasStatus, type Cluster } from './cluster/client.js';
+import {
+  CRDS,
+  DEPLOYMENTS,
+  NODE_CLAIMS,
+  NODE_CLASSES,
+  NODE_POOLS,
+  type LiveObject,
+  type Resource,
+} from './cluster/resources.js';
+import { ownerOf, sameRelease, type ReleaseName } from './helm/ownership.js';
+import { readReleases, type Release } from './helm/records.js';
+import type { ReleaseKey, Target } from './target.js';
+
+export type LiveClaim = LiveObject<
+  { nodeClassRef?: { name?: string } },
+  { nodeName?: string; imageID?: string; providerID?: string }
+>;
+
+/** A live object, with the way to address it. */
+export interface Found {
+  readonly resource: Resource;
+  readonly object: LiveObject;
+}
+
+/** What the cluster holds of Karpenter, and of the config's other objects. */
+export interface Live {
+  /** The releases of karpctl's names in any namespace, and any other that owns something below. */
+  readonly releases: readonly Release[];
+  readonly pools: readonly LiveObject[];
+  readonly classes: readonly LiveObject[];
+  readonly claims: readonly LiveClaim[];
+  /** The Deployments that run a Karpenter controller. */
+  readonly controllers: readonly LiveObject[];
+  /** What exists of the objects that each release installs, whoever owns it now. */
+  readonly existing: Readonly<Record<ReleaseKey, readonly Found[]>>;
+  /** The `apiVersion` and `kind` pairs of the config that the cluster does not serve, as `apiVersion/kind`. */
+  readonly unserved: ReadonlySet<string>;
+}
+
+const KARPENTER_CRD = /\.karpenter\.(sh|k8s\.aws)$/;
+const CAPACITY_BUFFERS = { crd: 'capacitybuffers.autoscaling.x-k8s.io', since: 14 };
+const CONTROLLER_LABEL = 'app.kubernetes.io/name=karpenter';
+
+/** The kinds that the controller's chart makes. */
+const CONTROLLER_KINDS: Readonly<Record<string, readonly string[]>> = {
+  v1: ['ServiceAccount', 'Service'],
+  'apps/v1': ['Deployment'],
+  'policy/v1': ['PodDisruptionBudget'],
+  'rbac.authorization.k8s.io/v1': ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'],
+  'monitoring.coreos.com/v1': ['ServiceMonitor'],
+};
+
+export function crdName({ apiVersion, plural }: Resource): string {
+  return `${plural}.${apiVersion.split('/')[0]}`;
+}
+
+export function releaseName(key: ReleaseKey, { namespace }: Pick<Target, 'namespace'>): ReleaseName {
+  return { name: RELEASES[key].name, namespace };
+}
+
+export function findRelease(releases: readonly Release[], name: ReleaseName | undefined): Release | undefined {
+  return releases.find((release) => sameRelease(release, name));
+}
+
+/** Whether a manifest's entry is this live object. A manifest may leave out the release's own namespace. */
+export function isSameObject(entry: { kind: string; metadata: Metadata }, live: LiveObject): boolean {
+  const [written, actual] = [entry.metadata.namespace, live.metadata.namespace];
+  return objectId(entry) === objectId(live) && (!written || !actual || written === actual);
+}
+
+export function readOwnReleases(cluster: Cluster, { namespace }: Target): Promise<Release[]> {
+  const names = Object.values(RELEASES).map(({ name }) => name);
+  return readReleases(cluster, names, namespace);
+}
+
+/** With its CRD present, a kind that is not served as v1 has objects that we cannot see, and that is an error. */
+async function readKind<T>(cluster: Cluster, resource: Resource): Promise<T[]> {
+  return cluster.snapshot<T>(resource).then(
+    ({ items }) => items,
+    async (error: unknown) => {
+      if (hasStatus(error, 404) && !(await cluster.get(CRDS, { name: crdName(resource) }))) return [];
+      throw error;
+    },
+  );
+}
+
+export async function readFleet(cluster: Cluster): Promise<Pick<Live, 'pools' | 'classes' | 'claims'>> {
+  const [pools, classes, claims] = await Promise.all([
+    readKind<LiveObject>(cluster, NODE_POOLS),
+    readKind<LiveObject>(cluster, NODE_CLASSES),
+    readKind<LiveClaim>(cluster, NODE_CLAIMS),
+  ]);
+  return { pools, classes, claims };
+}
+
+export function readControllers(cluster: Cluster): Promise<LiveObject[]> {
+  return cluster.list(DEPLOYMENTS, { labelSelector: CONTROLLER_LABEL });
+}
+
+async function findCrds(cluster: Cluster, { version }: Target): Promise<Found[]> {
+  const inChart = (name: string): boolean =>
+    KARPENTER_CRD.test(name) || (name === CAPACITY_BUFFERS.crd && version.minor >= CAPACITY_BUFFERS.since);
+  const crds = await cluster.list(CRDS, { metadataOnly: true });
+  return crds.filter(({ metadata }) => inChart(metadata.name)).map((object) => ({ resource: CRDS, object }));
+}
+
+/** The objects of a controller that was installed without Helm, as by `helm template | kubectl apply`. */
+async function findControllerObjects(cluster: Cluster): Promise<Found[]> {
+  const options = { labelSelector: `${CONTROLLER_LABEL},app.kubernetes.io/instance=karpenter`, metadataOnly: true };
+  const found: Found[] = [];
+  for (const [apiVersion, kinds] of Object.entries(CONTROLLER_KINDS)) {
+    for (const kind of kinds) {
+      const resource = await cluster.resource(apiVersion, kind);
+      if (resource) found.push(...(await cluster.list(resource, options)).map((object) => ({ resource, object })));
+    }
+  }
+  return found;
+}
+
+/** Those of a manifest's objects that exist. */
+export async function findObjects(
+  cluster: Cluster,
+  objects: readonly KubeObject[],
+  namespace: string,
+): Promise<Found[]> {
+  const found: Found[] = [];
+  for (const { apiVersion, kind, metadata } of objects) {
+    const resource = await cluster.resource(apiVersion, kind);
+    const object = resource && (await cluster.get(resource, { namespace, ...metadata }));
+    if (resource && object) found.push({ resource, object });
+  }
+  return found;
+}
+
+/** Those of the `resources` release's objects that exist. The pools and classes are already at hand. */
+export async function findResources(
+  cluster: Cluster,
+  target: Target,
+  { pools, classes }: Pick<Live, 'pools' | 'classes'>,
+): Promise<Found[]> {
+  const objects = target.objects.map(({ value }) => value);
+  const wanted = new Set(objects.map(objectId));
+  const extras = objects.filter(({ kind }) => kind !== NODE_POOLS.kind && kind !== NODE_CLASSES.kind);
+  return [
+    ...classes.map((object) => ({ resource: NODE_CLASSES, object })),
+    ...pools.map((object) => ({ resource: NODE_POOLS, object })),
+    ...(await findObjects(cluster, extras, target.namespace)),
+  ].filter(({ object }) => wanted.has(objectId(object)));
+}
+
+async function findUnserved(cluster: Cluster, { objects, workloads }: Target): Promise<Set<string>> {
+  const unserved = new Set<string>();
+  for (const { value } of [...objects, ...workloads]) {
+    if (!(await cluster.resource(value.apiVersion, value.kind))) unserved.add(`${value.apiVersion}/${value.kind}`);
+  }
+  return unserved;
+}
+
+async function withOwners(cluster: Cluster, known: readonly Release[], found: readonly Found[]): Promise<Release[]> {
+  const releases = [...known];
+  const asked = new Set<string>();
+  for (const { object } of found) {
+    const owner = ownerOf(object.metadata);
+    if (!owner || findRelease(releases, owner) || asked.has(owner.name)) continue;
+    asked.add(owner.name);
+    releases.push(...(await readReleases(cluster, [owner.name], owner.namespace)));
+  }
+  return releases;
+}
+
+/** Reads all that a plan is judged against. `releases` is from `readOwnReleases`. */
+export async function readLive(cluster: Cluster, target: Target, releases: readonly Release[]): Promise<Live> {
+  const [fleet, controllers] = await Promise.all([readFleet(cluster), readControllers(cluster)]);
+  const installs = (key: ReleaseKey): boolean => target.releases.includes(key);
+  const withoutHelm = installs('controller') && !findRelease(releases, releaseName('controller', target));
+  const workloads = target.workloads.map(({ value }) => value);
+  const existing = {
+    crds: installs('crds') ? await findCrds(cluster, target) : [],
+    controller: withoutHelm ? await findControllerObjects(cluster) : [],
+    provisioner: [],
+    resources: await findResources(cluster, target, fleet),
+    workloads: await findObjects(cluster, workloads, target.namespace),
+  };
+  return {
+    ...fleet,
+    releases: await withOwners(cluster, releases, Object.values(existing).flat()),
+    controllers,
+    existing,
+    unserved: await findUnserved(cluster, target),
+  };
+}

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { OUTPUT_RECORD } from '../../config/find.js';
+import { failure } from '../../diagnostics/diagnostic.js';
+import { listed } from '../../diagnostics/wording.js';
+import { displayPath } from '../../values/source.js';
+import { codes } from '../terraform/codes.js';
+import { IMPORTS_FILE } from '../terraform/terraform.js';
+
+/** The hash of each file, by its path in the output folder. */
+export type Fingerprint = Readonly<Record<string, string>>;
+
+const CHARTS = ['chart', 'workloads', 'provisioner', 'manifests'];
+
+/** What Terraform reads in its folder, as against its state, its lock file and its providers. */
+const TERRAFORM_INPUT = /\.((tf|tofu|tfvars)(\.json)?|ya?ml)$/;
+
+function filesIn(folder: string, part: string, recursive: boolean): string[] {
+  if (!existsSync(join(folder, part))) return [];
+  return readdirSync(join(folder, part), { recursive, encoding: 'utf8' })
+    .map((name) => `${part}/${name.replaceAll('\\', '/')}`)
+    .filter((path) => statSync(join(folder, path), { throwIfNoEntry: false })?.isFile());
+}
+
+export function fingerprint(folder: string): Fingerprint {
+  const inputs = filesIn(folder, 'terraform', false).filter((path) => TERRAFORM_INPUT.test(path));
+  const paths = [...CHARTS.flatMap((part) => filesIn(folder, part, true)), ...inputs];
+  const hash = (path: string): string =>
+    createHash('sha256')
+      .update(readFileSync(join(folder, path)))
+      .digest('hex');
+  return Object.fromEntries(paths.filter((path) => !path.endsWith(IMPORTS_FILE)).map((path) => [path, hash(path)]));
+}
+
+/** The files that Helm would install from the chart of pools, although the last render did not write them. */
+export function strayFiles(folder: string): string[] {
+  const record = JSON.parse(readFileSync(join(folder, OUTPUT_RECORD), 'utf8')) as { files: Fingerprint };
+  const installed = /^chart\/(templates|charts|crds)\/(?!\.)/;
+  return filesIn(folder, 'chart', true).filter((path) => installed.test(path) && !Object.hasOwn(record.files, path));
+}
+
+/** Helm reads a chart when the plan is applied, not when it is made, so an edit in between would go in unseen. */
+export function checkUnchanged(folder: string, planned: Fingerprint): void {
+  const now = fingerprint(folder);
+  const changed = Object.keys({ ...planned, ...now }).filter((path) => planned[path] !== now[path]);
+  if (changed.length === 0) return;
+  throw failure(
+    codes.stalePlan,
+    Object.keys(now).length === 0
+      ? {
+          message: `The plan's output folder, ${displayPath(folder)}, is not there.`,
+          fix: 'Render it again as it was for the plan, or name it with --output.',
+        }
+      : {
+          message: `The output folder has changed since the plan was made: ${listed(changed.sort(), 'and', 4)}.`,
+          fix: 'Make a new plan.',
+        },
+  );
+}

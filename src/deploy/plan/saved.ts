@@ -1,0 +1,98 @@
+// A saved plan is one line that marks it, one line of JSON, and then Terraform's own plan file. That is a ZIP
+// archive, which is read from its end, so `terraform show` takes the whole file too.
+
+import { createHash } from 'node:crypto';
+import { closeSync, existsSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { failure, type KarpctlError } from '../../diagnostics/diagnostic.js';
+import type { Located } from '../../diagnostics/origin.js';
+import type { KubeObject } from '../../karpenter/types.js';
+import { packageVersion } from '../../package-files.js';
+import { codes } from '../codes.js';
+import type { Target } from '../target.js';
+import type { Proposal } from './propose.js';
+
+const MARK = 'karpctl-plan ';
+const ZIP_MARK = 'PK\u0003\u0004';
+
+export interface SavedPlan {
+  readonly target: Target;
+  readonly proposal: Proposal;
+  /** The output folder. */
+  readonly folder: string;
+  /** The command of the engine that made it. No other can apply it. */
+  readonly engine: string;
+  /** Whether it undoes hand edits. */
+  readonly revertEdits: boolean;
+  readonly file: Buffer;
+}
+
+type Header = Omit<SavedPlan, 'file'> & { relativeFolder: string };
+
+function sha256(bytes: Buffer): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}
+
+/** Writes the plan whole or not at all, and for its owner alone, since it holds sensitive values. */
+export function savePlan(path: string, { file, ...plan }: SavedPlan): void {
+  const header: Header = { ...plan, folder: resolve(plan.folder), relativeFolder: relative('.', plan.folder) };
+  const body = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), file]);
+  const partial = `${path}.${process.pid}.partial`;
+  try {
+    const mark = Buffer.from(`${MARK}${packageVersion()} ${sha256(body)}\n`);
+    writeFileSync(partial, Buffer.concat([mark, body]), { mode: 0o600 });
+    renameSync(partial, path);
+  } catch (error) {
+    if (existsSync(partial)) rmSync(partial);
+    throw failure(codes.invalidPlan, {
+      message: `The plan cannot be written to ${path}: ${(error as NodeJS.ErrnoException).code}.`,
+      fix: 'Give --out a file in a folder that exists, and that you may write to.',
+    });
+  }
+}
+
+/** Whether a path is a plan, ours or Terraform's, and so not a config. */
+export function isPlanFile(path: string): boolean {
+  const start = Buffer.alloc(MARK.length);
+  try {
+    const descriptor = openSync(path, 'r');
+    try {
+      readSync(descriptor, start, 0, start.length, 0);
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    return false;
+  }
+  return [MARK, ZIP_MARK].some((mark) => start.toString('latin1').startsWith(mark));
+}
+
+function unusable(path: string, fault: string): KarpctlError {
+  return failure(codes.invalidPlan, { message: `${path} ${fault}.`, fix: 'Make a new one with "karpctl plan --out".' });
+}
+
+/** The config's lines are not saved, so nothing can be located in a saved plan. */
+function unlocated(objects: readonly Located<KubeObject>[]): Located<KubeObject>[] {
+  return objects.map(({ value }) => ({ value, locate: () => ({}) }));
+}
+
+export function loadPlan(path: string): SavedPlan {
+  const bytes = readFileSync(path);
+  const markEnd = bytes.indexOf('\n') + 1;
+  const mark = bytes.subarray(0, markEnd).toString();
+  if (!mark.startsWith(MARK)) throw unusable(path, 'was not saved by karpctl, so its effect on nodes cannot be judged');
+  const [version, hash] = mark.slice(MARK.length).trim().split(' ');
+  const body = bytes.subarray(markEnd);
+  if (hash !== sha256(body)) throw unusable(path, 'is damaged');
+  if (version !== packageVersion()) throw unusable(path, `was saved by karpctl ${version}, not by ${packageVersion()}`);
+
+  const headerEnd = body.indexOf('\n') + 1;
+  const { relativeFolder, folder, target, ...plan } = JSON.parse(body.subarray(0, headerEnd).toString()) as Header;
+  return {
+    ...plan,
+    target: { ...target, objects: unlocated(target.objects), workloads: unlocated(target.workloads) },
+    // A later CI job has the same checkout, but maybe at another path.
+    folder: existsSync(resolve(relativeFolder, 'terraform')) || !existsSync(folder) ? resolve(relativeFolder) : folder,
+    file: body.subarray(headerEnd),
+  };
+}

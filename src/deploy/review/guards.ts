@@ -1,0 +1,113 @@
+import { diagnostic, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { count, listed } from '../../diagnostics/wording.js';
+import { RELEASES } from '../../emit/terraform/addresses.js';
+import type { FleetImpact, PoolImpact } from '../../impact/types.js';
+import { codes } from '../codes.js';
+import { releaseId, type ReleaseName } from '../helm/ownership.js';
+import type { PlannedChange } from '../plan/propose.js';
+import { idsOf, type Adoption } from './adoption.js';
+import type { Forecast } from './forecast.js';
+
+export const CONSENTS = {
+  allowNodeReplacement: { flag: '--allow-node-replacement', code: codes.nodeReplacement },
+  allowPoolDeletion: { flag: '--allow-pool-deletion', code: codes.poolDeletion },
+  adopt: { flag: '--adopt', code: codes.adoptionNeeded },
+} as const;
+
+export type Consent = keyof typeof CONSENTS;
+
+/** Something that an apply does only with a flag, even under `--auto-approve`. */
+export interface Guard {
+  readonly consent: Consent;
+  readonly message: string;
+  /** A safer way, if there is one. */
+  readonly instead?: string | undefined;
+}
+
+/** What running nodes authenticate with. Without any of these they drop out of the cluster, or lose their network. */
+const NODE_ACCESS =
+  /^(aws_iam_role\.node|aws_eks_access_entry\.node|aws_iam_role_policy_attachment\.node_(worker|cni))$/;
+
+function describePool({ name, impact, nodes }: PoolImpact): string {
+  const { total = 0, affected = 0, uncertain = 0 } = nodes ?? {};
+  const share = impact === 'deleted' ? '' : `${uncertain > 0 ? 'up to ' : ''}${affected + uncertain} of `;
+  return `"${name}" (${share}${count(total, 'node')})`;
+}
+
+export function replacementGuards({ pools }: FleetImpact): Guard[] {
+  const touched = pools.filter(
+    ({ impact, nodes }) => impact !== 'deleted' && nodes && nodes.affected + nodes.uncertain > 0,
+  );
+  if (touched.length === 0) return [];
+  const verb = touched.some(({ nodes }) => nodes?.affected) ? 'replaces' : 'has an unknown effect, and may replace';
+  const message = `The plan ${verb} nodes of ${listed(touched.map(describePool), 'and', 6)}.`;
+  return [{ consent: 'allowNodeReplacement', message }];
+}
+
+export function deletionGuards({ pools }: FleetImpact, { removals }: Pick<Forecast, 'removals'>): Guard[] {
+  const deleted = pools.filter(({ impact, nodes }) => impact === 'deleted' && (nodes?.total ?? 0) > 0);
+  const removal = deleted.map(({ name }) => removals.get(`NodePool/${name}`)).find((each) => each?.by === 'release');
+  if (deleted.length === 0) return [];
+  const noun = deleted.length === 1 ? 'pool' : 'pools';
+  return [
+    {
+      consent: 'allowPoolDeletion',
+      message: `The plan deletes the ${noun} ${listed(deleted.map(describePool), 'and', 6)}. The nodes go at once: no budget applies, and none launches first.`,
+      instead: removal
+        ? `Find out why the plan removes ${RELEASES[removal.key].address}. To stop managing a release without uninstalling it, use "terraform state rm". To remove everything, use "karpctl destroy".`
+        : 'Keep the pool with "retire: true" until its pods have moved, and remove it then.',
+    },
+  ];
+}
+
+export function accessGuards(changes: readonly PlannedChange[], nodes: number | undefined): Guard[] {
+  const lost = changes.filter(
+    ({ address, action }) => NODE_ACCESS.test(address) && ['delete', 'replace'].includes(action),
+  );
+  if (lost.length === 0 || nodes === 0) return [];
+  const addresses = listed(lost.map(({ address }) => address));
+  return [
+    {
+      consent: 'allowPoolDeletion',
+      message: `The plan deletes ${addresses}. Every node that runs with that role is cut off at once, before any is replaced.`,
+      instead: 'Take them out of the state with "terraform state rm", and delete them once the old nodes are gone.',
+    },
+  ];
+}
+
+/** Where the result cannot be foreseen, neither a replacement nor a deletion can be ruled out. */
+export function unknownGuards(reason: string): Guard[] {
+  return [
+    { consent: 'allowNodeReplacement', message: `${reason} The impact is unknown, so it may replace nodes.` },
+    { consent: 'allowPoolDeletion', message: `${reason} The impact is unknown, so it may delete pools.` },
+  ];
+}
+
+export function adoptionGuards({
+  releases,
+  objects,
+}: Pick<Adoption, 'objects'> & { releases: readonly ReleaseName[] }): Guard[] {
+  const names = [
+    ...releases.map((release) => `the Helm release ${releaseId(release)}`),
+    ...(objects.length > 0 ? [idsOf(objects.map(({ object }) => object))] : []),
+  ];
+  if (names.length === 0) return [];
+  return [
+    {
+      consent: 'adopt',
+      message: `The cluster already has what this state does not manage: ${names.join('; ')}.`,
+      instead: releases.length > 0 ? 'If karpctl installed it, use the backend that holds that state.' : undefined,
+    },
+  ];
+}
+
+/** The errors for the guards whose flags were not given. */
+export function unmetGuards(guards: readonly Guard[], given: Partial<Record<Consent, boolean>>): Diagnostic[] {
+  return guards
+    .filter(({ consent }) => !given[consent])
+    .map(({ consent, message, instead }) => {
+      const { flag, code } = CONSENTS[consent];
+      const fix = instead ? `${instead}\nOr, if you mean it, add ${flag}.` : `If you mean it, add ${flag}.`;
+      return diagnostic(code, { message, fix });
+    });
+}

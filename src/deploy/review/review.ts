@@ -1,0 +1,147 @@
+import { KarpctlError, reportTo, type Diagnostic, type Report } from '../../diagnostics/diagnostic.js';
+import type { FleetImpact } from '../../impact/types.js';
+import type { KubeObject } from '../../karpenter/types.js';
+import { codes } from '../codes.js';
+import { isStuck, type Release } from '../helm/records.js';
+import { findRelease, readLive, releaseName, type Live } from '../live.js';
+import type { Proposal } from '../plan/propose.js';
+import { isDeploying } from '../plan/releases.js';
+import type { Contact, Session } from '../session.js';
+import { RELEASE_KEYS, type Target } from '../target.js';
+import { NO_ADOPTION, planAdoption, reportCaveats, reportOtherController, type Adoption } from './adoption.js';
+import * as findings from './findings.js';
+import { forecast, type Facts } from './forecast.js';
+import {
+  accessGuards,
+  adoptionGuards,
+  deletionGuards,
+  replacementGuards,
+  unknownGuards,
+  type Guard,
+} from './guards.js';
+import { blindImpact, liveImpact, type Tools } from './impact.js';
+
+/** A plan, judged against the cluster as it is now. */
+export interface Review {
+  readonly impact: FleetImpact;
+  /** Whether the pools and nodes could be read. */
+  readonly known: boolean;
+  readonly guards: readonly Guard[];
+  /** An error among them stops the apply, whatever the flags. */
+  readonly diagnostics: readonly Diagnostic[];
+  readonly adoption: Adoption;
+  /** Releases that an interrupted run left in a state from which Helm cannot go on. */
+  readonly stuck: readonly Release[];
+  /** The objects that karpctl writes itself, after Terraform. */
+  readonly writes: readonly KubeObject[];
+}
+
+export interface ReviewInput {
+  readonly target: Target;
+  readonly proposal: Proposal;
+  readonly revertEdits: boolean;
+}
+
+type Judgement = Omit<Review, 'diagnostics'>;
+
+function stuckReleases({ target, live, changes }: Facts): Release[] {
+  return RELEASE_KEYS.filter((key) => isDeploying(changes[key]))
+    .flatMap((key) => findRelease(live.releases, changes[key]?.from ?? releaseName(key, target)) ?? [])
+    .filter(isStuck);
+}
+
+/** A chart that is not the CRDs' deletes them as surely as an uninstall, and its content cannot be seen from here. */
+function crdChartDoubts({ live, changes: { crds } }: Facts): string[] {
+  const installed = findRelease(live.releases, crds?.from)?.chart.name;
+  const file = crds?.newChart?.split(/[\\/]/).findLast(Boolean);
+  if (crds?.action !== 'update' || file === undefined || /crd/i.test(file) || file === installed) return [];
+  return [`The CRDs' release changes to the chart "${file}", which may not hold the CRDs.`];
+}
+
+export async function judge(
+  { target, proposal, revertEdits }: ReviewInput,
+  live: Live,
+  tools: Tools,
+): Promise<Judgement> {
+  const { report } = tools;
+  const changes = proposal.releases;
+  const adoption = planAdoption(target, live, changes);
+  const facts = { target, live, changes, adoption, revertEdits };
+  const outcome = forecast(facts);
+  const doubts = [...proposal.alterations, ...crdChartDoubts(facts)];
+  const impact = await liveImpact(facts, outcome, doubts, tools);
+
+  findings.reportOtherView(facts, report);
+  reportOtherController(target, live, changes, report);
+  findings.reportUnserved(facts, report);
+  findings.reportRefusals(impact, report);
+  reportCaveats(adoption, report);
+  findings.reportLeftAlone(outcome, report);
+  findings.reportDrifted(live, impact, report);
+  for (const message of doubts) report(codes.impactUnknown, { message });
+
+  const guards = [
+    ...adoptionGuards(adoption),
+    ...(doubts[0] && live.claims.length > 0 ? unknownGuards(doubts[0]) : replacementGuards(impact)),
+    ...deletionGuards(impact, outcome),
+    ...accessGuards(proposal.changes, live.claims.length),
+  ];
+  return { impact, known: true, guards, adoption, stuck: stuckReleases(facts), writes: outcome.writes };
+}
+
+export async function judgeBlind(
+  { target, proposal }: ReviewInput,
+  cause: KarpctlError,
+  tools: Tools,
+): Promise<Judgement> {
+  const { message, fix } = cause.diagnostics[0] ?? {};
+  tools.report(codes.impactUnknown, { message: `The impact on nodes is unknown. ${message}`, fix });
+  const imported = RELEASE_KEYS.flatMap(
+    (key) => (proposal.releases[key]?.imported && proposal.releases[key].from) || [],
+  );
+  const guards = [
+    ...adoptionGuards({ releases: imported, objects: [] }),
+    ...(proposal.hasChanges ? unknownGuards('The cluster cannot be read.') : []),
+  ];
+  return {
+    impact: await blindImpact(target, tools),
+    known: false,
+    guards,
+    adoption: NO_ADOPTION,
+    stuck: [],
+    writes: [],
+  };
+}
+
+function reportUnresolved({ resolver }: Session, report: Report): void {
+  for (const [what, { diagnostics }] of resolver.failures) {
+    const { message, fix } = diagnostics[0] ?? {};
+    report(codes.impactUnknown, {
+      message: `The ${what} could not be looked up, so a change to them is unknown. ${message}`,
+      fix,
+    });
+  }
+}
+
+/** Reads the cluster, and says what the plan does to it. What cannot be read is unknown, never unchanged. */
+export async function review(session: Session, input: ReviewInput, met: Contact | KarpctlError): Promise<Review> {
+  const { target, resolver, redactor } = session;
+  const found: Diagnostic[] = [];
+  const tools = { resolver, redactor, report: reportTo(found) };
+  const live =
+    met instanceof KarpctlError
+      ? met
+      : await readLive(met.cluster, target, met.releases).catch((error: unknown) => {
+          if (error instanceof KarpctlError) return error;
+          throw error;
+        });
+  const judgement = await (live instanceof KarpctlError ? judgeBlind(input, live, tools) : judge(input, live, tools));
+  findings.reportGroups(input.proposal, tools.report);
+  reportUnresolved(session, tools.report);
+  return { ...judgement, diagnostics: found.map((each) => ({ ...each, message: redactor.hide(each.message) })) };
+}
+
+/** Whether an apply would do anything. */
+export function hasWork({ hasChanges, groups }: Proposal, { adoption, writes }: Review): boolean {
+  return hasChanges || groups.released.length > 0 || adoption.objects.length > 0 || writes.length > 0;
+}

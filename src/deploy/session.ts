@@ -1,0 +1,131 @@
+import { join } from 'node:path';
+import type { EC2Client } from '@aws-sdk/client-ec2';
+import { ec2Client, ssmClient } from '../aws/clients.js';
+import { failure, KarpctlError } from '../diagnostics/diagnostic.js';
+import { getPath, type ValueMap } from '../values/value.js';
+import { describeCluster, reachCluster, sameServer, type EksCluster } from './access.js';
+import type { Cluster } from './cluster/client.js';
+import { codes } from './codes.js';
+import type { Release } from './helm/records.js';
+import { readOwnReleases } from './live.js';
+import { Redactor, secretsOfReleases } from './redact.js';
+import { awsResolver, type Resolver } from './selectors/resolver.js';
+import type { Target } from './target.js';
+import { findEngine } from './terraform/engine.js';
+import type { TerraformPlan, TerraformState } from './terraform/plan-json.js';
+import { Terraform } from './terraform/terraform.js';
+
+/** Everything that one run of `plan`, `apply` or `destroy` works with. */
+export interface Session {
+  readonly target: Target;
+  /** The output folder. */
+  readonly folder: string;
+  readonly eks: EksCluster;
+  readonly terraform: Terraform;
+  readonly ec2: EC2Client;
+  readonly resolver: Resolver;
+  readonly redactor: Redactor;
+  readonly progress: (line: string) => void;
+}
+
+export interface SessionOptions {
+  readonly folder: string;
+  readonly engine: string | undefined;
+  readonly progress: (line: string) => void;
+}
+
+/** The cluster, and its Helm releases at one moment. */
+export interface Contact {
+  readonly cluster: Cluster;
+  readonly releases: readonly Release[];
+}
+
+/** Runs `work` with a session. No error leaves it with a sensitive value in its text. */
+export async function withSession<T>(
+  target: Target,
+  { folder, engine: chosen, progress }: SessionOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const root = join(folder, 'terraform');
+  const redactor = new Redactor().add(Object.values(target.secrets));
+  const terraform = new Terraform(findEngine(chosen, root), root, redactor, progress);
+  const eks = await describeCluster(target);
+  const [ec2, ssm] = await Promise.all([ec2Client({ region: eks.region }), ssmClient({ region: eks.region })]);
+  const resolver = awsResolver({ ec2, ssm, kubernetesVersion: eks.version });
+  try {
+    return await work({ target, folder, eks, terraform, ec2, resolver, redactor, progress });
+  } catch (error) {
+    if (!(error instanceof KarpctlError)) throw error;
+    throw new KarpctlError(error.diagnostics.map((each) => ({ ...each, message: redactor.hide(each.message) })));
+  } finally {
+    ec2.destroy();
+    ssm.destroy();
+  }
+}
+
+export async function contact({ target, eks, folder, redactor }: Session): Promise<Contact> {
+  const cluster = await reachCluster(target, eks, folder);
+  const releases = await readOwnReleases(cluster, target);
+  redactor.add(secretsOfReleases(releases));
+  return { cluster, releases };
+}
+
+/** Like `contact`, but a cluster that cannot be read is a result. Another cluster than the config's is still an error. */
+export function tryContact(session: Session): Promise<Contact | KarpctlError> {
+  return contact(session).catch((error: unknown) => {
+    if (error instanceof KarpctlError && error.diagnostics[0]?.code !== codes.wrongCluster.name) return error;
+    throw error;
+  });
+}
+
+function placeOf(arn: string): { region: string | undefined; account: string | undefined } {
+  const [, , , region, account] = arn.split(':');
+  return { region: region || undefined, account: /^\d+$/.test(account ?? '') ? account : undefined };
+}
+
+/** A changed `name`, region or account would make Terraform delete the roles that another cluster's nodes run with. */
+export function checkStateOwner({ resources, outputs }: TerraformState, eks: EksCluster): void {
+  const here = placeOf(eks.arn);
+  const elsewhere = [...resources.values()]
+    .map(({ arn }) => placeOf(typeof arn === 'string' ? arn : ''))
+    .flatMap(({ region = here.region, account = here.account }) => [
+      ...(account === here.account ? [] : [`the account ${account}`]),
+      ...(region === here.region ? [] : [`the region ${region}`]),
+    ]);
+  const { cluster_name: name } = outputs;
+  const owner = typeof name === 'string' && name !== eks.name ? `the cluster "${name}"` : elsewhere[0];
+  if (owner === undefined || resources.size === 0) return;
+  throw failure(codes.wrongCluster, {
+    message: `Terraform's state belongs to ${owner}, not to ${eks.arn}.`,
+    fix: 'Give each cluster a state of its own: an entry under "environments", or another backend key. If the config is right, check AWS_PROFILE and AWS_REGION.',
+  });
+}
+
+export async function readState({ terraform, eks, redactor }: Session): Promise<TerraformState> {
+  const state = await terraform.state();
+  checkStateOwner(state, eks);
+  redactor.add([...state.resources.values()].flatMap(secretsInState));
+  return state;
+}
+
+function secretsInState({ set_sensitive: entries }: ValueMap): string[] {
+  const values = (Array.isArray(entries) ? entries : []).map((entry) => getPath(entry, ['value']));
+  return values.filter((value) => typeof value === 'string').map((value) => value.replace(/\\(.)/gs, '$1'));
+}
+
+/** Terraform finds its own credentials, and a file beside ours can override its providers. */
+export function checkProviders({ found }: TerraformPlan, eks: EksCluster): void {
+  const { region, account } = placeOf(eks.arn);
+  const other = (actual: unknown, same: (text: string) => boolean): string[] =>
+    typeof actual === 'string' && !same(actual) ? [actual] : [];
+  const [elsewhere] = [
+    ...other(found.aws_caller_identity?.account_id, (text) => text === account),
+    ...other(found.aws_region?.region, (text) => text === region),
+    ...other(found.aws_eks_cluster?.endpoint, (text) => sameServer(text, eks.endpoint)),
+  ];
+  if (elsewhere === undefined) return;
+  throw failure(codes.wrongCluster, {
+    message: `Terraform's AWS provider works in ${elsewhere}, but karpctl has read ${eks.arn}.`,
+    fix: 'Set either AWS_PROFILE or AWS_ACCESS_KEY_ID, not both, and remove any override of the provider.',
+  });
+}

@@ -1,0 +1,219 @@
+import { formatPath } from '../diagnostics/path.js';
+import { RELEASES } from '../emit/terraform/addresses.js';
+import { holdsSecret } from '../impact/finding.js';
+import type { Located } from '../diagnostics/origin.js';
+import { LABEL } from '../karpenter/labels.js';
+import { objectId, type KubeObject, type NodePoolSpec } from '../karpenter/types.js';
+import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../values/value.js';
+import { describeCluster, reachCluster, type EksCluster } from './access.js';
+import { hasStatus, type Cluster } from './cluster/client.js';
+import { condition, DEPLOYMENTS, type LiveObject } from './cluster/resources.js';
+import { asManifest, editsOf } from './edits.js';
+import type { Release } from './helm/records.js';
+import { findRelease, findResources, readControllers, readFleet, readOwnReleases, releaseName } from './live.js';
+import type { Live, LiveClaim } from './live.js';
+import { Redactor, secretsOfReleases } from './redact.js';
+import type { Target } from './target.js';
+
+// These types are what `status --format json` prints. Every key is always present.
+
+export interface Readiness {
+  /** Null until Karpenter has looked at the object. */
+  ready: boolean | null;
+  reason: string | null;
+}
+
+export interface PoolStatus extends Readiness {
+  name: string;
+  inConfig: boolean;
+  nodeClass: string;
+  nodes: { total: number; ready: number; drifted: number; deleting: number };
+  /** CPU, memory, and whatever else has a limit. */
+  resources: Record<string, { used: string; limit: string | null }>;
+}
+
+export interface DifferenceStatus {
+  object: string;
+  /** Null where the whole object is missing. */
+  field: string | null;
+  live: Value;
+  config: Value;
+  /** `edited` outside karpctl, or `unapplied`: the config has changed since the last apply. */
+  cause: 'edited' | 'unapplied' | 'unknown';
+}
+
+export interface Health {
+  healthy: boolean;
+  available: number;
+  wanted: number;
+  image: string | null;
+  reason: string | null;
+}
+
+export interface Status {
+  cluster: Pick<EksCluster, 'name' | 'region' | 'version' | 'arn'>;
+  /** Null for a user who may not read Helm's Secrets. */
+  releases:
+    { name: string; namespace: string; status: string; revision: number | null; version: string | null }[] | null;
+  /** Null where no Deployment of it is found. */
+  controller: Health | null;
+  /** Null while it is off. */
+  provisioner: Health | null;
+  pools: PoolStatus[];
+  nodeClasses: ({ name: string; inConfig: boolean } & Readiness)[];
+  differences: DifferenceStatus[];
+}
+
+type Deployment = LiveObject<
+  { replicas?: number; template?: { spec?: { containers?: { image?: string }[] } } },
+  { availableReplicas?: number }
+>;
+
+function readiness(object: LiveObject): Readiness {
+  if (object.metadata.deletionTimestamp) return { ready: false, reason: 'It is being deleted.' };
+  const { status, message, reason } = condition(object, 'Ready') ?? {};
+  if (status === 'True') return { ready: true, reason: null };
+  // `Ready` only names the conditions that fail. They say why.
+  const cause = object.status?.conditions?.find((each) => each.type !== 'Ready' && each.status === 'False');
+  return { ready: status === 'False' ? false : null, reason: cause?.message || message || reason || null };
+}
+
+function poolStatus(pool: LiveObject, claims: readonly LiveClaim[], inConfig: boolean): PoolStatus {
+  const { limits = {}, template } = pool.spec as NodePoolSpec;
+  const used = (pool.status?.resources ?? {}) as Record<string, string | number>;
+  const having = (type: string): number => claims.filter((claim) => condition(claim, type)?.status === 'True').length;
+  const use = (name: string): PoolStatus['resources'][string] => ({
+    used: String(getKey(used, name) ?? (name === 'nodes' ? claims.length : 0)),
+    limit: getKey(limits, name)?.toString() ?? null,
+  });
+  return {
+    name: pool.metadata.name,
+    inConfig,
+    ...readiness(pool),
+    nodeClass: template.spec.nodeClassRef.name,
+    nodes: {
+      total: claims.length,
+      ready: having('Ready'),
+      drifted: having('Drifted'),
+      deleting: claims.filter(({ metadata }) => metadata.deletionTimestamp).length,
+    },
+    resources: Object.fromEntries(['cpu', 'memory', ...Object.keys(limits)].map((name) => [name, use(name)])),
+  };
+}
+
+export function healthOf(deployment: Deployment | undefined): Health {
+  if (!deployment) return { healthy: false, available: 0, wanted: 0, image: null, reason: 'It is not installed.' };
+  const { spec, status } = deployment;
+  const available = status?.availableReplicas ?? 0;
+  const failing = status?.conditions?.find(
+    (each) => each.status === (each.type === 'ReplicaFailure' ? 'True' : 'False'),
+  );
+  return {
+    healthy: available > 0,
+    available,
+    wanted: spec?.replicas ?? 1,
+    image: spec?.template?.spec?.containers?.[0]?.image ?? null,
+    reason: failing?.message ?? (available > 0 ? null : 'No pod is ready.'),
+  };
+}
+
+interface Compared {
+  readonly wanted: Located<KubeObject>;
+  readonly live: KubeObject | undefined;
+  /** As last applied. Null where it never was, and undefined where that is not known. */
+  readonly applied: KubeObject | null | undefined;
+}
+
+function differencesOf({ wanted, live, applied }: Compared, redactor: Redactor): DifferenceStatus[] {
+  const object = objectId(wanted.value);
+  const cause = (byHand: boolean): DifferenceStatus['cause'] =>
+    applied === undefined ? 'unknown' : byHand ? 'edited' : 'unapplied';
+  if (!live) return [{ object, field: null, live: null, config: null, cause: cause(applied !== null) }];
+  const byHand = applied ? editsOf(live, applied) : [];
+  const field = (path: readonly (string | number)[]): typeof path => {
+    const index = path.findIndex((step) => typeof step === 'number');
+    return index < 0 ? path : path.slice(0, index);
+  };
+  return editsOf(live, wanted.value).map((edit) => {
+    const secret = holdsSecret(wanted, field(edit.path)) || redactor.finds([edit.live, edit.wanted]);
+    const shown = (value: Value | undefined): Value =>
+      value === undefined ? null : secret ? SENSITIVE_PLACEHOLDER : value;
+    const edited = byHand.some(({ path }) => equal(field(path), field(edit.path)));
+    return {
+      object,
+      field: formatPath(edit.path),
+      live: shown(edit.live),
+      config: shown(edit.wanted),
+      cause: cause(edited),
+    };
+  });
+}
+
+export interface Observed extends Pick<Live, 'pools' | 'classes' | 'claims'> {
+  readonly releases: readonly Release[] | undefined;
+  /** Those of the config's objects that exist. */
+  readonly existing: readonly LiveObject[];
+}
+
+export function fleetStatus(target: Target, observed: Observed): Pick<Status, 'pools' | 'nodeClasses' | 'differences'> {
+  const { pools, classes, claims, releases, existing } = observed;
+  const redactor = new Redactor().add(secretsOfReleases(releases ?? []));
+  const hidden = <T extends Readiness>(row: T): T => ({ ...row, reason: row.reason && redactor.hide(row.reason) });
+  const wanted = new Set(target.objects.map(({ value }) => objectId(value)));
+  const live = new Map(existing.map((object) => [objectId(object), asManifest(object)]));
+  const record = releases && findRelease(releases, releaseName('resources', target));
+  const applied = new Map(record?.deployed.map((entry) => [objectId(entry), entry]));
+  const claimsOf = new Map(pools.map(({ metadata }) => [metadata.name, [] as LiveClaim[]]));
+  for (const claim of claims) claimsOf.get(claim.metadata.labels?.[LABEL.nodePool] ?? '')?.push(claim);
+  const byName = (a: { name: string }, b: { name: string }): number => byText(a.name, b.name);
+  return {
+    pools: pools
+      .map((pool) => hidden(poolStatus(pool, claimsOf.get(pool.metadata.name) ?? [], wanted.has(objectId(pool)))))
+      .sort(byName),
+    nodeClasses: classes
+      .map((each) => hidden({ name: each.metadata.name, inConfig: wanted.has(objectId(each)), ...readiness(each) }))
+      .sort(byName),
+    differences: target.objects.flatMap((object) => {
+      const id = objectId(object.value);
+      return differencesOf(
+        { wanted: object, live: live.get(id), applied: releases && (applied.get(id) ?? null) },
+        redactor,
+      );
+    }),
+  };
+}
+
+function releaseStatus(target: Target, releases: readonly Release[]): Status['releases'] {
+  return target.releases.map((key) => {
+    const name = releaseName(key, target);
+    const { status = 'not installed', revision = null, chart } = findRelease(releases, name) ?? {};
+    return { ...name, status, revision, version: chart?.version ?? null };
+  });
+}
+
+function unlessForbidden(error: unknown): undefined {
+  if (hasStatus(error, 403)) return undefined;
+  throw error;
+}
+
+async function provisionerHealth(cluster: Cluster, { releases, namespace }: Target): Promise<Health | null> {
+  const deployment = await cluster.get<Deployment>(DEPLOYMENTS, { name: RELEASES.provisioner.name, namespace });
+  return deployment || releases.includes('provisioner') ? healthOf(deployment) : null;
+}
+
+/** Reads the cluster and compares it with the config. It needs no Terraform, and writes nothing. */
+export async function readStatus(target: Target, folder: string): Promise<Status> {
+  const eks = await describeCluster(target);
+  const cluster = await reachCluster(target, eks, folder);
+  const releases = await readOwnReleases(cluster, target).catch(unlessForbidden);
+  const fleet = await readFleet(cluster);
+  const existing = (await findResources(cluster, target, fleet)).map(({ object }) => object);
+  const [controller] = (await readControllers(cluster).catch(unlessForbidden)) ?? [];
+  return {
+    cluster: { name: eks.name, region: eks.region, version: eks.version, arn: eks.arn },
+    releases: releases ? releaseStatus(target, releases) : null,
+    controller: controller ? healthOf(controller) : null,
+    provisioner: await provisionerHealth(cluster, target),
+    ...fleetStatus(target, { ...fleet, releases, existing }),
+  };
+}

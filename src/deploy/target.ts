@@ -1,0 +1,91 @@
+import { isAbsolute, relative, resolve } from 'node:path';
+import { repositoryToPush } from '../config/provisioner-settings.js';
+import { DEFAULT_NAMESPACE, kubeconfigSetting } from '../config/terraform-settings.js';
+import { failure } from '../diagnostics/diagnostic.js';
+import type { Located } from '../diagnostics/origin.js';
+import type { Secret } from '../emit/output.js';
+import { RELEASES } from '../emit/terraform/addresses.js';
+import type { PlacementGroup } from '../karpenter/placement.js';
+import type { KubeObject } from '../karpenter/types.js';
+import type { KarpenterVersion } from '../karpenter/version.js';
+import type { Lowered } from '../lower/fleet.js';
+import { getPath, type Value } from '../values/value.js';
+import { codes } from './codes.js';
+
+export type ReleaseKey = keyof typeof RELEASES;
+export const RELEASE_KEYS = Object.keys(RELEASES) as readonly ReleaseKey[];
+
+export const CA_BUNDLE = ['settings', 'clusterCABundle'];
+
+/** What a config wants of one cluster. It is plain data but for the locators, so that a saved plan can hold it. */
+export interface Target {
+  readonly cluster: string;
+  readonly region: string | undefined;
+  readonly namespace: string;
+  /** Absolute, under `~`, or relative to the output folder. Without one, the AWS CLI gives a token. */
+  readonly kubeconfig: string | undefined;
+  readonly context: string | undefined;
+  readonly version: KarpenterVersion;
+  /** The controller's value at `CA_BUNDLE`. */
+  readonly caBundle: Value | undefined;
+  /** The Helm releases that the config installs. */
+  readonly releases: readonly ReleaseKey[];
+  /** The objects of the `resources` release: classes first, since a pool needs its class. */
+  readonly objects: readonly Located<KubeObject>[];
+  readonly workloads: readonly Located<KubeObject>[];
+  readonly placementGroups: readonly PlacementGroup[];
+  /** The `set_sensitive` values, by Terraform variable. */
+  readonly secrets: Readonly<Record<string, string>>;
+  /** Where `apply` pushes the provisioner's image, if it builds one. */
+  readonly image: { readonly repository: string; readonly baseImage: string | undefined } | undefined;
+}
+
+/** An object as it comes back from the API server, whose JSON has no `bigint`. */
+function asJson({ value, locate }: Located<KubeObject>): Located<KubeObject> {
+  const text = JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? Number(item) : item));
+  return { value: JSON.parse(text) as KubeObject, locate };
+}
+
+function releasesOf({ config, fleet }: Lowered): ReleaseKey[] {
+  const { controller = true, crds = controller } = config.terraform;
+  const provisioner = config.provisioner.enabled === true;
+  const installed = { crds, controller, provisioner, resources: true, workloads: fleet.workloads.length > 0 };
+  return RELEASE_KEYS.filter((key) => installed[key]);
+}
+
+function kubeconfigOf({ config }: Lowered, folder: string): string | undefined {
+  const path = kubeconfigSetting(config.terraform);
+  if (path === undefined || path.startsWith('~') || isAbsolute(path)) return path;
+  return relative(folder, resolve(config.folder, path));
+}
+
+/** The target, as yet without its secrets, which rendering names. */
+export function targetOf(lowered: Lowered, folder: string): Target {
+  const { config, fleet, version } = lowered;
+  if (config.name === undefined) {
+    throw failure(codes.notDeployable, {
+      message: 'No cluster is named.',
+      fix: 'Set "name" in the config, or give --name. "karpctl init" writes a config.',
+    });
+  }
+  const repository = repositoryToPush(config.provisioner);
+  return {
+    cluster: config.name,
+    region: config.region,
+    namespace: config.terraform.namespace ?? DEFAULT_NAMESPACE,
+    kubeconfig: kubeconfigOf(lowered, folder),
+    context: config.terraform.kubeContext,
+    version,
+    caBundle: getPath(lowered.controller.value, CA_BUNDLE),
+    releases: releasesOf(lowered),
+    objects: [...fleet.nodeClasses, ...fleet.nodePools, ...fleet.extras].map(asJson),
+    workloads: fleet.workloads.map(asJson),
+    placementGroups: fleet.placementGroups,
+    secrets: {},
+    image: repository === undefined ? undefined : { repository, baseImage: config.provisioner.baseImage },
+  };
+}
+
+export function withSecrets(target: Target, secrets: readonly Secret[]): Target {
+  return { ...target, secrets: Object.fromEntries(secrets.map(({ variable, value }) => [variable, String(value)])) };
+}

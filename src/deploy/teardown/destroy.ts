@@ -1,0 +1,152 @@
+import { diagnostic, failure, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { listed } from '../../diagnostics/wording.js';
+import { RELEASES, VARIABLES } from '../../emit/terraform/addresses.js';
+import type { Cluster } from '../cluster/client.js';
+import { codes } from '../codes.js';
+import { isKept, releaseId } from '../helm/ownership.js';
+import { removeRecords, type Release } from '../helm/records.js';
+import { findObjects, findRelease, readFleet, releaseName } from '../live.js';
+import { groupAddress, groupsInState } from '../plan/placement.js';
+import type { PlannedChange } from '../plan/propose.js';
+import { isUninstalling, releaseChanges, type ReleaseChanges } from '../plan/releases.js';
+import { idsOf } from '../review/adoption.js';
+import type { Guard } from '../review/guards.js';
+import { checkProviders, contact, readState, type Session } from '../session.js';
+import { RELEASE_KEYS, type Target } from '../target.js';
+import type { EngineArguments } from '../terraform/arguments.js';
+import { codes as engineCodes } from '../terraform/codes.js';
+import { isChange, type TerraformState } from '../terraform/plan-json.js';
+import type { MadePlan } from '../terraform/terraform.js';
+import { awaitEmptyGroups, awaitProvisioner, drainFleet, Waiter } from './drain.js';
+import { scopeOf, type Scope } from './scope.js';
+
+/** What a destroy will do. */
+export interface Teardown {
+  readonly changes: readonly PlannedChange[];
+  readonly releases: ReleaseChanges;
+  readonly scope: Scope;
+  /** First installs that never finished, and so never reached the state. */
+  readonly unfinished: readonly Release[];
+  /** The placement groups that Terraform deletes. */
+  readonly groups: readonly string[];
+  readonly guards: readonly Guard[];
+  readonly diagnostics: readonly Diagnostic[];
+  readonly plan: MadePlan;
+}
+
+function foreignGuards({ foreign }: Scope): Guard[] {
+  if (foreign.length === 0) return [];
+  return [
+    {
+      consent: 'allowPoolDeletion',
+      message: `The cluster also has ${idsOf(foreign)}, which this config does not own. They cannot outlive Karpenter's controller and CRDs, so they and their nodes would be deleted too.`,
+      instead: 'Remove them first, with whatever made them.',
+    },
+  ];
+}
+
+/** The Helm provider takes a release that it cannot read for gone. Terraform would then delete only the roles. */
+function checkAllSeen(state: TerraformState, { refreshed }: MadePlan, live: readonly Release[]): void {
+  const unseen = Object.values(RELEASES).flatMap(({ address, name }) => {
+    const namespace = state.resources.get(address)?.namespace;
+    return (typeof namespace === 'string' && !refreshed.has(address) && findRelease(live, { name, namespace })) || [];
+  });
+  if (unseen.length === 0) return;
+  throw failure(codes.wrongCluster, {
+    message: `Terraform does not see the release ${listed(unseen.map(releaseId))}, and karpctl does.`,
+    fix: 'Try again. If it persists, Terraform cannot read this cluster, or its Helm provider has been pointed at another.',
+  });
+}
+
+function outsideState(target: Target, state: TerraformState, live: readonly Release[]): Release[] {
+  const keys = target.releases.filter((key) => !state.resources.has(RELEASES[key].address));
+  return keys.flatMap((key) => findRelease(live, releaseName(key, target)) ?? []);
+}
+
+function leftBehind(releases: readonly Release[]): Diagnostic[] {
+  const message = `The Helm release ${listed(releases.map(releaseId))} stays, since this state does not hold it.`;
+  const fix = 'Use the backend that holds its state, or take it over with "karpctl apply --adopt" and destroy again.';
+  return releases.length > 0 ? [diagnostic(codes.leftBehind, { message, fix })] : [];
+}
+
+/** Unlike a plan, this fails where the cluster cannot be read. */
+export async function planTeardown(session: Session, args: EngineArguments): Promise<Teardown> {
+  const { target, eks, terraform, progress } = session;
+  const { cluster, releases: live } = await contact(session);
+  const state = await readState(session);
+  progress(`Planning with ${terraform.engine.name}...`);
+  const image = target.image && { [VARIABLES.provisionerImage]: target.image.repository };
+  const plan = await terraform.plan({ args: ['-destroy', ...args.plan], variables: { ...target.secrets, ...image } });
+  checkProviders(plan, eks);
+  checkAllSeen(state, plan, live);
+
+  const changes = plan.changes.filter(isChange);
+  const deleted = new Set(changes.map(({ address }) => address));
+  const isWhole = [...state.resources.keys()].every((address) => deleted.has(address) || !plan.refreshed.has(address));
+  const outside = outsideState(target, state, live);
+  const releases = releaseChanges(plan);
+  const unfinished = outside.filter(({ everDeployed }) => !everDeployed && isWhole && deleted.size > 0);
+  const scope = scopeOf(target, await readFleet(cluster), live, { releases, unfinished });
+  return {
+    changes,
+    releases,
+    scope,
+    unfinished,
+    groups: groupsInState(state).filter((name) => deleted.has(groupAddress(name))),
+    guards: foreignGuards(scope),
+    diagnostics: leftBehind(outside.filter((release) => !unfinished.includes(release))),
+    plan,
+  };
+}
+
+async function deleteEntries(cluster: Cluster, { last, namespace }: Release): Promise<void> {
+  const entries = last.filter(({ metadata }) => !isKept(metadata));
+  for (const { resource, object } of await findObjects(cluster, entries, namespace)) {
+    await cluster.delete(resource, object.metadata);
+  }
+}
+
+/** The Helm provider also reports an uninstall as done when it could not reach the cluster. */
+async function checkUninstalled(session: Session, changes: ReleaseChanges): Promise<void> {
+  const { releases } = await contact(session);
+  const left = RELEASE_KEYS.flatMap(
+    (key) => (isUninstalling(changes[key]) && findRelease(releases, changes[key]?.from)) || [],
+  );
+  if (left.length === 0) return;
+  throw failure(codes.leftBehind, {
+    severity: 'error',
+    message: `Terraform has dropped the release ${listed(left.map(releaseId))} from its state, but it is still installed.`,
+    fix: 'Remove it with "helm uninstall".',
+  });
+}
+
+/** Empties the cluster in the safe order, and only then lets Terraform remove the controller, its role and the CRDs. */
+export async function tearDown(
+  session: Session,
+  teardown: Teardown,
+  args: EngineArguments,
+  timeoutMs: number,
+): Promise<void> {
+  const { target, terraform, progress } = session;
+  const { releases, groups, unfinished, plan } = teardown;
+  const { cluster, releases: live } = await contact(session);
+  const scope = scopeOf(target, await readFleet(cluster), live, teardown);
+  if (scope.foreign.length > teardown.scope.foreign.length) {
+    const message = 'The cluster has gained a pool or class since the plan was shown.';
+    throw failure(engineCodes.stalePlan, { message, fix: 'Run it again.' });
+  }
+
+  // With no pool left to move to, the workloads' own disruption budgets would block the drain for good.
+  const workloads = isUninstalling(releases.workloads) && findRelease(live, releases.workloads?.from);
+  if (workloads) await deleteEntries(cluster, workloads);
+  const waiter = new Waiter(timeoutMs, progress);
+  await drainFleet(cluster, scope, waiter, session);
+  await awaitEmptyGroups(session, groups, waiter);
+  if (isUninstalling(releases.provisioner)) await awaitProvisioner(session, groups, waiter);
+  for (const release of unfinished.toReversed()) {
+    await deleteEntries(cluster, release);
+    await removeRecords(cluster, release);
+  }
+  await terraform.apply(plan.file, args.run);
+  await checkUninstalled(session, releases);
+}

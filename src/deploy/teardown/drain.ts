@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listPlacementGroups, occupiedGroups } from '../../aws/placement-groups.js';
+import { failure } from '../../diagnostics/diagnostic.js';
+import { count } from '../../diagnostics/wording.js';
+import { objectId } from '../../karpenter/types.js';
+import type { Cluster } from '../cluster/client.js';
+import { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../cluster/resources.js';
+import { codes } from '../codes.js';
+import type { LiveClaim } from '../live.js';
+import type { Session } from '../session.js';
+import { describeClaims, finalizersOf } from './blockers.js';
+import { poolOf, type Scope } from './scope.js';
+
+const POLL_MS = { first: 250, longest: 5000 };
+
+/** Waits for one thing after another, all within one time limit. */
+export class Waiter {
+  private readonly deadline: number;
+
+  constructor(
+    timeoutMs: number,
+    private readonly progress: (line: string) => void,
+  ) {
+    this.deadline = Date.now() + timeoutMs;
+  }
+
+  /** `left` gives a line for each thing that is still there. They are shown whenever they change. */
+  async untilGone(what: string, left: () => Promise<string[]>, fix: string): Promise<void> {
+    let shown = '';
+    for (let pause = POLL_MS.first; ; pause = Math.min(pause * 2, POLL_MS.longest)) {
+      const lines = (await left()).map((line) => `\n  ${line}`).join('');
+      if (lines === '') return;
+      if (Date.now() >= this.deadline) {
+        throw failure(codes.destroyTimeout, {
+          message: `Timed out waiting for ${what}. The controller, its role and the CRDs are intact.${lines}`,
+          fix: `${fix} Then run "karpctl destroy" again: it carries on from here.`,
+        });
+      }
+      if (lines !== shown) this.progress(`Waiting for ${what}:${lines}`);
+      shown = lines;
+      await sleep(Math.min(pause, this.deadline - Date.now()));
+    }
+  }
+}
+
+async function deleteAll(
+  cluster: Cluster,
+  resource: Resource,
+  objects: readonly Pick<LiveObject, 'metadata'>[],
+): Promise<void> {
+  for (const { metadata } of objects) if (!metadata.deletionTimestamp) await cluster.delete(resource, metadata);
+}
+
+/** Deletes the pools, waits for their nodes, then deletes the classes and waits for those. */
+export async function drainFleet(cluster: Cluster, scope: Scope, waiter: Waiter, { progress }: Session): Promise<void> {
+  const pools = new Set([...scope.pools.map(({ metadata }) => metadata.name), ...scope.claims.map(poolOf)]);
+  const classes = new Set(scope.classes.map(objectId));
+
+  if (scope.pools.length > 0) progress(`Deleting ${count(scope.pools.length, 'pool')}...`);
+  await deleteAll(cluster, NODE_POOLS, scope.pools);
+  const claimsLeft = async (): Promise<string[]> => {
+    // Listed anew each time, since a pool can launch a node until the moment of its deletion.
+    const claims = (await cluster.list<LiveClaim>(NODE_CLAIMS)).filter((claim) => pools.has(poolOf(claim)));
+    await deleteAll(cluster, NODE_CLAIMS, claims);
+    return describeClaims(cluster, claims);
+  };
+  await waiter.untilGone('the nodes to go', claimsLeft, 'Remove what blocks them, or give a longer --timeout.');
+
+  if (scope.classes.length > 0) progress(`Deleting ${count(scope.classes.length, 'class', 'classes')}...`);
+  await deleteAll(cluster, NODE_CLASSES, scope.classes);
+  const classesLeft = async (): Promise<string[]> =>
+    (await cluster.list(NODE_CLASSES))
+      .filter((nodeClass) => classes.has(objectId(nodeClass)))
+      .map((nodeClass) => `EC2NodeClass ${nodeClass.metadata.name}: ${finalizersOf(nodeClass)}`);
+  const advice = "A class waits for every node that uses it, and for the controller: see that one's log.";
+  await waiter.untilGone('the classes to go', classesLeft, advice);
+}
+
+/** Terraform's groups must be empty before it can delete them. */
+export async function awaitEmptyGroups({ ec2 }: Session, names: readonly string[], waiter: Waiter): Promise<void> {
+  const left = async (): Promise<string[]> =>
+    [...(await occupiedGroups(ec2, names))].map((name) => `${name} holds instances`);
+  await waiter.untilGone(
+    'the placement groups to empty',
+    left,
+    'Terminate the instances that Karpenter did not launch.',
+  );
+}
+
+/** The provisioner deletes its own groups, and needs its release, its role and the CRDs for that. */
+export async function awaitProvisioner(
+  { ec2, target }: Session,
+  except: readonly string[],
+  waiter: Waiter,
+): Promise<void> {
+  const left = async (): Promise<string[]> => {
+    const groups = (await listPlacementGroups(ec2)).filter(({ cluster }) => cluster === target.cluster);
+    const names = groups.map(({ name }) => name).filter((name) => !except.includes(name));
+    const occupied = await occupiedGroups(ec2, names);
+    return names.map((name) => `${name} ${occupied.has(name) ? 'holds instances' : 'is empty'}`);
+  };
+  const advice = 'Check the provisioner with "karpctl status", or delete the empty groups yourself.';
+  await waiter.untilGone('the provisioner to delete its placement groups', left, advice);
+}
