@@ -13,6 +13,9 @@ import { runToEnd, type Outcome } from './process.js';
 /** Holds the `import` blocks of one plan, and exists only while that plan is made. */
 export const IMPORTS_FILE = 'karpctl-imports.tf.json';
 
+/** Where the state is without a backend. The file of this name in `.terraform` says which backend there is. */
+export const STATE_FILE = 'terraform.tfstate';
+
 /** The Helm provider lets these override its configuration, and would then work where karpctl has not looked. */
 const REDIRECTING_VARIABLES = /^(KUBE_(?!PROXY_URL$)|HELM_DRIVER$)/;
 const QUIET = ['-input=false', '-no-color'];
@@ -51,7 +54,11 @@ export class Terraform {
   ) {}
 
   async state(): Promise<TerraformState> {
-    return parseState(await this.run(['state', 'pull']));
+    const has = (...path: string[]): boolean => existsSync(join(this.folder, ...path));
+    const elsewhere = has('.terraform', STATE_FILE) || has('.terraform', 'environment') || process.env.TF_WORKSPACE;
+    // Each start of the engine takes seconds to verify its providers, which a state that is right here can spare.
+    const isHere = has('.terraform') && has(STATE_FILE) && !elsewhere;
+    return parseState(await (isHere ? readFile(join(this.folder, STATE_FILE), 'utf8') : this.run(['state', 'pull'])));
   }
 
   async plan({ args, variables, imports = [] }: PlanRequest): Promise<MadePlan> {

@@ -1,0 +1,105 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { describeWith, NODE_CLASSES, NODE_POOLS, pathWith, REGION, waitFor, type Json } from '../rig/index.js';
+import { dropChecksums, startStack, type Stack } from './stack.js';
+
+/** What the account holds, read from the emulator and not from Terraform's state. */
+async function inventory({ aws }: Stack) {
+  async function call(service: string, headers: Record<string, string>, body: string) {
+    const Authorization = `AWS4-HMAC-SHA256 Credential=testing/20250101/${REGION}/${service}/aws4_request, SignedHeaders=host, Signature=0`;
+    return (await fetch(aws.url, { method: 'POST', headers: { Authorization, ...headers }, body })).text();
+  }
+  const iam = async (query: string, tag: string) => {
+    const form = { 'Content-Type': 'application/x-www-form-urlencoded' };
+    const xml = await call('iam', form, `${query}&Version=2010-05-08`);
+    return [...xml.matchAll(new RegExp(`<${tag}>(.*?)</${tag}>`, 'g'))].map((match) => match[1]).sort();
+  };
+  const json = async (service: string, target: string, version: string): Promise<Json> =>
+    JSON.parse(await call(service, { 'X-Amz-Target': target, 'Content-Type': `application/x-amz-json-${version}` }, '{}'));
+  return {
+    roles: await iam('Action=ListRoles', 'RoleName'),
+    policies: await iam('Action=ListPolicies&Scope=Local', 'PolicyName'),
+    queues: (await json('sqs', 'AmazonSQS.ListQueues', '1.0')).QueueUrls ?? [],
+    rules: (await json('events', 'AWSEvents.ListRules', '1.1')).Rules,
+  };
+}
+
+async function expectInstalled(stack: Stack) {
+  const { roles, policies, queues, rules } = await inventory(stack);
+  expect(roles).toEqual([expect.stringContaining('Controller'), 'KarpenterNodeRole-demo']);
+  expect(policies.length).toBeGreaterThan(0);
+  expect(queues).toHaveLength(1);
+  expect(rules.length).toBeGreaterThanOrEqual(4);
+  const deployed = (await stack.revisions()).filter((each) => each.endsWith(' deployed'));
+  expect(deployed.map((each) => each.split(' ')[0])).toEqual(['karpenter', 'karpenter-crd', 'karpenter-resources']);
+  expect((await stack.nodeClass()).spec.role).toBe('KarpenterNodeRole-demo');
+  expect((await stack.karpctl(['plan', '--detailed-exitcode'])).stdout).toContain('No changes.');
+}
+
+async function expectNothingLeft(stack: Stack) {
+  expect(await inventory(stack)).toEqual({ roles: [], policies: [], queues: [], rules: [] });
+  expect([...stack.aws.accessEntries.values(), ...stack.aws.podIdentities.values()]).toEqual([]);
+  expect(await stack.revisions()).toEqual([]);
+  expect((await stack.cluster.must('GET', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions')).items).toEqual([]);
+}
+
+describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
+  test('with Terraform: converges after Ctrl-C and after an AWS error, and a held node stops the destroy', async () => {
+    const stack = await startStack();
+    const { aws, box, cluster, karpctl } = stack;
+
+    // Twice to the whole process group, as an impatient user's terminal does.
+    const interrupted = box.karpctl(['apply', '--auto-approve']);
+    let progress = '';
+    interrupted.stderr.on('data', (chunk) => (progress += chunk));
+    await waitFor('a role', () => /aws_iam_role\.node: Creation complete/.test(progress));
+    process.kill(-interrupted.pid!, 'SIGINT');
+    await waitFor('the first notice', () => progress.includes('Waiting for Terraform'));
+    process.kill(-interrupted.pid!, 'SIGINT');
+    const { exitCode, stderr } = await interrupted;
+    expect(exitCode).toBe(1);
+    expect(stderr).toContain('Gracefully shutting down');
+    expect(stderr).not.toContain('Two interrupts');
+    expect(stderr).toContain('error[interrupted]');
+    expect(stderr).toContain('note[local-state]');
+    expect(readFileSync(box.path('karpctl.out/terraform/terraform.tfstate'), 'utf8')).toContain('KarpenterNodeRole-demo');
+
+    const undo = aws.fail('PutTargets', 'AccessDeniedException', { times: Infinity, message: 'No targets today.' });
+    const failed = await karpctl(['apply', '--auto-approve'], 1);
+    expect(failed.stderr).toMatch(/error\[engine-failed\][^]*No targets today/);
+    expect(failed.stderr).not.toContain('local-state');
+    undo();
+    await stack.apply();
+    await expectInstalled(stack);
+
+    await stack.addClaim('held', 'default', { finalizers: ['karpenter.sh/termination'], status: { nodeName: 'node-1' } });
+    await stack.addClaim('free', 'default');
+    await cluster.must('POST', '/api/v1/namespaces/default/serviceaccounts', { metadata: { name: 'default' } });
+    await cluster.must('POST', '/api/v1/namespaces/default/pods', {
+      metadata: { name: 'db', annotations: { 'karpenter.sh/do-not-disrupt': 'true' } },
+      spec: { nodeName: 'node-1', containers: [{ name: 'db', image: 'db' }] },
+    });
+    const before = { account: await inventory(stack), revisions: await stack.revisions() };
+    const timedOut = await karpctl(['destroy', '--auto-approve', '--timeout', '2s'], 1);
+    expect(timedOut.stdout).toContain('pool default (2 nodes)');
+    expect(timedOut.stderr).toMatch(/destroy-timeout[^]*NodeClaim held \(node-1\): pod default\/db has karpenter.sh\/do-not/);
+    expect({ account: await inventory(stack), revisions: await stack.revisions() }).toEqual(before);
+    expect((await cluster.must('GET', NODE_POOLS)).items).toEqual([]);
+    expect((await cluster.must('GET', NODE_CLASSES)).items).toHaveLength(1);
+
+    await stack.releaseClaim('held');
+    await karpctl(['destroy', '--auto-approve']);
+    await expectNothingLeft(stack);
+  });
+
+  test('with OpenTofu, found on PATH, and a kubeconfig', async () => {
+    const stack = await startStack({ terraform: { kubeconfig: 'kube/config' } }, { init: true });
+    stack.box.write({ 'kube/config': readFileSync(stack.cluster.kubeconfig) });
+    stack.box.env.PATH = pathWith('tofu');
+    expect((await stack.apply()).stderr).toContain('Planning with OpenTofu');
+    dropChecksums(stack.root);
+    await expectInstalled(stack);
+    await stack.karpctl(['destroy', '--auto-approve']);
+    await expectNothingLeft(stack);
+  });
+});
