@@ -27,6 +27,10 @@ export interface Resolution {
   readonly movesSubnets: boolean;
 }
 
+function idsOf(matches: Matches = []): string[] {
+  return [...new Set(matches.map((match) => (typeof match === 'string' ? match : match.id)))].sort();
+}
+
 /** Karpenter's own answer, where it has given one. */
 async function matchedNow(live: LiveObject, { key }: Selector, resolver: Resolver): Promise<Matches> {
   const status = getPath(live.status, [key]) as ResolvedImage[] | undefined;
@@ -51,7 +55,7 @@ function reportMovedImage(
   report(codes.alreadyDrifted, {
     object: `EC2NodeClass/${name}`,
     message: `The AMI selector of the class "${name}" has moved on from the image of ${count(behind.length, 'node')}. Karpenter replaces them with or without this change.`,
-    fix: 'To choose the moment yourself, pin the alias to a version.',
+    fix: 'To choose the moment yourself, pin the alias to the version that they run.',
   });
 }
 
@@ -87,7 +91,7 @@ export async function resolveSelectors(
       }
       [before[key], after[key]] = [old, matches];
       if (key === 'subnets' && edited) resolution.movesSubnets = true;
-      if (key === 'amis' && !edited && resolved.amis?.length)
+      if (key === 'amis' && resolved.amis?.length && equal(idsOf(old), idsOf(matches)))
         reportMovedImage(name, resolved.amis, live.claims, report);
     }
     resolution.before.set(name, before);

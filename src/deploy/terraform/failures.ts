@@ -72,5 +72,5 @@ export function engineFailure(run: FailedRun): KarpctlError {
 
 /** Whether the engine asks for `init`, as it does after a change of provider or backend. */
 export function needsInit(stderr: string): boolean {
-  return /\b(terraform|tofu)\s+init\b/.test(stderr);
+  return /\b(terraform|tofu)\s+init\b|Required plugins are not installed/.test(stderr);
 }

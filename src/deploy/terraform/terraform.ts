@@ -58,7 +58,9 @@ export class Terraform {
     const elsewhere = has('.terraform', STATE_FILE) || has('.terraform', 'environment') || process.env.TF_WORKSPACE;
     // Each start of the engine takes seconds to verify its providers, which a state that is right here can spare.
     const isHere = has('.terraform') && has(STATE_FILE) && !elsewhere;
-    return parseState(await (isHere ? readFile(join(this.folder, STATE_FILE), 'utf8') : this.run(['state', 'pull'])));
+    return parseState(
+      await (isHere ? readFile(join(this.folder, STATE_FILE), 'utf8') : this.run(['state', 'pull', '-no-color'])),
+    );
   }
 
   async plan({ args, variables, imports = [] }: PlanRequest): Promise<MadePlan> {
@@ -67,7 +69,7 @@ export class Terraform {
       try {
         if (imports.length > 0) await writeFile(importsPath, JSON.stringify({ import: imports }));
         const text = await this.run(['plan', ...QUIET, ...args, `-out=${path}`], { variables });
-        const plan = parsePlan(await this.run(['show', '-json', path]));
+        const plan = parsePlan(await this.run(['show', '-no-color', '-json', path]));
         return { ...plan, file: await readFile(path), text: this.redactor.hide(text.split(/\n─{20,}/)[0] ?? '') };
       } finally {
         await rm(importsPath, { force: true });
@@ -84,7 +86,7 @@ export class Terraform {
 
   /** Takes resources out of the state, and leaves them as they are. */
   async forget(addresses: readonly string[], args: readonly string[]): Promise<void> {
-    await this.run(['state', 'rm', ...args.filter((arg) => arg.startsWith('-lock')), ...addresses]);
+    await this.run(['state', 'rm', '-no-color', ...args.filter((arg) => arg.startsWith('-lock')), ...addresses]);
   }
 
   /** `init` takes seconds, so it runs only in a new folder, or when the engine asks for it. */

@@ -39,9 +39,20 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
 
   test('a limits edit applies freely, beside a drifted node, a foreign pool and a hand edit', async () => {
     const { cluster, karpctl } = stack;
-    const drifted = { type: 'Drifted', status: 'True', reason: 'AMIDrift', message: '', lastTransitionTime: '2026-01-01T00:00:00Z' };
+    const drifted = {
+      type: 'Drifted',
+      status: 'True',
+      reason: 'AMIDrift',
+      message: '',
+      lastTransitionTime: '2026-01-01T00:00:00Z',
+    };
     await stack.addClaim('c', 'default', { status: { conditions: [drifted] } });
-    await cluster.apply({ apiVersion: 'karpenter.sh/v1', kind: 'NodePool', metadata: { name: 'foreign' }, spec: (await stack.pool()).spec });
+    await cluster.apply({
+      apiVersion: 'karpenter.sh/v1',
+      kind: 'NodePool',
+      metadata: { name: 'foreign' },
+      spec: (await stack.pool()).spec,
+    });
     await cluster.must('PATCH', `${NODE_POOLS}/default`, { spec: { template: { spec: { expireAfter: '24h' } } } });
     cpu = 200;
     configure();
@@ -53,7 +64,13 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
     ]);
     expect(status.differences).toEqual([
       { object: 'NodePool/default', field: 'spec.limits.cpu', live: 100, config: 200, cause: 'unapplied' },
-      { object: 'NodePool/default', field: 'spec.template.spec.expireAfter', live: '24h', config: '720h', cause: 'edited' },
+      {
+        object: 'NodePool/default',
+        field: 'spec.template.spec.expireAfter',
+        live: '24h',
+        config: '720h',
+        cause: 'edited',
+      },
     ]);
 
     const { output } = await stack.apply();
@@ -61,7 +78,10 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
     expect(output).toContain('already has 1 drifted node');
     expect(output).toContain('not deleted: NodePool/foreign');
     // Helm itself is the witness that it keeps the edit.
-    expect((await stack.pool()).spec).toMatchObject({ limits: { cpu: 200 }, template: { spec: { expireAfter: '24h' } } });
+    expect((await stack.pool()).spec).toMatchObject({
+      limits: { cpu: 200 },
+      template: { spec: { expireAfter: '24h' } },
+    });
     expect((await stack.nodeClass()).spec.tags).toEqual({ token: SECRET });
     await stack.pool('foreign');
   });
@@ -87,19 +107,31 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
 
   test("Terraform's arguments do not slip past them", async () => {
     configure();
-    const replaced = await refused(['--allow-node-replacement', '--', '-replace=helm_release.crds'], 'pool-deletion-refused');
+    const replaced = await refused(
+      ['--allow-node-replacement', '--', '-replace=helm_release.crds'],
+      'pool-deletion-refused',
+    );
     expect(replaced.stdout).toMatch(/foreign: empty pool deleted/);
 
     cpu = 300;
     configure();
-    const { output } = await refused(['--', '-var', 'resources_ec2NodeClasses_default_tags_token=other'], 'node-replacement-refused');
+    const { output } = await refused(
+      ['--', '-var', 'resources_ec2NodeClasses_default_tags_token=other'],
+      'node-replacement-refused',
+    );
     expect(output).toContain('another value than the config');
   });
 
   test('a saved plan is judged again, and refused once the folder or a release has changed', async () => {
     const { box, karpctl, aws, network } = stack;
-    await aws.ec2.send(new CreateTagsCommand({ Resources: network.subnetIds, Tags: [{ Key: 'tier', Value: 'nodes' }] }));
-    const subnets = { eksDiscovery: false, subnetSelectorTerms: [{ tags: { tier: 'nodes' } }], securityGroupSelectorTerms: [{ name: 'demo-nodes' }] };
+    await aws.ec2.send(
+      new CreateTagsCommand({ Resources: network.subnetIds, Tags: [{ Key: 'tier', Value: 'nodes' }] }),
+    );
+    const subnets = {
+      eksDiscovery: false,
+      subnetSelectorTerms: [{ tags: { tier: 'nodes' } }],
+      securityGroupSelectorTerms: [{ name: 'demo-nodes' }],
+    };
     configure({ values: { ec2NodeClasses: { default: subnets } } });
     const plan = await stack.planJson('--out', 'p');
     expect(plan).toMatchObject({ changed: true, needs: [], pools: [{ name: 'default', impact: 'none' }] });
@@ -114,9 +146,13 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
     expect((await refused(['p'], 'stale-plan')).stderr).toContain('chart/values.yaml');
     box.write({ 'karpctl.out/chart/values.yaml': original });
 
-    await aws.ec2.send(new CreateTagsCommand({ Resources: network.subnetIds, Tags: [{ Key: 'tier', Value: 'other' }] }));
+    await aws.ec2.send(
+      new CreateTagsCommand({ Resources: network.subnetIds, Tags: [{ Key: 'tier', Value: 'other' }] }),
+    );
     await refused(['p', ...ALLOW], 'selector-matches-nothing');
-    await aws.ec2.send(new CreateTagsCommand({ Resources: network.subnetIds, Tags: [{ Key: 'tier', Value: 'nodes' }] }));
+    await aws.ec2.send(
+      new CreateTagsCommand({ Resources: network.subnetIds, Tags: [{ Key: 'tier', Value: 'nodes' }] }),
+    );
 
     await stack.apply('p');
     expect((await stack.pool()).spec.limits.cpu).toBe(300);
@@ -127,7 +163,10 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
     const { box, cluster } = stack;
     // The record as Helm writes it before it touches any object, and one object that it had already patched.
     const secrets = '/api/v1/namespaces/kube-system/secrets';
-    const { items } = await cluster.must('GET', `${secrets}?labelSelector=name%3Dkarpenter-resources,status%3Ddeployed`);
+    const { items } = await cluster.must(
+      'GET',
+      `${secrets}?labelSelector=name%3Dkarpenter-resources,status%3Ddeployed`,
+    );
     const record = JSON.parse(gunzipSync(Buffer.from(atob(items[0].data.release), 'base64')).toString());
     const pending = { ...record, version: record.version + 1, info: { ...record.info, status: 'pending-upgrade' } };
     await cluster.must('POST', secrets, {
@@ -174,7 +213,12 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
       return stderr;
     };
     const other = await listen((_, response) => void response.writeHead(404).end('{}'));
-    box.write({ other: JSON.stringify({ ...JSON.parse(kubeconfigText({}, 'none')), clusters: [{ name: 'test', cluster: { server: other.url, 'insecure-skip-tls-verify': true } }] }) });
+    box.write({
+      other: JSON.stringify({
+        ...JSON.parse(kubeconfigText({}, 'none')),
+        clusters: [{ name: 'test', cluster: { server: other.url, 'insecure-skip-tls-verify': true } }],
+      }),
+    });
     configure({ terraform: { kubeconfig: 'other' } });
     await only('wrong-cluster');
 

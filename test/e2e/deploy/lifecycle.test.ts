@@ -15,7 +15,9 @@ async function inventory({ aws }: Stack) {
     return [...xml.matchAll(new RegExp(`<${tag}>(.*?)</${tag}>`, 'g'))].map((match) => match[1]).sort();
   };
   const json = async (service: string, target: string, version: string): Promise<Json> =>
-    JSON.parse(await call(service, { 'X-Amz-Target': target, 'Content-Type': `application/x-amz-json-${version}` }, '{}'));
+    JSON.parse(
+      await call(service, { 'X-Amz-Target': target, 'Content-Type': `application/x-amz-json-${version}` }, '{}'),
+    );
   return {
     roles: await iam('Action=ListRoles', 'RoleName'),
     policies: await iam('Action=ListPolicies&Scope=Local', 'PolicyName'),
@@ -40,7 +42,9 @@ async function expectNothingLeft(stack: Stack) {
   expect(await inventory(stack)).toEqual({ roles: [], policies: [], queues: [], rules: [] });
   expect([...stack.aws.accessEntries.values(), ...stack.aws.podIdentities.values()]).toEqual([]);
   expect(await stack.revisions()).toEqual([]);
-  expect((await stack.cluster.must('GET', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions')).items).toEqual([]);
+  expect((await stack.cluster.must('GET', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions')).items).toEqual(
+    [],
+  );
 }
 
 describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
@@ -62,7 +66,9 @@ describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
     expect(stderr).not.toContain('Two interrupts');
     expect(stderr).toContain('error[interrupted]');
     expect(stderr).toContain('note[local-state]');
-    expect(readFileSync(box.path('karpctl.out/terraform/terraform.tfstate'), 'utf8')).toContain('KarpenterNodeRole-demo');
+    expect(readFileSync(box.path('karpctl.out/terraform/terraform.tfstate'), 'utf8')).toContain(
+      'KarpenterNodeRole-demo',
+    );
 
     const undo = aws.fail('PutTargets', 'AccessDeniedException', { times: Infinity, message: 'No targets today.' });
     const failed = await karpctl(['apply', '--auto-approve'], 1);
@@ -72,7 +78,10 @@ describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
     await stack.apply();
     await expectInstalled(stack);
 
-    await stack.addClaim('held', 'default', { finalizers: ['karpenter.sh/termination'], status: { nodeName: 'node-1' } });
+    await stack.addClaim('held', 'default', {
+      finalizers: ['karpenter.sh/termination'],
+      status: { nodeName: 'node-1' },
+    });
     await stack.addClaim('free', 'default');
     await cluster.must('POST', '/api/v1/namespaces/default/serviceaccounts', { metadata: { name: 'default' } });
     await cluster.must('POST', '/api/v1/namespaces/default/pods', {
@@ -82,7 +91,9 @@ describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
     const before = { account: await inventory(stack), revisions: await stack.revisions() };
     const timedOut = await karpctl(['destroy', '--auto-approve', '--timeout', '2s'], 1);
     expect(timedOut.stdout).toContain('pool default (2 nodes)');
-    expect(timedOut.stderr).toMatch(/destroy-timeout[^]*NodeClaim held \(node-1\): pod default\/db has karpenter.sh\/do-not/);
+    expect(timedOut.stderr).toMatch(
+      /destroy-timeout[^]*NodeClaim held \(node-1\): pod default\/db has karpenter.sh\/do-not/,
+    );
     expect({ account: await inventory(stack), revisions: await stack.revisions() }).toEqual(before);
     expect((await cluster.must('GET', NODE_POOLS)).items).toEqual([]);
     expect((await cluster.must('GET', NODE_CLASSES)).items).toHaveLength(1);

@@ -44,10 +44,12 @@ export interface Settings {
 /** Sets a folder up as `terraform init` would, but without checksums. */
 export function linkProviders(folder: string) {
   const registry = 'registry.terraform.io';
-  mkdirSync(join(folder, '.terraform', 'providers'), { recursive: true });
-  symlinkSync(join(PROVIDER_MIRROR, registry), join(folder, '.terraform', 'providers', registry));
   const locks = ['aws', 'helm'].map((name) => {
     const [version] = readdirSync(join(PROVIDER_MIRROR, registry, 'hashicorp', name));
+    const release = join(registry, 'hashicorp', name, version);
+    const [platform] = readdirSync(join(PROVIDER_MIRROR, release));
+    mkdirSync(join(folder, '.terraform', 'providers', release), { recursive: true });
+    symlinkSync(join(PROVIDER_MIRROR, release, platform), join(folder, '.terraform', 'providers', release, platform));
     return `provider "${registry}/hashicorp/${name}" {\n  version = "${version}"\n}\n`;
   });
   writeFileSync(join(folder, '.terraform.lock.hcl'), locks.join(''));
@@ -65,14 +67,19 @@ export interface StackOptions extends ClusterOptions {
 }
 
 export async function startStack(base: Settings = {}, { init, ...options }: StackOptions = {}) {
-  const [aws, cluster, charts] = await Promise.all([startAws(), startCluster({ crds: false, ...options }), karpenterCharts()]);
+  const [aws, cluster, charts] = await Promise.all([
+    startAws(),
+    startCluster({ crds: false, ...options }),
+    karpenterCharts(),
+  ]);
   const network = await aws.createCluster(CLUSTER, { cluster });
   const box = sandbox({}, aws, cluster);
 
   /** Writes the config: the stack's own settings with these on top. */
   function configure(more: Settings = {}) {
     const terraform = { ...base.terraform, ...more.terraform } as { controller?: boolean };
-    const sources = terraform.controller === false ? {} : { charts: { controller: charts.controller, crds: charts.crd } };
+    const sources =
+      terraform.controller === false ? {} : { charts: { controller: charts.controller, crds: charts.crd } };
     const values = [{ ec2NodeClasses: { default: { amiSelectorTerms: [{ id: IMAGE }] } } }, base.values, more.values];
     const config = {
       name: CLUSTER,
