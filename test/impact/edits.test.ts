@@ -177,3 +177,26 @@ describe('the pace', () => {
     expect(pools[0].pace.summary).toEqual(summary);
   });
 });
+
+describe('a placeholder in a rendered file', () => {
+  const HIDDEN = '(sensitive value)';
+  test.each([
+    [diffClass, 'spec.userData', HIDDEN, 'a', 'unknown'],
+    [diffClass, 'spec.kubelet.maxPods', HIDDEN, 50, 'unknown'],
+    [diffClass, 'spec.subnetSelectorTerms', [{ id: HIDDEN }], [{ id: 'subnet-a' }], 'unknown'],
+    [diffPool, 'spec.template.metadata.labels.team', HIDDEN, 'a', 'unknown'],
+    [diffPool, 'spec.limits.cpu', HIDDEN, 10, 'none'],
+  ])('case %#', async (diff, field, hidden, plain, impact) => {
+    for (const [was, is] of [
+      [hidden, hidden],
+      [hidden, plain],
+      [plain, hidden],
+    ]) {
+      expect((await diff({ [field]: was }, { [field]: is })).impact, field).toBe(impact);
+    }
+  });
+
+  test('is a certain change from no value', async () => {
+    expect((await diffClass({}, { 'spec.userData': HIDDEN })).impact).toBe('all');
+  });
+});
