@@ -5,7 +5,7 @@ import { hasSecrets, type Config } from './config/config.js';
 import { environmentNames } from './config/environment.js';
 import { checkNodeRole } from './config/hcl/node-role.js';
 import { loadConfig } from './config/load.js';
-import type { ConfigOptions } from './config/options.js';
+import type { CompileOptions, ConfigOptions } from './config/options.js';
 import { readProject } from './config/project.js';
 import { hasErrors, KarpctlError, reportTo, type Diagnostic, type Report } from './diagnostics/diagnostic.js';
 import { checkTerraform } from './emit/terraform/checks.js';
@@ -15,14 +15,7 @@ import { lower, lowerManifests } from './lower/lower.js';
 import { mergeController, mergeReleases, mergeResources, readDefaults } from './lower/values/merge.js';
 import type { MergedValues } from './values/layer.js';
 
-export interface CompileOptions extends ConfigOptions {
-  /** Fails on a warning too. */
-  readonly strict?: boolean | undefined;
-  /** `false` leaves out the rules of `check/`. The API server's verdict always applies. */
-  readonly checks?: boolean | undefined;
-  /** Only the API server's verdict: no repair of unambiguous forms, and no rules. */
-  readonly schemaOnly?: boolean | undefined;
-}
+export type { CompileOptions };
 
 /** A config that compiled. Its diagnostics hold no error. */
 export interface Compilation extends Lowered {

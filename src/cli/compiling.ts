@@ -3,7 +3,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { compile, environmentsOf, type Compilation, type CompileOptions } from '../compile.js';
 import { codes as configCodes } from '../config/codes.js';
-import { DND_IT_COMPAT, type Compat, type Ignore } from '../config/config.js';
+import { DND_IT_COMPAT, type Compat, type Ignore } from '../config/options.js';
 import { failure, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { formatDiagnostics } from '../diagnostics/text.js';
 import type { HelmFlags } from '../values/layer.js';

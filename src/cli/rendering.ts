@@ -1,5 +1,6 @@
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Compilation } from '../compile.js';
+import { defaultOutputFolder } from '../config/find.js';
 import { hasErrors, KarpctlError, reportTo, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Output } from '../emit/output.js';
 import { renderOutput } from '../emit/render.js';
@@ -8,9 +9,8 @@ import { inReadingOrder } from '../check/present.js';
 import { printDiagnostics } from './compiling.js';
 import type { Io } from './io.js';
 
-/** The default is beside the config, so that one config has one local state, from wherever karpctl is run. */
 export function outputFolder({ config }: Compilation, flag?: string): string {
-  return flag === undefined ? join(config.folder, 'karpctl.out', config.environment ?? '') : resolve(flag);
+  return flag === undefined ? defaultOutputFolder(config) : resolve(flag);
 }
 
 /** Renders compilations by their folders, and writes all of them or none. */

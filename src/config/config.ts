@@ -1,18 +1,9 @@
 import type { Locate } from '../diagnostics/origin.js';
 import type { HelmVersion, Layer } from '../values/layer.js';
 import type { Document } from './documents/read.js';
+import type { Compat, Ignore } from './options.js';
 import type { ProvisionerSettings } from './provisioner-settings.js';
 import type { TerraformSettings } from './terraform-settings.js';
-
-/** The only earlier chart whose results karpctl can reproduce. */
-export const DND_IT_COMPAT = 'dnd-it-1.0.3';
-export type Compat = typeof DND_IT_COMPAT;
-
-/** Silences a diagnostic's code, for one object (`NodePool/gpu`) or for all. */
-export interface Ignore {
-  readonly code: string;
-  readonly object?: string | undefined;
-}
 
 /** A config with its environment and flags applied, and every file that it names read. */
 export interface Config {

@@ -4,6 +4,7 @@ import { failure } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/wording.js';
 import { displayPath } from '../values/source.js';
 import { codes } from './codes.js';
+import type { Config } from './config.js';
 
 export const CONFIG_NAMES = ['karpctl.yaml', 'karpctl.yml', 'karpctl.json', 'karpctl.hcl'] as const;
 
@@ -14,6 +15,11 @@ export interface ConfigLocation {
   /** A file, or a folder of `.tf` files. */
   readonly path: string;
   readonly syntax: 'yaml' | 'hcl';
+}
+
+/** Beside the config, so that one config has one local state, from wherever karpctl is run. */
+export function defaultOutputFolder({ folder, environment = '' }: Pick<Config, 'folder' | 'environment'>): string {
+  return join(folder, 'karpctl.out', environment);
 }
 
 export function isFolder(path: string): boolean {

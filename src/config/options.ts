@@ -1,5 +1,14 @@
 import type { HelmFlags, HelmVersion } from '../values/layer.js';
-import type { Compat, Ignore } from './config.js';
+
+/** The only earlier chart whose results karpctl can reproduce. */
+export const DND_IT_COMPAT = 'dnd-it-1.0.3';
+export type Compat = typeof DND_IT_COMPAT;
+
+/** Silences a diagnostic's code, for one object (`NodePool/gpu`) or for all. */
+export interface Ignore {
+  readonly code: string;
+  readonly object?: string | undefined;
+}
 
 /** Which config to read, and what the command line adds to it. */
 export interface ConfigOptions extends HelmFlags {
@@ -24,4 +33,13 @@ export interface ConfigOptions extends HelmFlags {
   readonly compat?: Compat | undefined;
   readonly helm?: HelmVersion | undefined;
   readonly ignore?: readonly Ignore[] | undefined;
+}
+
+export interface CompileOptions extends ConfigOptions {
+  /** Fails on a warning too. */
+  readonly strict?: boolean | undefined;
+  /** `false` leaves out the rules of `check/`. The API server's verdict always applies. */
+  readonly checks?: boolean | undefined;
+  /** Only the API server's verdict: no repair of unambiguous forms, and no rules. */
+  readonly schemaOnly?: boolean | undefined;
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { DND_IT_COMPAT } from './config.js';
+import { DND_IT_COMPAT } from './options.js';
 import { provisionerSettings } from './provisioner-settings.js';
 import { terraformSettings } from './terraform-settings.js';
 

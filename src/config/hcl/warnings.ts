@@ -3,7 +3,7 @@ import type { Report } from '../../diagnostics/diagnostic.js';
 import { originAt } from '../../diagnostics/origin.js';
 import { closest } from '../../diagnostics/wording.js';
 import { readSource } from '../../values/source.js';
-import { DND_IT_COMPAT } from '../config.js';
+import { DND_IT_COMPAT } from '../options.js';
 import { argument, type Instance } from './blocks.js';
 import { codes } from './codes.js';
 import type { Folder } from './folder.js';

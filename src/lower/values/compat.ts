@@ -1,5 +1,6 @@
-import { DND_IT_COMPAT, type Config } from '../../config/config.js';
+import type { Config } from '../../config/config.js';
 import { isOmitted, LOWERED_KEYS } from '../../config/entries.js';
+import { DND_IT_COMPAT } from '../../config/options.js';
 import { attempt } from '../../diagnostics/diagnostic.js';
 import type { Path } from '../../diagnostics/path.js';
 import { getPath, isMap, withPath, type Value, type ValueMap } from '../../values/value.js';

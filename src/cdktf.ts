@@ -1,0 +1,4 @@
+// `karpctl/cdktf`: the construct behind the generated Terraform, for a stack of your own.
+
+export { Karpenter, localChart } from './emit/terraform/karpenter.js';
+export type { KarpenterProps, NodeClassProps, ProvisionerProps, ReleaseProps } from './emit/terraform/karpenter.js';
