@@ -16,8 +16,8 @@ import {
 /** The Dockerfile runs the same program in the same way; a test compares the two. */
 const PROGRAM = 'app/provisioner.mjs';
 const USER = '65532:65532';
-/** V8 sizes its young generation for speed. A small one keeps a burst of objects from growing the process. */
-const NODE_FLAGS = ['--max-semi-space-size=1'];
+/** By default V8 trades memory for speed, and a burst of 500 new classes would come close to the limit. */
+const NODE_FLAGS = ['--optimize-for-size'];
 
 const EPOCH = new Date(0);
 

@@ -1,3 +1,4 @@
+import type { RequestOptions } from 'node:https';
 import { Watch } from '@kubernetes/client-node/dist/watch.js';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { PROVISIONER_NAME } from '../../config/provisioner-settings.js';
@@ -40,14 +41,33 @@ async function watch(
   if (problem) throw problem;
 }
 
+/**
+ * The client makes an agent for each request, so each would pay for a handshake and leave a TLS context for the
+ * collector. This keeps one agent with its connections, until the certificates change.
+ */
+function reuseConnections(config: KubeConfig): void {
+  const authenticate = config.applyToHTTPSOptions.bind(config);
+  let kept: { certificates: string; agent: RequestOptions['agent'] } | undefined;
+  config.applyToHTTPSOptions = async (options: RequestOptions): Promise<void> => {
+    await authenticate(options);
+    const certificates = [options.ca, options.cert].join();
+    if (kept?.certificates !== certificates) {
+      kept = { certificates, agent: options.agent && Object.assign(options.agent, { keepAlive: true }) };
+    }
+    options.agent = kept.agent;
+  };
+}
+
 /** Connects as the pod's ServiceAccount, whose token is read again as it rotates, or through the kubeconfig. */
 export function kubeApi(signal: AbortSignal): KubeApi {
-  const { config } = connect();
+  // A watch holds its connection for minutes, so it gets a client of its own.
+  const [{ config }, { config: watching }] = [connect(), connect()];
+  reuseConnections(config);
   return {
     send: (request) => {
       const patch = request.method === 'PATCH' && { 'Content-Type': 'application/merge-patch+json' };
       return send(config, { ...request, headers: { 'User-Agent': PROVISIONER_NAME, ...patch }, signal });
     },
-    watch: (path, resourceVersion, onEvent) => watch(config, path, resourceVersion, onEvent, signal),
+    watch: (path, resourceVersion, onEvent) => watch(watching, path, resourceVersion, onEvent, signal),
   };
 }
