@@ -1,0 +1,181 @@
+// Times whole processes side by side, and prints a Markdown table. `npm run bench -- WORD` runs the rows that hold WORD.
+
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { chartFiles } from '../../src/emit/chart.js';
+import { installPrograms } from '../e2e/rig/install.js';
+import { prefixOf, programPath, ROOT } from '../e2e/rig/programs.js';
+import { config, deployment, environmentValues, helmfile, poolValues, settingValues } from './inputs.js';
+
+const ENVIRONMENTS = 50;
+
+interface Row {
+  work: string;
+  peer: string;
+  commands: [ours: string[], peer: string[]];
+  runs: number;
+  /** The most that ours may take: as a ratio of times, in megabytes, and as a ratio of peak memory. */
+  limit: { time: number; megabytes?: number; memory?: number };
+}
+
+const karpctl = (...args: string[]) => [process.execPath, join(ROOT, 'bin', 'karpctl.js'), ...args];
+const render = (pools: number | string) => karpctl('render', `${pools}.config.yaml`, '--stdout');
+const helm = (pools: number) => [programPath('helm4'), 'template', 'chart', '-f', `${pools}.yaml`];
+const node = [process.execPath, '-e', '0'];
+const simulate = (pods: number) =>
+  karpctl(
+    'simulate',
+    `${pods}.pods.yaml`,
+    '--config',
+    'unlimited.config.yaml',
+    '--zones',
+    'eu-west-1a,eu-west-1b,eu-west-1c',
+  );
+
+const ROWS: Row[] = [
+  {
+    work: '`render --stdout`, 5 pools',
+    peer: '`helm template`',
+    commands: [render(5), helm(5)],
+    runs: 15,
+    limit: { time: 3 },
+  },
+  {
+    work: '`render --stdout`, 1,000 pools and classes',
+    peer: '`helm template`',
+    commands: [render(1000), helm(1000)],
+    runs: 5,
+    limit: { time: 2, megabytes: 300 },
+  },
+  {
+    work: '`render --all-envs`, 50 environments, with Terraform',
+    peer: '`helmfile template`',
+    commands: [
+      karpctl('render', 'envs.config.yaml', '--all-envs', '-o', 'out'),
+      [programPath('helmfile'), 'template', '--skip-deps', '-b', programPath('helm4')],
+    ],
+    runs: 5,
+    limit: { time: 1 / 3 },
+  },
+  {
+    work: '`render`, 5 pools, with Terraform',
+    peer: '`node -e 0`',
+    commands: [karpctl('render', '5.config.yaml', '-o', 'out'), node],
+    runs: 15,
+    limit: { time: 8 },
+  },
+  { work: '`--help`', peer: '`node -e 0`', commands: [karpctl('--help'), node], runs: 15, limit: { time: 2 } },
+  {
+    work: '`render --stdout`, 10,000 pools and classes',
+    peer: '1,000',
+    commands: [render(10000), render(1000)],
+    runs: 3,
+    limit: { time: 12, memory: 12 },
+  },
+  {
+    work: '`validate`, 1,000 pools and classes',
+    peer: '100',
+    commands: [karpctl('validate', '1000.config.yaml'), karpctl('validate', '100.config.yaml')],
+    runs: 5,
+    limit: { time: 12 },
+  },
+  {
+    work: '`render --stdout`, 100 pools and 20 settings',
+    peer: 'no settings',
+    commands: [render('settings'), render(100)],
+    runs: 7,
+    limit: { time: 3 },
+  },
+  {
+    work: '`simulate`, 10,000 pods',
+    peer: '1,000',
+    commands: [simulate(10000), simulate(1000)],
+    runs: 3,
+    limit: { time: 15, megabytes: 512 },
+  },
+];
+
+function writeInputs(folder: string) {
+  const files: Record<string, string> = {
+    ...Object.fromEntries(chartFiles().map(({ path, text }) => [`chart/${path}`, text])),
+    'helmfile.yaml': helmfile(ENVIRONMENTS),
+    'envs.config.yaml': config(['5.yaml'], ENVIRONMENTS),
+    'settings.yaml': settingValues(),
+    'settings.config.yaml': config(['100.yaml', 'settings.yaml']),
+    'unlimited.config.yaml': config(['nodePools: {default: {limits: null}}']),
+  };
+  for (const pools of [5, 100, 1000, 10000]) {
+    files[`${pools}.yaml`] = poolValues(pools);
+    files[`${pools}.config.yaml`] = config([`${pools}.yaml`]);
+  }
+  for (const pods of [1000, 10000]) files[`${pods}.pods.yaml`] = deployment(pods);
+  for (let index = 0; index < ENVIRONMENTS; index++) files[`env-${index}.yaml`] = environmentValues(index);
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+}
+
+/** Node cannot read a child's peak memory, so the Python of the test rig starts each process. */
+const MEASURE = `
+import os, subprocess, sys, time
+start = time.perf_counter()
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+sys.exit(1 if status else 0)`;
+
+function measure(command: string[], folder: string) {
+  rmSync(join(folder, 'out'), { recursive: true, force: true });
+  const env = {
+    PATH: process.env.PATH,
+    HOME: folder,
+    KUBECONFIG: join(folder, 'none'),
+    HELMFILE_UPGRADE_NOTICE_DISABLED: '1',
+  };
+  const result = spawnSync(join(prefixOf('main'), 'bin', 'python'), ['-S', '-c', MEASURE, ...command], {
+    cwd: folder,
+    env,
+    encoding: 'utf8',
+  });
+  if (result.status !== 0) throw new Error(`${command.join(' ')} failed:\n${result.stderr.slice(0, 2000)}`);
+  const [seconds, bytes] = result.stdout.split(' ').map(Number);
+  return { milliseconds: seconds * 1000, megabytes: bytes / 1e6 };
+}
+
+function runRow({ work, peer, commands, runs, limit }: Row, folder: string) {
+  // The first round only warms the file cache. The two take turns, so that both meet the same machine.
+  const rounds = Array.from({ length: runs + 1 }, () => commands.map((command) => measure(command, folder))).slice(1);
+  const [ours, theirs] = [0, 1].map((side) => ({
+    time: rounds.map((round) => round[side].milliseconds).sort((a, b) => a - b)[Math.floor(runs / 2)],
+    peak: Math.max(...rounds.map((round) => round[side].megabytes)),
+  }));
+  const ratio = ours.time / theirs.time;
+  const isMet =
+    ratio <= limit.time && ours.peak <= Math.min(limit.megabytes ?? Infinity, (limit.memory ?? Infinity) * theirs.peak);
+  const shown = ({ time, peak }: typeof ours) => `${Math.round(time)} ms, ${Math.round(peak)} MB`;
+  const most = [
+    limit.time.toFixed(limit.time < 1 ? 2 : 0),
+    limit.megabytes && `${limit.megabytes} MB`,
+    limit.memory && `${limit.memory} times the memory`,
+  ];
+  console.log(
+    `| ${[work, shown(ours), peer, shown(theirs), ratio.toFixed(2), most.filter(Boolean).join(', ') + (isMet ? '' : ': MISSED')].join(' | ')} |`,
+  );
+  return isMet;
+}
+
+const problem = (await installPrograms()).main;
+if (problem) throw new Error(problem);
+const folder = mkdtempSync(join(tmpdir(), 'karpctl-bench-'));
+try {
+  writeInputs(folder);
+  console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}\n`);
+  console.log('| Work | karpctl | Peer | Its figures | Ratio | At most |\n| --- | --- | --- | --- | --- | --- |');
+  const results = ROWS.filter(({ work }) => work.includes(process.argv[2] ?? '')).map((row) => runRow(row, folder));
+  process.exitCode = results.every(Boolean) ? 0 : 1;
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
