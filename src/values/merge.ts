@@ -1,5 +1,5 @@
 import { attempt, type Report } from '../diagnostics/diagnostic.js';
-import type { Located, Part, Site } from '../diagnostics/origin.js';
+import type { Located, Origin, Part, Site } from '../diagnostics/origin.js';
 import { formatPath, type Path } from '../diagnostics/path.js';
 import { coalesce } from './coalesce.js';
 import { Draft, mergeMap } from './draft.js';
@@ -43,11 +43,18 @@ function siteFinder(assignments: ReadonlyMap<Layer, readonly Assignment[]>): Sit
   const byPath = new Map<Layer, Map<string, Assignment>>();
   return (layer, path, part) => {
     if (layer.kind === 'map') return layer.values.locate(path, part);
-    if (part === 'key' && layer.keyOrigin) return { origin: layer.keyOrigin, path };
-    let made = byPath.get(layer);
-    if (!made) byPath.set(layer, (made = new Map(assignments.get(layer)?.map((one) => [formatPath(one.path), one]))));
-    return { origin: setOrigin(layer, made.get(formatPath(path))), path };
+    const made = byPath.get(layer) ?? new Map(assignments.get(layer)?.map((one) => [formatPath(one.path), one]));
+    byPath.set(layer, made);
+    const origin = (part === 'key' ? layer.keyOrigin : undefined) ?? setOrigin(layer, made.get(formatPath(path)));
+    const isAround = origin.sensitive && !path.some((_, index) => made.has(formatPath(path.slice(0, index + 1))));
+    return { origin: isAround ? aroundSecret(origin) : origin, path };
   };
+}
+
+/** The maps and lists on the way to a secret are no secret, but the line that made them still holds one. */
+function aroundSecret({ sensitive, ...origin }: Origin): Origin {
+  if (origin.kind !== 'file' || origin.file.confidential) return origin;
+  return { ...origin, file: { ...origin.file, confidential: true } };
 }
 
 /** How many steps of `path` exist. */

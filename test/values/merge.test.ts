@@ -121,6 +121,17 @@ describe("a release's entries", () => {
     ).not.toMatch(/hunter2|4711/);
   });
 
+  test('what lies around a secret is not sensitive, and its line is still not shown', () => {
+    const { locate } = release('set_sensitive: [{name: "m.l[1].k", value: hunter2}]');
+    expect(locate(['m', 'l', 1, 'k']).origin.sensitive).toBe(true);
+    for (const path of [[], ['absent'], ['m'], ['m', 'absent'], ['m', 'l'], ['m', 'l', 0], ['m', 'l', 1]]) {
+      const { origin } = locate(path);
+      expect(origin.sensitive).toBeUndefined();
+      const shown = formatDiagnostics([{ code: 'x', severity: 'note', message: '', origin }], painter(false));
+      expect(shown).not.toContain('hunter2');
+    }
+  });
+
   test.each([
     '{name: a, value: "x,hunter2"}',
     '{name: a, value: "x,hunter2=y"}',
