@@ -3,25 +3,9 @@ import { startsWith, type Path } from '../../diagnostics/path.js';
 import type { MapLayer } from '../../values/layer.js';
 import { getPath, isMap, setKey, withPath, type Value, type ValueMap } from '../../values/value.js';
 import { ENTRY_KINDS, LOWERED_KEYS, objectPath, type EntryKind } from '../entries.js';
-import type { Document } from './read.js';
-
-/** Labels and annotations that a tool or the server puts on an object, and that its author did not write. */
-const BOOKKEEPING =
-  /^(kubectl\.kubernetes\.io\/last-applied-configuration|meta\.helm\.sh\/.*|helm\.sh\/chart|app\.kubernetes\.io\/managed-by|karpenter\.(sh|k8s\.aws)\/(nodepool|ec2nodeclass)-hash(-version)?|karpctl\/revision)$/;
-
-const SERVER_SET =
-  /^(uid|resourceVersion|generation|creationTimestamp|deletionTimestamp|deletionGracePeriodSeconds|managedFields|selfLink|finalizers|ownerReferences)$/;
-
-/** An object's metadata without what the server and tools have added. */
-export function authoredMetadata(metadata: ValueMap): ValueMap {
-  const entries = Object.entries(metadata).flatMap(([key, value]): [string, Value][] => {
-    if (SERVER_SET.test(key)) return [];
-    if (!isMap(value)) return [[key, value]];
-    const kept = Object.entries(value).filter(([name]) => !BOOKKEEPING.test(name));
-    return kept.length > 0 ? [[key, Object.fromEntries(kept)]] : [];
-  });
-  return Object.fromEntries(entries);
-}
+import type { Document } from './document.js';
+import { SETTING_KIND } from './identify.js';
+import { authoredMetadata } from './metadata.js';
 
 /** Drops the maps on the way to `path` that moving a key out has emptied. */
 function without(spec: ValueMap, path: Path): ValueMap {
@@ -64,7 +48,7 @@ function place({ value: document }: Document): Placed {
       documentPath: (path) => objectPath(entryKind, path),
     };
   }
-  if (document.kind === 'InstanceTypeSetting') {
+  if (document.kind === SETTING_KIND) {
     const documentPath = (path: Path): Path => (path.length > 0 ? ['spec', ...path] : ['metadata', 'name']);
     return { at: ['instanceTypeSettings', document.metadata.name], value: spec, documentPath };
   }
