@@ -35,7 +35,6 @@ export function copied<T extends Located<ValueMap>>(document: T, to: Path, sourc
 
 /** With `value` at `path`, all of which points to the one thing at `cause` that gave rise to it. */
 export function derived<T extends Located<ValueMap>>(document: T, path: Path, value: Value, cause: Path): T {
-  const locate: T['locate'] = (at, part) =>
-    startsWith(at, path) ? document.locate(cause) : document.locate(at, part);
+  const locate: T['locate'] = (at, part) => (startsWith(at, path) ? document.locate(cause) : document.locate(at, part));
   return { ...edited(document, path, value), locate };
 }

@@ -27,7 +27,8 @@ export function reportCompatibility({ value, locate }: Document, report: Report)
   if (typeof ubuntu === 'string' && ubuntu.split(',').includes('incompatible')) {
     report(codes.compatibilityAnnotation, {
       ...locate(UBUNTU_ANNOTATION, 'key'),
-      message: 'This class was converted from amiFamily: Ubuntu and has a placeholder for its image, so it launches nothing.',
+      message:
+        'This class was converted from amiFamily: Ubuntu and has a placeholder for its image, so it launches nothing.',
       fix: 'Select an Ubuntu image in amiSelectorTerms, then remove the annotation.',
     });
   }

@@ -141,7 +141,8 @@ export function moveKubelets(
 
   return [...documents, ...copies].map((document) => {
     const result =
-      results.get(document) ?? (settingsOf(document) === undefined ? document : withoutClass(document, purpose, report));
+      results.get(document) ??
+      (settingsOf(document) === undefined ? document : withoutClass(document, purpose, report));
     return betaPools.has(document) ? edited(result, POOL_KUBELET, undefined) : result;
   });
 }

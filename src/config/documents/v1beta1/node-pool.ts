@@ -22,7 +22,11 @@ function convertClassRef(pool: Document, { changes }: Conversion): Document {
   // Left in place, a value of the wrong type is refused at its own line.
   if (apiVersion != null && typeof apiVersion !== 'string') return pool;
   if (group == null) changes.push('nodeClassRef gets a group');
-  const complete = { group: group ?? (apiVersion ? groupOf(apiVersion) : CLASS_GROUP), kind: kind || CLASS.kind, ...rest };
+  const complete = {
+    group: group ?? (apiVersion ? groupOf(apiVersion) : CLASS_GROUP),
+    kind: kind || CLASS.kind,
+    ...rest,
+  };
   const result = edited(pool, CLASS_REF, complete);
   return apiVersion ? derived(result, [...CLASS_REF, 'group'], complete.group, [...CLASS_REF, 'apiVersion']) : result;
 }
@@ -56,7 +60,8 @@ function moveExpiry(pool: Document, { changes, report }: Conversion): Document {
 /** Without `disruption`, the defaults of both versions mean the same. */
 function convertConsolidation(pool: Document, { changes, report }: Conversion): Document {
   const disruption = getPath(pool.value, DISRUPTION);
-  if (!isMap(disruption) || (disruption.consolidationPolicy ?? 'WhenUnderutilized') !== 'WhenUnderutilized') return pool;
+  if (!isMap(disruption) || (disruption.consolidationPolicy ?? 'WhenUnderutilized') !== 'WhenUnderutilized')
+    return pool;
   const after = [...DISRUPTION, 'consolidateAfter'];
   const renamed = edited(pool, [...DISRUPTION, 'consolidationPolicy'], 'WhenEmptyOrUnderutilized');
   changes.push('WhenUnderutilized becomes WhenEmptyOrUnderutilized');
@@ -67,7 +72,8 @@ function convertConsolidation(pool: Document, { changes, report }: Conversion): 
   if (disruption.consolidateAfter === 'Never') {
     report(codes.behaviourChanges, {
       ...pool.locate(after),
-      message: "Never keeps consolidation off, as in v1beta1. Karpenter 1.0's own conversion makes it 0s, which turns it on.",
+      message:
+        "Never keeps consolidation off, as in v1beta1. Karpenter 1.0's own conversion makes it 0s, which turns it on.",
       fix: 'If the cluster has been consolidating since its upgrade and should go on, remove this line.',
     });
   }
