@@ -1,13 +1,15 @@
 import type { Report } from '../diagnostics/diagnostic.js';
 import { describeOrigin, type Located } from '../diagnostics/origin.js';
-import { objectId, type KubeObject } from '../karpenter/types.js';
+import { objectId, type KubeObject, type NodePool } from '../karpenter/types.js';
 import type { Lowered } from '../lower/fleet.js';
 import { reportTwins } from '../lower/manifests.js';
+import { objectAt } from '../lower/values/entries.js';
 import { PLACEMENT_RULES } from './placement/index.js';
 import type { Check, Rule, RuleContext } from './rule.js';
+import { STOCK_RULES } from './rules/index.js';
 import { viewOf } from './view.js';
 
-const RULES: readonly Rule[] = [...PLACEMENT_RULES];
+const RULES: readonly Rule[] = [...STOCK_RULES, ...PLACEMENT_RULES];
 
 /** The names of the codes that rules report. */
 export const RULE_CODES: ReadonlySet<string> = new Set(
@@ -26,14 +28,27 @@ function checkEach<T extends KubeObject>(
   }
 }
 
-/** Variants of a class share most of what the user wrote, and one line deserves one diagnostic. */
-function oncePerLine(report: Report): Report {
-  const seen = new Set<string>();
+/**
+ * Variants of a class share most of what the user wrote. One cause deserves one diagnostic, about the class that the
+ * user knows. A variant's user data is written anew, so there the same cause has another place and the same message.
+ */
+function oncePerCause(report: Report): Report {
+  const firstObjects = new Map<string, string | undefined>();
   return (code, problem) => {
-    const id = JSON.stringify([code.name, problem.origin && describeOrigin(problem.origin), problem.path]);
-    if (!seen.has(id)) report(code, problem);
-    seen.add(id);
+    const { origin, path = [], severity, message, object } = problem;
+    const ids = [origin && describeOrigin(origin), message].map((by) =>
+      JSON.stringify([code.name, severity, path, by]),
+    );
+    if (ids.some((id) => firstObjects.has(id) && firstObjects.get(id) !== object)) return;
+    for (const id of ids) firstObjects.set(id, object);
+    report(code, { ...problem, object: objectAt(path) ?? object });
   };
+}
+
+/** EKS Auto Mode and other clouds have NodePools too, with labels and instance types of their own. */
+function isOtherProviders({ value }: Located<NodePool>): boolean {
+  const { group, kind } = value.spec.template.spec.nodeClassRef;
+  return group !== 'karpenter.k8s.aws' && kind !== 'EC2NodeClass';
 }
 
 export function runChecks(lowered: Lowered, report: Report): void {
@@ -43,7 +58,13 @@ export function runChecks(lowered: Lowered, report: Report): void {
   const rendered = { ...lowered, ...viewOf(fleet, lowered) };
   const checks = <K extends keyof Rule>(kind: K): Rule[K][] => RULES.map((rule) => rule[kind]);
   for (const check of checks('config')) check?.(written, report);
-  checkEach(declared.nodePools, checks('pool'), written, report);
+  const isManifests = lowered.config.form === 'manifests';
+  const pools = declared.nodePools.filter((pool) => !isManifests || !isOtherProviders(pool));
+  checkEach(pools, checks('pool'), written, report);
   checkEach(declared.nodeClasses, checks('nodeClass'), written, report);
-  checkEach(fleet.nodeClasses, checks('renderedClass'), rendered, oncePerLine(report));
+  const isOriginal = new Set(declared.nodeClasses.map(({ value }) => value.metadata.name));
+  const rank = ({ value }: Located<KubeObject>): number => (isOriginal.has(value.metadata.name) ? 0 : 1);
+  const classes = fleet.nodeClasses.toSorted((a, b) => rank(a) - rank(b));
+  // Manifests have no variants, and their paths do not tell one object from another.
+  checkEach(classes, checks('renderedClass'), rendered, isManifests ? report : oncePerCause(report));
 }

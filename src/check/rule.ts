@@ -23,3 +23,8 @@ export interface Rule {
   /** Runs on each class that is rendered, variants too. What several variants share is reported once. */
   readonly renderedClass?: Check<EC2NodeClass>;
 }
+
+/** The end of a `fix` for what karpctl cannot see offline, and the user may know to be fine. */
+export function toSilence({ name }: Code): string {
+  return `add ${name} to "ignore" in the config, or pass --ignore ${name}.`;
+}

@@ -1,5 +1,6 @@
 // Karpenter decodes `settings.kubernetes` into a struct of its own and writes that back, so other keys are lost.
 
+import { isAtLeast } from '../release.js';
 import type { Kubelet } from '../types.js';
 
 /** What a setting must be. A list or a table holds items of one shape; a table of `unknown` holds anything. */
@@ -73,6 +74,5 @@ export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new M
 
 /** Whether a release, such as `1.14.1`, passes a setting on to the node. */
 export function keepsSetting({ since = [0, 0] }: KubernetesSetting, release: string): boolean {
-  const [major = 1, minor = 0, patch = 0] = release.split('.').map((each) => Number.parseInt(each));
-  return (major - 1 || minor - since[0] || patch - since[1]) >= 0;
+  return isAtLeast(release, ...since);
 }

@@ -1,0 +1,55 @@
+import type { Code } from '../../diagnostics/diagnostic.js';
+import { isAtLeast } from '../../karpenter/release.js';
+import { NEWEST_MINOR } from '../../karpenter/version.js';
+import { kubernetesMinor } from '../cluster-version.js';
+import type { Rule } from '../rule.js';
+
+export const codes = {
+  unsupportedKubernetes: {
+    name: 'unsupported-kubernetes-version',
+    severity: 'warning',
+    summary:
+      "The Karpenter version does not support the cluster's kubernetesVersion. It is a note where that is newer than any that karpctl knows.",
+  },
+} as const satisfies Record<string, Code>;
+
+/** For each Kubernetes minor that needs more than Karpenter 1.0.0, the first release that supports it. */
+const FIRST_RELEASE = new Map<number, readonly [minor: number, patch: number]>([
+  [31, [0, 5]],
+  [32, [2, 0]],
+  [33, [5, 0]],
+  [34, [6, 0]],
+  [35, [9, 0]],
+  [36, [13, 0]],
+]);
+const NEWEST_KUBERNETES = Math.max(...FIRST_RELEASE.keys());
+
+export const kubernetesVersion: Rule = {
+  codes,
+  config({ config, version }, report) {
+    const minor = kubernetesMinor(config);
+    const { release } = version;
+    if (minor === undefined || isAtLeast(release, NEWEST_MINOR + 1)) return;
+    const site = config.locate(['kubernetesVersion']);
+    const oldest = version.minor >= 5 ? 26 : 25;
+    const needed = FIRST_RELEASE.get(Math.min(minor, NEWEST_KUBERNETES));
+    if (needed && !isAtLeast(release, ...needed)) {
+      const pinned = config.locate(['karpenter', 'version']);
+      report(codes.unsupportedKubernetes, {
+        ...(config.karpenterVersion === undefined ? site : pinned),
+        message: `Karpenter ${release} is too old for Kubernetes 1.${minor}, so nodes may fail to launch or to join.`,
+        fix: minor > NEWEST_KUBERNETES ? 'Upgrade Karpenter.' : `Use Karpenter 1.${needed.join('.')} or later.`,
+      });
+    } else if (minor > NEWEST_KUBERNETES) {
+      report(codes.unsupportedKubernetes, {
+        ...site,
+        severity: 'note',
+        message: `Karpenter ${release} is known to support Kubernetes only up to 1.${NEWEST_KUBERNETES}.`,
+        fix: "Look for a newer release in Karpenter's compatibility matrix.",
+      });
+    } else if (minor < oldest) {
+      const message = `Karpenter ${release} needs Kubernetes 1.${oldest} or later.`;
+      report(codes.unsupportedKubernetes, { ...site, message, fix: 'Upgrade the cluster first.' });
+    }
+  },
+};

@@ -1,0 +1,100 @@
+import type { InstanceType } from '../../catalog/instance-type.js';
+import { newerThanTable } from '../../catalog/names.js';
+import { allocatable, starvedTypes } from '../../catalog/resources.js';
+import type { NodeSettings } from '../../catalog/settings.js';
+import type { Code, Severity } from '../../diagnostics/diagnostic.js';
+import type { Path } from '../../diagnostics/path.js';
+import { listed } from '../../diagnostics/wording.js';
+import { LABEL } from '../../karpenter/labels.js';
+import { parseQuantity, milliValue } from '../../karpenter/quantity.js';
+import type { EC2NodeClassSpec } from '../../karpenter/types.js';
+import { getPath } from '../../values/value.js';
+import type { Rule, RuleContext } from '../rule.js';
+import type { PoolLaunch } from '../view.js';
+
+export const codes = {
+  reservationsTooLarge: {
+    name: 'reservations-too-large',
+    severity: 'warning',
+    summary:
+      "A class's kubelet settings leave no room for pods on some of a pool's types. It is an error where that is all of them, and a note where it is only types of at most 1 GiB that the pool does not name.",
+  },
+} as const satisfies Record<string, Code>;
+
+const TINY_MIB = 1024;
+const SIGNALS = { memory: 'memory.available', 'ephemeral-storage': 'nodefs.available', cpu: '' } as const;
+type Shortage = keyof typeof SIGNALS | 'pods';
+
+function shortageOn(type: InstanceType, settings: NodeSettings): Shortage {
+  const left = allocatable(type, settings);
+  return (['memory', 'cpu', 'ephemeral-storage'] as const).find((resource) => left[resource] < 0) ?? 'pods';
+}
+
+/** The largest reservation of the resource, or else the setting from which Karpenter works one out. */
+function causeOf(shortage: Shortage, spec: EC2NodeClassSpec): Path {
+  const amount = (path: Path): number => {
+    const value = getPath(spec, path);
+    const quantity = typeof value === 'string' ? parseQuantity(value) : undefined;
+    return quantity ? milliValue(quantity) : 0;
+  };
+  const reserved: Path[] =
+    shortage === 'pods'
+      ? []
+      : [
+          ['kubelet', 'kubeReserved', shortage],
+          ['kubelet', 'systemReserved', shortage],
+          ['kubelet', 'evictionHard', SIGNALS[shortage]],
+          ['kubelet', 'evictionSoft', SIGNALS[shortage]],
+        ];
+  const fallback = shortage === 'ephemeral-storage' ? ['blockDeviceMappings'] : ['kubelet', 'maxPods'];
+  const candidates = [...reserved.sort((a, b) => amount(b) - amount(a)), fallback, ['kubelet']];
+  return candidates.find((path) => getPath(spec, path) !== undefined) ?? [];
+}
+
+function severityOf(
+  starved: bigint,
+  { requirements, settings, types }: PoolLaunch,
+  { catalog }: RuleContext,
+): Severity {
+  if (starved === types) return newerThanTable(catalog, requirements, settings).length > 0 ? 'warning' : 'error';
+  const tiny = catalog.remember('tiny', () => catalog.where(({ memoryMiB }) => memoryMiB <= TINY_MIB));
+  return (starved & ~tiny) !== 0n || requirements.get(LABEL.instanceType)?.complement === false ? 'warning' : 'note';
+}
+
+export const reservations: Rule = {
+  codes,
+  renderedClass(nodeClass, context, report) {
+    const { catalog } = context;
+    const { spec } = nodeClass.value;
+    const affected = new Map<Severity, { pools: string[]; types: bigint }>();
+    for (const { value: pool } of context.poolsOf(nodeClass.value)) {
+      const launch = context.launchOf(pool);
+      const starved = launch.types & starvedTypes(catalog, launch.settings);
+      if (starved === 0n) continue;
+      const severity = severityOf(starved, launch, context);
+      // Types that Karpenter's own defaults rule out are not the user's doing.
+      if (severity !== 'error' && Object.keys(spec.kubelet ?? {}).length === 0) continue;
+      const entry = affected.get(severity) ?? { pools: [], types: 0n };
+      entry.pools.push(`"${pool.metadata.name}"`);
+      affected.set(severity, { pools: entry.pools, types: entry.types | starved });
+    }
+    for (const [severity, { pools, types }] of affected) {
+      const list = catalog.list(types);
+      const largest = list.reduce((a, b) => (b.memoryMiB > a.memoryMiB ? b : a));
+      const shortage = shortageOn(largest, context.settingsFor(spec));
+      const names = listed(
+        [largest, ...list.filter((type) => type !== largest)].map(({ name }) => name),
+        'and',
+        3,
+      );
+      const subject = `the ${pools.length === 1 ? 'pool' : 'pools'} ${listed(pools, 'and', 3)}`;
+      const effect = severity === 'error' ? `No type is left for ${subject}` : `They are lost to ${subject}`;
+      report(codes.reservationsTooLarge, {
+        ...nodeClass.locate(['spec', ...causeOf(shortage, spec)]),
+        severity,
+        message: `The class leaves no ${shortage === 'pods' ? 'room' : `allocatable ${shortage}`} for pods on these types: ${names}. ${effect}.`,
+        fix: 'Reserve less, or require larger types. "karpctl instances" shows what each type has left.',
+      });
+    }
+  },
+};
