@@ -51,6 +51,8 @@ export const maxPods: Rule = {
     const groups = byAddresses(catalog, launches[0].settings).filter(([limit, set]) => limit < wanted && set & types);
     if (!groups[0]) return;
     const [fewest, smallest] = groups[0];
+    const some = smallest & types;
+    const example = catalog.remember(`first of ${some.toString(32)}`, () => catalog.list(some)[0]?.name);
     const others = countTypes(groups.reduce((all, [, set]) => all | set, 0n) & types) - 1;
     const rest =
       others > 0
@@ -58,7 +60,7 @@ export const maxPods: Rule = {
         : '';
     report(codes.maxPodsOverAddresses, {
       ...nodeClass.locate(['spec', 'kubelet', 'maxPods']),
-      message: `maxPods is ${wanted}, but ${catalog.list(smallest & types)[0]?.name} has addresses for ${count(fewest, 'pod')}${rest}. With the VPC CNI's defaults, the extra pods hang without an address.`,
+      message: `maxPods is ${wanted}, but ${example} has addresses for ${count(fewest, 'pod')}${rest}. With the VPC CNI's defaults, the extra pods hang without an address.`,
       fix: `Remove maxPods, lower it, or require larger types. karpctl cannot see the CNI: with prefix delegation, IPv6 or another CNI, ${toSilence(codes.maxPodsOverAddresses)}`,
     });
   },

@@ -7,7 +7,7 @@ import type { Path } from '../../diagnostics/path.js';
 import { listed } from '../../diagnostics/wording.js';
 import { LABEL } from '../../karpenter/labels.js';
 import { parseQuantity, milliValue } from '../../karpenter/quantity.js';
-import type { EC2NodeClassSpec } from '../../karpenter/types.js';
+import type { EC2NodeClassSpec, StringMap } from '../../karpenter/types.js';
 import { getPath } from '../../values/value.js';
 import type { Rule, RuleContext } from '../rule.js';
 import type { PoolLaunch } from '../view.js';
@@ -61,14 +61,32 @@ function severityOf(
   return (starved & ~tiny) !== 0n || requirements.get(LABEL.instanceType)?.complement === false ? 'warning' : 'note';
 }
 
+function roundedUp(amounts: StringMap | undefined): StringMap {
+  const round = (text: string): string => {
+    const quantity = parseQuantity(text);
+    return quantity && quantity.nanos > 0n ? String(2 ** Math.ceil(Math.log2(milliValue(quantity))) / 1000) : text;
+  };
+  return Object.fromEntries(Object.entries(amounts ?? {}).map(([resource, text]) => [resource, round(text)]));
+}
+
+/** Settings that starve at least the same types. Many classes share them, so most need no walk of the table. */
+function harsher(spec: EC2NodeClassSpec): EC2NodeClassSpec {
+  const { maxPods, kubeReserved, systemReserved } = spec.kubelet ?? {};
+  const rounded = { kubeReserved: roundedUp(kubeReserved), systemReserved: roundedUp(systemReserved) };
+  const pods = maxPods ? { maxPods: 2 ** Math.ceil(Math.log2(maxPods)) } : {};
+  return { ...spec, kubelet: { ...spec.kubelet, ...rounded, ...pods } };
+}
+
 export const reservations: Rule = {
   codes,
   renderedClass(nodeClass, context, report) {
     const { catalog } = context;
     const { spec } = nodeClass.value;
+    const atRisk = starvedTypes(catalog, context.settingsFor(harsher(spec)));
     const affected = new Map<Severity, { pools: string[]; types: bigint }>();
     for (const { value: pool } of context.poolsOf(nodeClass.value)) {
       const launch = context.launchOf(pool);
+      if ((launch.types & atRisk) === 0n) continue;
       const starved = launch.types & starvedTypes(catalog, launch.settings);
       if (starved === 0n) continue;
       const severity = severityOf(starved, launch, context);
