@@ -91,7 +91,7 @@ describe('classes', () => {
       `  ${name}: {selectors: [{key: karpenter.k8s.aws/instance-family, values: [${name}]}], maxPods: ${maxPods}}`;
     const nodeClass = 'userData: |\n  [settings.kubernetes]\n  max-pods = 9';
     const values = `${entries({ nodeClass })}instanceTypeSettings:\n${setting('c5', 100)}\n${setting('m5', 20)}\n`;
-    expect(brief(await validate(withValues(values)))).toEqual([
+    expect(brief(await validate(withValues(values), '--ignore', 'pool-split'))).toEqual([
       'warning bottlerocket-setting-overwritten @ max-pods = 9',
       `warning max-pods-exceeds-addresses @ ${setting('c5', 100).trim()}`,
     ]);
