@@ -7,9 +7,10 @@ import { objectAt } from '../lower/values/entries.js';
 import { PLACEMENT_RULES } from './placement/index.js';
 import type { Check, Rule, RuleContext } from './rule.js';
 import { STOCK_RULES } from './rules/index.js';
+import { TOPOLOGY_RULES } from './topology/index.js';
 import { viewOf } from './view.js';
 
-const RULES: readonly Rule[] = [...STOCK_RULES, ...PLACEMENT_RULES];
+const RULES: readonly Rule[] = [...STOCK_RULES, ...PLACEMENT_RULES, ...TOPOLOGY_RULES];
 
 /** The names of the codes that rules report. */
 export const RULE_CODES: ReadonlySet<string> = new Set(

@@ -1,10 +1,12 @@
 // What `validate` checks for its arguments.
 
+import { readableWorkloads, WORKLOAD_CODES, workloadDiagnostics } from '../check/topology/index.js';
 import { analyze, type Analysis, type CompileOptions } from '../compile.js';
 import { inputKind } from '../config/input-kind.js';
 import { diagnostic, failure, KarpctlError, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { diagnosticJson } from '../diagnostics/json.js';
 import { listed } from '../diagnostics/wording.js';
+import type { Workloads } from '../karpenter/pods/workload.js';
 import { codes as schemaCodes } from '../karpenter/schema/codes.js';
 import { displayPath } from '../values/source.js';
 import { codes } from './codes.js';
@@ -12,6 +14,8 @@ import { eachEnvironment } from './compiling.js';
 
 export interface ValidateOptions extends CompileOptions {
   readonly allEnvs?: boolean | undefined;
+  /** From the manifests that were given beside a config, to check against its pools. */
+  readonly outside?: Workloads | undefined;
 }
 
 export interface Validation {
@@ -27,11 +31,16 @@ export interface Checked {
   readonly release: string;
 }
 
-function validationOf({ diagnostics, compilation }: Analysis): Validation {
+function validationOf({ diagnostics, compilation }: Analysis, { outside, schemaOnly }: ValidateOptions): Validation {
   if (!compilation) return { diagnostics, checked: [] };
   const { nodePools, nodeClasses, extras } = compilation.fleet;
-  const kinds = [...nodePools, ...nodeClasses, ...extras].map(({ value }) => value.kind);
-  return { diagnostics, checked: [{ kinds, release: compilation.version.release }] };
+  const { workloads, budgets } = readableWorkloads(schemaOnly ? [] : compilation.fleet.workloads);
+  const objects = [...nodePools, ...nodeClasses, ...extras].map(({ value }) => value);
+  const kinds = [...objects, ...workloads, ...budgets].map(({ kind }) => kind);
+  return {
+    diagnostics: [...diagnostics, ...(outside ? workloadDiagnostics(outside, compilation) : [])],
+    checked: [{ kinds, release: compilation.version.release }],
+  };
 }
 
 /** Input that cannot be read is a result too, so that a machine-readable format always gets its document. */
@@ -46,12 +55,12 @@ function labelled(validation: Validation, name: string): Validation {
 }
 
 /** Gives a problem once, and names its environments unless all have it. */
-async function validateEnvironments(options: CompileOptions): Promise<Validation> {
+async function validateEnvironments(options: ValidateOptions): Promise<Validation> {
   const runs = await eachEnvironment(options);
   const found = new Map<string, { problem: Diagnostic; within: Set<string> }>();
   const checked: Checked[] = [];
   for (const run of runs) {
-    const validation = labelled(validationOf(await analyze(run)), run.env);
+    const validation = labelled(validationOf(await analyze(run), options), run.env);
     checked.push(...validation.checked);
     for (const problem of validation.diagnostics) {
       const key = JSON.stringify(diagnosticJson(problem));
@@ -65,11 +74,11 @@ async function validateEnvironments(options: CompileOptions): Promise<Validation
 }
 
 async function validateConfig({ allEnvs, ...options }: ValidateOptions): Promise<Validation> {
-  return allEnvs ? validateEnvironments(options).catch(unreadable) : validationOf(await analyze(options));
+  return allEnvs ? validateEnvironments(options).catch(unreadable) : validationOf(await analyze(options), options);
 }
 
-async function validateManifests(manifests: readonly string[], options: CompileOptions): Promise<Validation> {
-  const validation = validationOf(await analyze({ ...options, manifests }));
+function validateManifests(manifests: readonly string[], analysis: Analysis, options: CompileOptions): Validation {
+  const validation = validationOf(analysis, options);
   const { noKarpenterObjects } = schemaCodes;
   if (validation.checked[0]?.kinds.length !== 0) return validation;
   if (options.ignore?.some(({ code }) => code === noKarpenterObjects.name)) return validation;
@@ -95,6 +104,17 @@ function refuseConfigFlags(options: ValidateOptions): void {
   });
 }
 
+/** Beside a config, their workloads are left for it to judge. */
+function analyzeManifests(
+  manifests: readonly string[],
+  hasConfig: boolean,
+  options: CompileOptions,
+): Promise<Analysis> {
+  const { karpenterVersion, ignore = [], strict, schemaOnly } = options;
+  const left = hasConfig ? [...WORKLOAD_CODES].map((code) => ({ code })) : [];
+  return analyze({ manifests, karpenterVersion, ignore: [...ignore, ...left], strict, schemaOnly });
+}
+
 /** Checks each config on its own, and all the manifests together. This is the one place that sorts the arguments. */
 export async function validateInputs(inputs: readonly string[], options: ValidateOptions): Promise<Validation> {
   if (inputs.length === 0) return validateConfig(options);
@@ -103,12 +123,12 @@ export async function validateInputs(inputs: readonly string[], options: Validat
   const manifests = paths.filter((path) => !configs.includes(path));
   if (configs.length === 0) refuseConfigFlags(options);
 
+  const analysis = manifests.length > 0 ? await analyzeManifests(manifests, configs.length > 0, options) : undefined;
+  const documents = options.schemaOnly ? undefined : analysis?.compilation?.fleet.workloads;
+  const outside = documents && readableWorkloads(documents);
   const runs: [name: string, validation: Validation][] = [];
-  for (const config of configs) runs.push([displayPath(config), await validateConfig({ ...options, config })]);
-  if (manifests.length > 0) {
-    const { karpenterVersion, ignore, strict, schemaOnly } = options;
-    runs.push(['manifests', await validateManifests(manifests, { karpenterVersion, ignore, strict, schemaOnly })]);
-  }
+  for (const config of configs) runs.push([displayPath(config), await validateConfig({ ...options, config, outside })]);
+  if (analysis) runs.push(['manifests', validateManifests(manifests, analysis, options)]);
   const validations = runs.map(([name, validation]) => (runs.length > 1 ? labelled(validation, name) : validation));
   return {
     diagnostics: validations.flatMap(({ diagnostics }) => diagnostics),

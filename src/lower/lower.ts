@@ -1,5 +1,8 @@
 import { readManifests } from '../config/manifests.js';
 import type { Report } from '../diagnostics/diagnostic.js';
+import type { Located } from '../diagnostics/origin.js';
+import { concernsPods } from '../karpenter/pods/workload.js';
+import type { KubeObject } from '../karpenter/types.js';
 import type { Context, Lowered, Pass } from './fleet.js';
 import { fleetFromManifests } from './manifests.js';
 import { declareFleet } from './objects/declare.js';
@@ -9,9 +12,10 @@ import { stampRevisions } from './revision.js';
 import { applySettings } from './settings/index.js';
 import { readValues } from './values/read.js';
 import { valuesSchema } from './values/schema.js';
+import { addWorkloads } from './workloads/index.js';
 
 /** From the pools and classes that users declare to those that are rendered, in this order. */
-const PASSES: readonly Pass[] = [retirePools, applySettings, stampRevisions];
+const PASSES: readonly Pass[] = [retirePools, applySettings, addWorkloads, stampRevisions];
 
 export type Merged = Pick<Context, 'config' | 'version' | 'merged' | 'controller'>;
 
@@ -23,8 +27,10 @@ export function lower(input: Merged, repair: boolean, report: Report): Lowered {
   return { ...context, declared, fleet: PASSES.reduce((fleet, pass) => pass(fleet, context, report), declared) };
 }
 
-/** Plain manifests are stock objects already, so no pass runs on them. */
+/** Plain manifests are stock objects already, so no pass runs on them. Their workloads are kept for the rules. */
 export function lowerManifests(input: Merged, paths: readonly string[], report: Report): Lowered {
-  const fleet = fleetFromManifests(readManifests(paths, report), input.version, report);
+  const documents = readManifests(paths, report);
+  const workloads = documents.filter(({ value }) => concernsPods(value)) as Located<KubeObject>[];
+  const fleet = { ...fleetFromManifests(documents, input.version, report), workloads };
   return { ...input, values: input.merged, declared: fleet, fleet };
 }

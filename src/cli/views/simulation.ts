@@ -1,0 +1,116 @@
+import type { Paint } from '../../diagnostics/text.js';
+import { count, listed } from '../../diagnostics/wording.js';
+import { formatAmount } from '../../karpenter/pods/requests.js';
+import type { SimulatedNode, Simulation } from '../../simulate/index.js';
+import { cached } from '../../simulate/sizes.js';
+import type { ValueMap } from '../../values/value.js';
+import { formatTable } from '../table.js';
+
+const BAR_WIDTH = 10;
+const MOST_ROWS = 20;
+const ESTIMATE = 'This is an estimate for an empty cluster. Without prices, it takes the smallest type that fits.';
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) cached(groups, keyOf(item), () => []).push(item);
+  return groups;
+}
+
+function gauge({ requested, allocatable }: SimulatedNode, resource: string): string {
+  const total = allocatable[resource] ?? 0;
+  const share = total > 0 ? Math.min(1, (requested.get(resource) ?? 0) / total) : 0;
+  const bar = '#'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '.');
+  return `${resource} [${bar}]${`${Math.round(share * 100)}%`.padStart(5)}`;
+}
+
+function contents({ pods }: SimulatedNode): string {
+  const names = [...groupBy(pods, ({ workload }) => workload)].map(([name, some]) => `${some.length} ${name}`);
+  return listed(names, 'and', 4) || 'no pods';
+}
+
+function podCount(nodes: readonly SimulatedNode[]): number {
+  return nodes.reduce((sum, { pods }) => sum + pods.length, 0);
+}
+
+function indent(text: string): string {
+  return text.replace(/^(?=.)/gm, '  ');
+}
+
+/** Nodes that look alike share a row. */
+function picture({ zones, nodes }: Simulation, paint: Paint): string {
+  const row = (node: SimulatedNode): string[] => [
+    ...[node.instanceType, `pool ${node.nodePool}`],
+    ...[gauge(node, 'cpu'), gauge(node, 'memory'), contents(node)],
+  ];
+  const parts = zones.map((zone) => {
+    const own = nodes.filter((node) => node.zone === zone);
+    const alike = [...groupBy(own, (node) => row(node).join('\n'))];
+    const rows = alike.slice(0, MOST_ROWS).map(([cells, { length }]) => [`${length} x`, ...cells.split('\n')]);
+    const hidden = alike.slice(MOST_ROWS).flatMap(([, some]) => some).length;
+    return { zone, own, rows, hidden };
+  });
+  // One table for all zones, so that their columns line up.
+  const lines = indent(formatTable(parts.flatMap(({ rows }) => rows))).split(/(?<=\n)/);
+  return parts
+    .map(({ zone, own, rows, hidden }) => {
+      const heading = `${paint('bold', zone)}: ${own.length > 0 ? `${count(own.length, 'node')}, ${count(podCount(own), 'pod')}` : 'no nodes'}\n`;
+      const more = hidden > 0 ? `  and ${count(hidden, 'more node')}, which --format json lists\n` : '';
+      return heading + lines.splice(0, rows.length).join('') + more;
+    })
+    .join('');
+}
+
+/** Where there are many, those that lose the most to a zone come first. */
+function outcomes({ workloads }: Simulation): string {
+  const most = MOST_ROWS * 2;
+  const share = ({ afterZoneLoss, replicas }: Simulation['workloads'][number]): number =>
+    afterZoneLoss / (replicas || 1);
+  const shown = workloads.length > most ? workloads.toSorted((a, b) => share(a) - share(b)).slice(0, most) : workloads;
+  const rows = shown.map(({ name, replicas, running, afterZoneLoss, afterNodeLoss }) =>
+    [name, `${running}/${replicas}`, afterZoneLoss, afterNodeLoss].map(String),
+  );
+  const more =
+    workloads.length > most
+      ? `and ${count(workloads.length - most, 'more workload')}, which --format json lists\n`
+      : '';
+  return formatTable([['WORKLOAD', 'RUNNING', 'AFTER LOSING A ZONE', 'AFTER LOSING A NODE'], ...rows]) + more;
+}
+
+function pending({ unschedulable }: Simulation, paint: Paint): string {
+  return [...groupBy(unschedulable, ({ reason }) => reason)]
+    .map(([reason, pods]) => {
+      const names = listed([...new Set(pods.map(({ workload }) => workload))], 'and', 4);
+      return `${paint('red', 'Unschedulable')}: ${count(pods.length, 'pod')} of ${names}. ${reason}\n`;
+    })
+    .join('');
+}
+
+export function formatSimulation(simulation: Simulation, paint: Paint): string {
+  const { nodes, unschedulable } = simulation;
+  const left = unschedulable.length > 0 ? `, and ${count(unschedulable.length, 'pod')} unschedulable` : '';
+  const summary = `${count(podCount(nodes), 'pod')} on ${count(nodes.length, 'node')}${left}.\n${ESTIMATE}\n`;
+  return [picture(simulation, paint), outcomes(simulation), pending(simulation, paint), summary]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function simulationJson({ zones, nodes, unschedulable, workloads, ignored }: Simulation): ValueMap {
+  const written = (amounts: Iterable<readonly [string, number]>): ValueMap =>
+    Object.fromEntries([...amounts].map(([name, amount]) => [name, formatAmount(name, amount)]));
+  const byType = new Map<SimulatedNode['allocatable'], ValueMap>();
+  return {
+    estimate: true,
+    zones: [...zones],
+    nodes: nodes.map((node) => ({
+      ...node,
+      pods: node.pods.map(({ name }) => name),
+      daemonSets: [...node.daemonSets],
+      taints: [...node.taints],
+      requested: written(node.requested),
+      allocatable: cached(byType, node.allocatable, () => written(Object.entries(node.allocatable))),
+    })),
+    unschedulable: [...unschedulable],
+    workloads: workloads.map((each) => ({ ...each })),
+    ignored: ignored.map(({ feature, objects }) => ({ feature, objects: [...objects] })),
+  };
+}

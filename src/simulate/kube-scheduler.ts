@@ -1,0 +1,72 @@
+// The scheduler's part. It knows only the nodes that exist, so it can bind a pod that Karpenter launched nothing for.
+
+import { getKey } from '../values/value.js';
+import type { Claim } from './claim.js';
+import type { Plan, Queued } from './karpenter.js';
+import { runsOn, type Machine } from './launch.js';
+import type { Pod } from './pod.js';
+import { clash } from './ports.js';
+import { cached } from './sizes.js';
+import { admits, type Domain, type Gate } from './tally.js';
+
+export type Nodes = ReadonlyMap<Claim, Machine>;
+
+function hasRoom(claim: Claim, { type, daemons, daemonRequests }: Machine, { requests, ports }: Pod): boolean {
+  const total = claim.lane.pool.allocatable(type);
+  for (const [name, amount] of requests) {
+    if (amount + (claim.used.get(name) ?? 0) + (daemonRequests.get(name) ?? 0) > (getKey(total, name) ?? 0))
+      return false;
+  }
+  return !clash(ports, claim.ports) && !daemons.some((daemon) => clash(ports, daemon.ports));
+}
+
+/** A spread's domains are those of the nodes that it covers, and that have the keys of all the pod's spreads. */
+function domainsOf({ tally }: Gate, gates: readonly Gate[], nodes: Nodes): Domain[] {
+  if (!tally.term.spread) return [];
+  const spreads = gates.filter((gate) => gate.tally.term.spread);
+  const claims = [...nodes.keys()].filter(
+    (claim) => tally.covers(claim.lane) && spreads.every((gate) => gate.tally.domainOf(claim) !== undefined),
+  );
+  return [...new Set(claims.flatMap((claim) => tally.domainOf(claim) ?? []))];
+}
+
+/** A node without the key is in no domain, which only an anti-affinity accepts. */
+function passes(gate: Gate, claim: Claim, floor: number): boolean {
+  const domain = gate.tally.domainOf(claim);
+  return domain === undefined ? gate.tally.term.kind === 'anti-affinity' : admits(gate, domain, floor);
+}
+
+function bind(queued: Queued, nodes: Nodes, { topology }: Plan): void {
+  const { pod } = queued;
+  const gates = topology.of(pod).gates.filter(({ isRequired }) => isRequired);
+  const suits = new Map<Machine, boolean>();
+  let open: (readonly [Claim, Machine])[] = [];
+  for (const [claim, machine] of nodes) {
+    const isSuitable = cached(suits, machine, () => runsOn(pod, claim.lane.pool, machine.labels));
+    if (isSuitable && hasRoom(claim, machine, pod)) open.push([claim, machine]);
+  }
+  if (open.length === 0) return;
+  const domains = gates.map((gate) => domainsOf(gate, gates, nodes));
+  // A floor only rises, so one from the start of a sweep is safe, and the next sweep takes up the slack.
+  for (let before = -1; before < queued.next; open = open.filter(([claim, machine]) => hasRoom(claim, machine, pod))) {
+    before = queued.next;
+    const floors = gates.map(({ tally }, index) => tally.floor(domains[index] ?? []));
+    for (const [claim] of open) {
+      if (queued.next === pod.workload.replicas) return;
+      if (!gates.every((gate, index) => passes(gate, claim, floors[index] ?? 0))) continue;
+      claim.move(claim.lane, claim.types, { pod, ordinal: queued.next++ });
+      topology.record(pod, claim);
+    }
+  }
+}
+
+/** Binds what it can of the queue to running nodes, and returns how many pods that was. */
+export function bindPass(queue: readonly Queued[], nodes: Nodes, plan: Plan): number {
+  let bound = 0;
+  for (const queued of queue) {
+    const before = queued.next;
+    if (before < queued.pod.workload.replicas) bind(queued, nodes, plan);
+    bound += queued.next - before;
+  }
+  return bound;
+}
