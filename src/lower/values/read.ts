@@ -1,4 +1,5 @@
 import type { Config } from '../../config/config.js';
+import { completeBetaImages } from '../../config/documents/v1beta1/image.js';
 import type { Report } from '../../diagnostics/diagnostic.js';
 import type { Located } from '../../diagnostics/origin.js';
 import type { Schema } from '../../karpenter/schema/index.js';
@@ -19,5 +20,8 @@ export function readValues(
   let values = merged;
   if (config.compat || config.syntax === 'hcl') values = editEntries(values, compatEdit(config), report);
   if (repair) values = editEntries(values, readEntryForms, report);
+  if (config.documents.some(({ betaImage }) => betaImage)) {
+    values = editEntries(values, completeBetaImages(config.documents), report);
+  }
   return { value: standardize(values, schema, repair, report), locate: values.locate };
 }

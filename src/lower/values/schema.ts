@@ -85,8 +85,14 @@ function globalSchema(): Schema {
   });
 }
 
+const schemas: Schema[] = [];
+
 /** The values of `karpenter-resources` in their standard spelling, for one minor version of Karpenter. */
 export function valuesSchema(minor: number): Schema {
+  return (schemas[minor] ??= buildSchema(minor));
+}
+
+function buildSchema(minor: number): Schema {
   const eksDiscovery = flag("false keeps the class's own subnet and security group terms.");
   return object('The values of the karpenter-resources chart.', {
     nameOverride: text("The value of each object's app.kubernetes.io/name label."),
