@@ -1,45 +1,102 @@
 // Builds dist/: karpctl with the code that it uses of its dependencies, which are far too large to install whole.
 
-import { copyFile, rm, writeFile } from 'node:fs/promises';
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join } from 'node:path';
-import { build, type BuildOptions } from 'esbuild';
+import { basename, join, sep } from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { buildProvisioner } from './build-provisioner.js';
 import { thirdPartyNotices } from './notices.js';
 
+/** Few commands need these, so each is a file of its own that the others never read. */
+const HEAVY = /^(@aws-sdk\/client-\w+|@kubernetes\/.+|@grpc\/[\w-]+|execa|prom-client|tar-stream|web-tree-sitter)$/;
 const WASM = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'];
 
 const COMMON = {
   outdir: 'dist',
   bundle: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
-  metafile: true,
+  // Names stay, so that a stack trace in a bug report can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
   legalComments: 'none',
+  metafile: true,
   logLevel: 'warning',
+} satisfies BuildOptions;
+
+const COMMON_JS = {
+  ...COMMON,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': 'importMetaUrl' },
+} satisfies BuildOptions;
+
+const MODULE = {
+  ...COMMON,
+  format: 'esm',
   // Bundled CommonJS calls `require` for Node's own modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
 } satisfies BuildOptions;
 
-await rm('dist', { recursive: true, force: true });
-const wasm = WASM.map((file) => createRequire(import.meta.url).resolve(file));
+const vendored = new Set<string>();
+const vendorName = (name: string): string => `vendor-${name.replace('@', '').replaceAll(/\W/g, '-')}`;
+
+const vendorHeavyPackages: Plugin = {
+  name: 'vendor',
+  setup(bundler): void {
+    bundler.onResolve({ filter: HEAVY }, ({ path }) => {
+      vendored.add(path);
+      return { path: `./${vendorName(path)}.cjs`, external: true };
+    });
+  },
+};
+
+/** CDKTF loads a large package to zip assets, and karpctl has none. */
+const withoutArchiver: Plugin = {
+  name: 'archiver',
+  setup(bundler): void {
+    bundler.onResolve({ filter: /^archiver$/ }, ({ path }) => ({ path, namespace: 'empty' }));
+    bundler.onLoad({ filter: /.*/, namespace: 'empty' }, () => ({ contents: '' }));
+  },
+};
+
+rmSync('dist', { recursive: true, force: true });
+const provisioner = buildProvisioner();
 const bundles = await Promise.all([
+  build({ ...COMMON, format: 'esm', entryPoints: { cli: 'src/cli/start.ts' } }),
   build({
-    ...COMMON,
-    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-    splitting: true,
-    minifyWhitespace: true,
+    ...COMMON_JS,
+    entryPoints: { karpctl: 'src/cli/main.ts' },
+    plugins: [vendorHeavyPackages, withoutArchiver],
+    // A script from V8's cache cannot `import()`.
+    supported: { 'dynamic-import': false },
+    // The function that start.ts calls.
+    banner: { js: "(function (module, require, importMetaUrl) {'use strict';" },
+    footer: { js: '})' },
   }),
+  build({ ...MODULE, entryPoints: { index: 'src/index.ts' }, splitting: true, plugins: [withoutArchiver] }),
   // CDKTF's tokens do not work across two copies of it, so the construct takes the user's own.
-  build({ ...COMMON, entryPoints: { cdktf: 'src/cdktf.ts' }, external: ['cdktf', 'constructs', '@cdktf/*'] }),
-  buildProvisioner().then(() => undefined),
+  build({ ...MODULE, entryPoints: { cdktf: 'src/cdktf.ts' }, external: ['cdktf', 'constructs', '@cdktf/*'] }),
 ]);
-for (const file of wasm) await copyFile(file, join('dist', basename(file)));
-const inputs = bundles.flatMap((each) => Object.keys(each?.metafile.inputs ?? {}));
-await writeFile(
+const vendors = await build({
+  ...COMMON_JS,
+  entryPoints: Object.fromEntries([...vendored].map((name) => [vendorName(name), name])),
+  banner: { js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
+});
+await provisioner;
+
+// Node reads pure ASCII several times faster. esbuild escapes all else, except in regular expressions.
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync('dist/karpctl.cjs', readFileSync('dist/karpctl.cjs', 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+
+const wasm = WASM.map((file) => createRequire(import.meta.url).resolve(file));
+for (const file of wasm) copyFileSync(file, join('dist', basename(file)));
+const inputs = [...bundles, vendors].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync(
   'dist/THIRD-PARTY-NOTICES.txt',
-  thirdPartyNotices([...inputs, ...wasm.map((file) => file.replaceAll('\\', '/'))]),
+  thirdPartyNotices([...inputs, ...wasm.map((file) => file.replaceAll(sep, '/'))]),
 );
+execFileSync(process.execPath, ['scripts/warm-up.js'], { stdio: 'pipe' });

@@ -1,0 +1,29 @@
+// Runs the everyday commands once, and saves the code that V8 compiled for them. It is plain JavaScript because V8
+// takes that code back only in a process with the same flags, which rules out a TypeScript loader.
+
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { CODE_CACHE, loadBundle } from '../dist/cli.js';
+
+const COMMANDS = [
+  '--help',
+  'init',
+  'render',
+  'render --stdout',
+  'validate',
+  'diff . karpctl.out',
+  'values',
+  'instances',
+];
+
+const { script, exports } = loadBundle();
+const folder = mkdtempSync(join(tmpdir(), 'karpctl-'));
+process.chdir(folder);
+for (const command of COMMANDS) {
+  await exports.main(command.split(' '));
+  if (process.exitCode !== 0) throw new Error(`karpctl ${command} failed.`);
+}
+process.chdir(tmpdir());
+rmSync(folder, { recursive: true });
+writeFileSync(CODE_CACHE, script.createCachedData());
