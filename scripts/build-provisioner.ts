@@ -53,6 +53,8 @@ export async function buildProvisioner(): Promise<void> {
     legalComments: 'eof',
     // node-fetch needs it only on a Node that has no URL class.
     alias: { 'whatwg-url': 'node:url' },
+    // Optional imports of dependencies. Whether they are installed must not change the file.
+    external: ['supports-color', 'encoding'],
     plugins: [
       shakeEc2Shapes,
       standIn('ec2', /^@aws-sdk\/client-ec2$/, folderOf('@aws-sdk/client-ec2', 'dist-es'), [

@@ -1,12 +1,13 @@
 import { hasSecrets } from '../config/config.js';
 import { PROVISIONER_DEFAULTS, type ProvisionerSettings } from '../config/provisioner-settings.js';
+import type { Located } from '../diagnostics/origin.js';
 import { compareQuantities, parseQuantity } from '../karpenter/quantity.js';
 import { withDefaults } from '../karpenter/schema/index.js';
-import type { StringMap } from '../karpenter/types.js';
+import type { EC2NodeClass, NodePool, StringMap } from '../karpenter/types.js';
 import type { Lowered } from '../lower/fleet.js';
 import { packageVersion } from '../package-files.js';
 import { maskSensitive } from '../values/sensitive.js';
-import type { ValueMap } from '../values/value.js';
+import { withPath, type ValueMap } from '../values/value.js';
 
 /** `kubectl apply` and Argo CD copy an object into an annotation, and annotations hold 256 KiB. */
 const PART_BYTES = 200_000;
@@ -56,11 +57,17 @@ function jsonLine(object: ValueMap): string {
   return json.replace(/[^ -~]|</g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** The controller finds the live object by its kind and name, so those always stay. */
+function masked(object: Located<NodePool | EC2NodeClass>): ValueMap {
+  const { apiVersion, kind, metadata } = object.value;
+  return withPath({ ...maskSensitive(object), apiVersion, kind }, ['metadata', 'name'], metadata.name);
+}
+
 /** The objects as the API server will store them, with a placeholder for each secret. */
 function renderedLines({ config, fleet, version }: Lowered): string[] {
   const masking = hasSecrets(config);
   return [...fleet.nodeClasses, ...fleet.nodePools].map((object) =>
-    jsonLine(withDefaults(masking ? maskSensitive(object) : object.value, version)),
+    jsonLine(withDefaults(masking ? masked(object) : object.value, version)),
   );
 }
 
