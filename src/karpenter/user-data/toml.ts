@@ -18,7 +18,7 @@ export function tomlAt(root: TomlValue | undefined, path: readonly string[]): To
 export function readToml(text: string): TomlTable | Flaw {
   const { parse, TomlError } = loadTomlLibrary();
   try {
-    return parse(text, { integersAsBigInt: true }) as TomlTable;
+    return parse(text, { integersAsBigInt: true });
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const lineStart = text.split('\n', error.line - 1).reduce((offset, line) => offset + line.length + 1, 0);
