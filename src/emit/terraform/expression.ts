@@ -1,5 +1,6 @@
 import { Token, type IResolvable } from 'cdktf';
 import { indent, printValue } from './hcl/print.js';
+import { resolveData } from './resolve.js';
 
 function printExpression(pieces: readonly string[], values: readonly unknown[]): string {
   // A template literal that spans lines carries the source's indentation, which its last line shows.
@@ -21,13 +22,11 @@ export function hcl(pieces: TemplateStringsArray, ...values: readonly unknown[])
     resolve(context) {
       const nested = context.suppressBraces === true;
       context.suppressBraces = false;
-      context.registerPostProcessor({
-        postProcess(resolved: readonly unknown[]) {
-          const expression = printExpression(pieces, resolved);
-          return nested ? expression : `\${${expression}}`;
-        },
-      });
-      return values;
+      const resolved = values.map((value) => resolveData(value, (part) => context.resolve(part)));
+      const expression = printExpression(pieces, resolved);
+      // CDKTF would search a returned text for tokens once more, but leaves a post-processor's alone.
+      context.registerPostProcessor({ postProcess: () => (nested ? expression : `\${${expression}}`) });
+      return null;
     },
   };
 }

@@ -3,6 +3,7 @@ import { Construct, type Node } from 'constructs';
 import type { OutputFile } from '../output.js';
 import { printBlock, printComment, printValue, type Block, type JsonObject } from './hcl/print.js';
 import { commentOf, fileOf } from './layout.js';
+import { resolveData } from './resolve.js';
 
 /** How many labels follow each kind of block that a stack prints. */
 const LABELS: Readonly<Record<string, number>> = {
@@ -51,7 +52,9 @@ class PrintedStack extends TerraformStack {
     const options = { scope: this, resolver: new DefaultTokenResolver(new StringConcat()) };
     for (const element of this.node.findAll()) {
       if (!(element instanceof TerraformElement)) continue;
-      const block = blockOf(Tokenization.resolve(element.toTerraform(), options) as JsonObject);
+      const block = blockOf(
+        resolveData(element.toTerraform(), (part) => Tokenization.resolve(part, options)) as JsonObject,
+      );
       const file = block.type === 'variable' || block.type === 'output' ? `${block.type}s.tf` : fileOf(element);
       const blocks = files.get(file) ?? [];
       files.set(file, append(blocks, { ...block, comment: commentOf(element) }));
