@@ -4,6 +4,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { compile, environmentsOf, type Compilation, type CompileOptions } from '../compile.js';
 import { codes as configCodes } from '../config/codes.js';
 import { DND_IT_COMPAT, type Compat, type Ignore } from '../config/options.js';
+import { ReadCache } from '../config/read-cache.js';
 import { failure, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { formatDiagnostics } from '../diagnostics/text.js';
 import type { HelmFlags } from '../values/layer.js';
@@ -85,7 +86,8 @@ export function compileOptions(config: string | undefined, flags: CompileFlags):
 /** The options of each environment, for `--all-envs`. */
 export async function eachEnvironment(options: CompileOptions): Promise<(CompileOptions & { env: string })[]> {
   const names = await environmentsOf(options);
-  if (names.length > 0) return names.map((env) => ({ ...options, env }));
+  const cache = new ReadCache();
+  if (names.length > 0) return names.map((env) => ({ ...options, env, cache }));
   throw failure(configCodes.unknownEnvironment, {
     origin: { kind: 'flag', flag: '--all-envs' },
     message: 'The config declares no environments.',

@@ -12,6 +12,7 @@ import { readDocuments } from './documents/read.js';
 import { environmentNames, withEnvironment } from './environment.js';
 import type { ConfigOptions } from './options.js';
 import { readProject } from './project.js';
+import { ReadCache } from './read-cache.js';
 import { releaseLayers } from './release.js';
 import { settingsSchema } from './schema.js';
 import { checkShape } from './shape.js';
@@ -33,7 +34,8 @@ function withFlags(source: Located<ValueMap>, options: ConfigOptions): Located<V
 
 /** Reads a config and all that it names. Gives nothing where its own keys are wrong, which it reports. */
 export async function loadConfig(options: ConfigOptions, report: Report): Promise<Config | undefined> {
-  const { root, ...project } = await readProject(options, report);
+  const cache = options.cache ?? new ReadCache();
+  const { root, ...project } = await cache.once('the config', (own) => readProject(options, own), report);
   const environments = environmentNames(root);
   const source = withFlags(withEnvironment(root, options.env), options);
   const settings = checkShape(source, settingsSchema, report);
@@ -49,7 +51,7 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
   if (!settings) return undefined;
 
   const helm = options.helm ?? 3;
-  const reading = { folder: project.folder, helm, vars: { ...(settings.vars as ValueMap), ...options.vars } };
+  const reading = { folder: project.folder, cache, helm, vars: { ...(settings.vars as ValueMap), ...options.vars } };
   const layersOf = async (release: 'controller' | 'resources', path: Path): Promise<Layer[]> => {
     const value = getPath(settings, path);
     const own = isMap(value)

@@ -1,4 +1,5 @@
 import type { HelmFlags, HelmVersion } from '../values/layer.js';
+import type { ReadCache } from './read-cache.js';
 
 /** The only earlier chart whose results karpctl can reproduce. */
 export const DND_IT_COMPAT = 'dnd-it-1.0.3';
@@ -20,6 +21,8 @@ export interface ConfigOptions extends HelmFlags {
   readonly optional?: boolean | undefined;
   /** The release that Helm's six flags apply to. The default is `resources`. */
   readonly release?: 'resources' | 'controller' | undefined;
+  /** Shared by the compilations of several environments, which then read each file once. */
+  readonly cache?: ReadCache | undefined;
   readonly env?: string | undefined;
   /** For `*.hbs` values files and HCL. */
   readonly vars?: Readonly<Record<string, string>> | undefined;

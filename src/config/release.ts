@@ -6,9 +6,11 @@ import type { HelmVersion, Layer } from '../values/layer.js';
 import { releaseSetLayers } from '../values/release.js';
 import { readSource } from '../values/source.js';
 import { isMap, type Value, type ValueMap } from '../values/value.js';
+import type { ReadCache } from './read-cache.js';
 
 export interface ReleaseOptions {
   readonly folder: string;
+  readonly cache: ReadCache;
   readonly helm: HelmVersion;
   readonly vars: ValueMap;
 }
@@ -35,8 +37,13 @@ async function itemLayers(
   if (typeof value !== 'string') return [];
   const reading = { ...options, reader: 'provider' } as const;
   if (isPath(value)) {
-    const file = attempt(report, () => readSource(resolve(options.folder, value), site));
-    return file ? fileLayers(file, reading, report) : [];
+    const path = resolve(options.folder, value);
+    const read = async (own: Report): Promise<Layer[]> => {
+      const file = attempt(own, () => readSource(path, site));
+      return file ? fileLayers(file, reading, own) : [];
+    };
+    // A template depends on its environment's variables.
+    return value.endsWith('.hbs') ? read(report) : options.cache.once(path, read, report);
   }
   const { origin } = site;
   const originAt = origin && ((offset: number): Origin => origin.within?.(offset) ?? origin);
