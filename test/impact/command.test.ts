@@ -151,6 +151,18 @@ describe('sensitive values', () => {
     expect(impacts.default).toBe('some');
     expect(stdout).not.toMatch(/[cr]6a/);
   });
+
+  test.each([
+    [USER_DATA, 'hunter1', 'unknown'],
+    ['ec2NodeClasses.default.kubelet.maxPods', '77', 'unknown'],
+    ['nodePools.default.labels.team', 'hunter1', 'unknown'],
+    ['nodePools.default.limits.cpu', '77', 'none'],
+  ])('in an output folder, at %s', async (name, value, impact) => {
+    const folder = pair(secret(name, value), secret(name, value));
+    await render(folder, 'old', 'new');
+    expect((await diffIn(folder, 'old/karpctl.out', 'new/karpctl.out')).impacts.default).toBe(impact);
+    expect((await diffIn(folder, 'old/karpctl.out', 'new')).impacts.default).toBe(impact);
+  });
 });
 
 describe('Markdown', () => {
