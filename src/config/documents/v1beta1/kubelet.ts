@@ -10,7 +10,7 @@ import { codes } from '../codes.js';
 import { copied, documentId, edited, type Document } from '../document.js';
 import { KUBELET_ANNOTATION } from './annotations.js';
 import type { Purpose } from './conversion.js';
-import { CLASS_GROUP, CLASS_REF, POOL_KUBELET } from './node-pool.js';
+import { CLASS_REF, classNameOf, POOL_KUBELET } from './node-pool.js';
 
 const CLASS_KUBELET = ['spec', 'kubelet'];
 /** A class's name is also the value of a label on its nodes. */
@@ -29,11 +29,6 @@ function nameOf({ value }: Document): string {
 function settingsAt({ value }: Document, path: string[]): Value | undefined {
   const kubelet = getPath(value, path);
   return isOmitted('kubelet', kubelet) ? undefined : kubelet;
-}
-
-function classNameOf({ value }: Document): Value | undefined {
-  const [group, name] = ['group', 'name'].map((key) => getPath(value, [...CLASS_REF, key]));
-  return (group ?? CLASS_GROUP) === CLASS_GROUP ? name : undefined;
 }
 
 function groupsOf(pools: readonly Document[], kubeletOf: (pool: Document) => Value | undefined): Group[] {

@@ -1,4 +1,4 @@
-import { getPath, isMap } from '../../../values/value.js';
+import { getPath, isMap, type Value } from '../../../values/value.js';
 import { CLASS, isOmitted } from '../../entries.js';
 import { codes } from '../codes.js';
 import { copied, derived, edited, type Document } from '../document.js';
@@ -9,10 +9,16 @@ const TEMPLATE = ['spec', 'template', 'spec'];
 const DISRUPTION = ['spec', 'disruption'];
 export const CLASS_REF = [...TEMPLATE, 'nodeClassRef'];
 export const POOL_KUBELET = [...TEMPLATE, 'kubelet'];
-export const CLASS_GROUP = groupOf(CLASS.apiVersion);
+const CLASS_GROUP = groupOf(CLASS.apiVersion);
 
 function groupOf(apiVersion: string): string {
   return apiVersion.replace(/\/.*/s, '');
+}
+
+/** The EC2NodeClass that a v1 pool names, unless its class is another provider's. */
+export function classNameOf({ value }: Document): Value | undefined {
+  const [group, name] = ['group', 'name'].map((key) => getPath(value, [...CLASS_REF, key]));
+  return (group ?? CLASS_GROUP) === CLASS_GROUP ? name : undefined;
 }
 
 function convertClassRef(pool: Document, { changes }: Conversion): Document {

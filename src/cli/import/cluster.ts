@@ -1,0 +1,61 @@
+// The source `--cluster`. It only reads.
+
+import type { Report } from '../../diagnostics/diagnostic.js';
+import type { Located } from '../../diagnostics/origin.js';
+import { connect, hasStatus, type Cluster } from '../../deploy/cluster/client.js';
+import type { KubeconfigOptions } from '../../deploy/cluster/kubeconfig.js';
+import { NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../../deploy/cluster/resources.js';
+import { readControllers } from '../../deploy/live.js';
+import { codes } from '../../importer/codes.js';
+import type { Facts } from '../../importer/facts.js';
+import { KINDS } from '../../karpenter/schema/kinds.js';
+import { objectId } from '../../karpenter/types.js';
+import type { ValueMap } from '../../values/value.js';
+
+const EKS_ARN = /^arn:aws[a-z-]*:eks:([a-z\d-]+):\d{12}:cluster\/([\w-]+)$/;
+const EKS_ENDPOINT = /\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.(?:eks\.amazonaws\.com(?:\.cn)?|api\.aws)(?::\d+)?\/?$/;
+
+/** Karpenter before 1.0 serves only v1beta1. */
+async function readKind(
+  cluster: Cluster,
+  { apiVersion, kind }: Pick<Resource, 'apiVersion' | 'kind'>,
+): Promise<LiveObject[]> {
+  const resource = (await cluster.resource(apiVersion, kind)) ?? (await cluster.resource(`${apiVersion}beta1`, kind));
+  return resource ? (await cluster.snapshot(resource)).items : [];
+}
+
+/** For what an import can do without. */
+async function ifAllowed(what: string, reading: Promise<LiveObject[]>, report: Report): Promise<LiveObject[]> {
+  return reading.catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw error;
+    report(codes.unknown, { message: `You may not list ${what}, so the import goes without.` });
+    return [];
+  });
+}
+
+/** `aws eks update-kubeconfig` names a cluster by its ARN, and an endpoint of EKS holds its region. */
+export function kubeconfigFacts(entry: string, server: string): Facts {
+  const [, region = EKS_ENDPOINT.exec(server)?.[1], name] = EKS_ARN.exec(entry) ?? [];
+  return { name, region };
+}
+
+function located(object: LiveObject): Located<ValueMap> {
+  const origin = { kind: 'built-in', name: `the cluster's ${objectId(object)}` } as const;
+  return { value: object as ValueMap, locate: (path) => ({ origin, path }) };
+}
+
+export async function readCluster(
+  options: KubeconfigOptions,
+  report: Report,
+): Promise<{ documents: Located<ValueMap>[]; connection: Facts }> {
+  const cluster = connect(options);
+  const [kubernetesVersion, ...lists] = await Promise.all([
+    cluster.version(),
+    readKind(cluster, NODE_POOLS),
+    readKind(cluster, NODE_CLASSES),
+    ifAllowed('NodeOverlays', readKind(cluster, { ...KINDS.NodeOverlay, kind: 'NodeOverlay' }), report),
+    ifAllowed("Deployments to find Karpenter's controller", readControllers(cluster), report),
+  ]);
+  const facts = kubeconfigFacts(cluster.config.getCurrentCluster()?.name ?? '', cluster.server);
+  return { documents: lists.flat().map(located), connection: { ...facts, kubernetesVersion } };
+}

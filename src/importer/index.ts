@@ -1,0 +1,140 @@
+import { RULE_CODES } from '../check/index.js';
+import { inReadingOrder } from '../check/present.js';
+import type { Compilation } from '../compile.js';
+import { documentId, type Document } from '../config/documents/document.js';
+import { objectPath } from '../config/entries.js';
+import type { Ignore } from '../config/options.js';
+import { attempt, hasErrors, KarpctlError, reportTo, type Diagnostic, type Report } from '../diagnostics/diagnostic.js';
+import type { Located, Site } from '../diagnostics/origin.js';
+import { listed } from '../diagnostics/wording.js';
+import { resolveVersion, type KarpenterVersion } from '../karpenter/version.js';
+import type { ValueMap } from '../values/value.js';
+import { reportCaveats } from './caveats.js';
+import { codes } from './codes.js';
+import { configText, type Draft } from './config-text.js';
+import { clusterInTags, isController, mergedFacts, observedFacts, withStated, type Facts } from './facts.js';
+import { entryKindOf, importableObjects } from './objects.js';
+import { commonRole, importedValues } from './values.js';
+import { analyzeText, reportDifferences } from './verify.js';
+
+export interface ImportOptions {
+  /** What the user says of the cluster. It wins over all else. */
+  readonly stated?: Facts | undefined;
+  /** What the connection to the cluster shows. */
+  readonly connection?: Facts | undefined;
+  /** The problems found while the sources were read. */
+  readonly diagnostics?: readonly Diagnostic[] | undefined;
+}
+
+export interface Imported {
+  /** The text of `karpctl.yaml`. */
+  readonly text: string;
+  /** That text, compiled. Its diagnostics are what `validate` will say. */
+  readonly compilation: Compilation;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+function factsOf(documents: readonly Located<ValueMap>[], options: ImportOptions, report: Report): Facts {
+  const seen = mergedFacts(observedFacts(documents.map(({ value }) => value)), options.connection ?? {});
+  if (!seen.karpenterVersion?.startsWith('0.')) return withStated(seen, options.stated ?? {}, report);
+  report(codes.oldKarpenter, {
+    message: `The cluster runs Karpenter ${seen.karpenterVersion}, which cannot take v1 objects.`,
+    fix: "Upgrade it to 1.0 by Karpenter's v1 migration guide before you apply this config.",
+  });
+  return withStated({ ...seen, karpenterVersion: '1.0' }, options.stated ?? {}, report);
+}
+
+function versionOf({ karpenterVersion: text }: Facts, { stated }: ImportOptions, report: Report): KarpenterVersion {
+  const site: Site =
+    stated?.karpenterVersion === undefined ? {} : { origin: { kind: 'flag', flag: `--karpenter-version ${text}` } };
+  return resolveVersion(text, site, report);
+}
+
+function reportUnknown({ region, karpenterVersion }: Facts, report: Report): void {
+  const unknown = [
+    ...(karpenterVersion === undefined ? [["Karpenter's version", '--karpenter-version'] as const] : []),
+    ...(region === undefined ? [['the region', '--region'] as const] : []),
+  ];
+  if (unknown.length === 0) return;
+  report(codes.unknown, {
+    message: `The sources do not show ${listed(
+      unknown.map(([fact]) => fact),
+      'or',
+    )}.`,
+    fix: `Add that to the config, or import with ${listed(unknown.map(([, flag]) => flag))}.`,
+  });
+}
+
+/** A diagnostic of the unwritten config, at the line of the source that it goes back to. */
+function atSource(found: Diagnostic, objects: readonly Document[]): Diagnostic {
+  const object = objects.find((each) => documentId(each) === found.object);
+  const kind = object && entryKindOf(object);
+  const [section, , ...path] = found.path ?? [];
+  if (!object || !kind) return { ...found, origin: undefined };
+  return { ...found, origin: undefined, ...object.locate(objectPath(kind, section === kind.section ? path : [])) };
+}
+
+/** The objects may be running, so a rule's error must not keep them from being taken over as they are. */
+function silence(errors: readonly Diagnostic[], report: Report): Ignore[] {
+  // A missing class has a warning of its own.
+  for (const error of errors.filter(({ path }) => !path?.includes('nodeClassRef'))) {
+    const message = `${error.message} The config silences this error, ${error.code}.`;
+    report(codes.silenced, { ...error, severity: 'warning', message });
+  }
+  return [...new Map(errors.map(({ code, object }) => [`${code} ${object}`, { code, object }])).values()];
+}
+
+async function compileDraft(
+  draft: Draft,
+  objects: readonly Document[],
+  report: Report,
+): Promise<Pick<Imported, 'text' | 'compilation'>> {
+  const text = configText(draft);
+  const { compilation, diagnostics } = await analyzeText(text);
+  if (compilation) return { text, compilation };
+  const errors = diagnostics.filter(({ severity }) => severity === 'error').map((each) => atSource(each, objects));
+  const fatal = errors.filter(({ code }) => draft.ignore.length > 0 || !RULE_CODES.has(code));
+  if (fatal.length > 0) throw new KarpctlError(fatal);
+  return compileDraft({ ...draft, ignore: silence(errors, report) }, objects, report);
+}
+
+/**
+ * Turns Kubernetes documents into the text of a config that renders exactly their pools and classes. Throws a
+ * `KarpctlError` with every diagnostic where it cannot.
+ */
+export async function importConfig(
+  documents: readonly Located<ValueMap>[],
+  options: ImportOptions = {},
+): Promise<Imported> {
+  const found = [...(options.diagnostics ?? [])];
+  const report = reportTo(found);
+  const stopOnError = (): void => {
+    if (hasErrors(found)) throw new KarpctlError(inReadingOrder(found));
+  };
+  const known = factsOf(documents, options, report);
+  const version = versionOf(known, options, report);
+  const objects = importableObjects(
+    documents.filter(({ value }) => !isController(value)),
+    version,
+    report,
+  );
+  if (!hasErrors(found) && !objects.some(entryKindOf)) {
+    report(codes.nothing, {
+      message: 'There is no NodePool and no EC2NodeClass to import.',
+      fix: 'Name their manifests, or check the context of your kubeconfig. Helm values and HCL need no import: karpctl reads them as they are.',
+    });
+  }
+  stopOnError();
+  reportCaveats(objects, report);
+  const name = known.name ?? attempt(report, () => clusterInTags(objects)) ?? '';
+  stopOnError();
+
+  const facts = { ...known, name, karpenterVersion: known.karpenterVersion && version.release };
+  const nodeRole = commonRole(objects);
+  const draft = { facts, nodeRole, values: importedValues(objects, name, nodeRole), ignore: [] };
+  const { text, compilation } = await compileDraft(draft, objects, report);
+  reportDifferences(objects, compilation, report);
+  stopOnError();
+  reportUnknown(facts, report);
+  return { text, compilation, diagnostics: inReadingOrder(found) };
+}
