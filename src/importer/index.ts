@@ -1,5 +1,6 @@
 import { RULE_CODES } from '../check/index.js';
 import { inReadingOrder } from '../check/present.js';
+import { codes as ruleCodes } from '../check/rules/missing-class.js';
 import type { Compilation } from '../compile.js';
 import { documentId, type Document } from '../config/documents/document.js';
 import { objectPath } from '../config/entries.js';
@@ -74,10 +75,14 @@ function atSource(found: Diagnostic, objects: readonly Document[]): Diagnostic {
   return { ...found, origin: undefined, ...object.locate(objectPath(kind, section === kind.section ? path : [])) };
 }
 
+/** The import has a warning of its own for this. */
+function isMissingClass({ code, path }: Diagnostic): boolean {
+  return code === ruleCodes.missingNodeClass.name && path?.at(-1) === 'name';
+}
+
 /** The objects may be running, so a rule's error must not keep them from being taken over as they are. */
 function silence(errors: readonly Diagnostic[], report: Report): Ignore[] {
-  // A missing class has a warning of its own.
-  for (const error of errors.filter(({ path }) => !path?.includes('nodeClassRef'))) {
+  for (const error of errors.filter((each) => !isMissingClass(each))) {
     const message = `${error.message} The config silences this error, ${error.code}.`;
     report(codes.silenced, { ...error, severity: 'warning', message });
   }

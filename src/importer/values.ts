@@ -67,7 +67,7 @@ export function importedValues(objects: readonly Document[], cluster: string, no
   const settings = others.filter(({ value }) => value.kind === SETTING_KIND);
   const extras = others.filter(({ value }) => value.kind !== SETTING_KIND);
   const hasClasses = objects.some(({ value }) => value.kind === CLASS.kind);
-  const sections = {
+  const sections: ValueMap = {
     global: discovers || !hasClasses ? {} : { eksDiscovery: { enabled: false } },
     ...Object.fromEntries(ENTRY_KINDS.map((kind) => [kind.section, sectionOf(kind, objects, globals)])),
     instanceTypeSettings: Object.fromEntries(settings.map(({ value }) => [value.metadata.name, asMap(value.spec)])),
