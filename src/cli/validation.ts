@@ -2,7 +2,7 @@
 
 import { readableWorkloads, WORKLOAD_CODES, workloadDiagnostics } from '../check/topology/index.js';
 import { analyze, type Analysis, type CompileOptions } from '../compile.js';
-import { inputKind } from '../config/input-kind.js';
+import { inputKind, isPoolFile } from '../config/input-kind.js';
 import { diagnostic, failure, KarpctlError, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { diagnosticJson } from '../diagnostics/json.js';
 import { listed } from '../diagnostics/wording.js';
@@ -118,16 +118,21 @@ function analyzeManifests(
 /** Checks each config on its own, and all the manifests together. This is the one place that sorts the arguments. */
 export async function validateInputs(inputs: readonly string[], options: ValidateOptions): Promise<Validation> {
   if (inputs.length === 0) return validateConfig(options);
-  const paths = [...new Set(inputs)];
+  const poolFiles = [...new Set(inputs)].filter(isPoolFile);
+  const paths = [...new Set(inputs)].filter((path) => !poolFiles.includes(path));
   const configs = paths.filter((path) => inputKind(path) === 'config');
   const manifests = paths.filter((path) => !configs.includes(path));
-  if (configs.length === 0) refuseConfigFlags(options);
+  if (configs.length === 0 && manifests.length > 0) refuseConfigFlags(options);
 
   const analysis = manifests.length > 0 ? await analyzeManifests(manifests, configs.length > 0, options) : undefined;
   const documents = options.schemaOnly ? undefined : analysis?.compilation?.fleet.workloads;
   const outside = documents && readableWorkloads(documents);
   const runs: [name: string, validation: Validation][] = [];
   for (const config of configs) runs.push([displayPath(config), await validateConfig({ ...options, config, outside })]);
+  for (const path of poolFiles) {
+    const { validatePools } = await import('./pools/validate.js');
+    runs.push([displayPath(path), validatePools(path, options, configs.length > 0)]);
+  }
   if (analysis) runs.push(['manifests', validateManifests(manifests, analysis, options)]);
   const validations = runs.map(([name, validation]) => (runs.length > 1 ? labelled(validation, name) : validation));
   return {

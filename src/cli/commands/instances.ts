@@ -5,6 +5,7 @@ import { listEveryType, type Listing } from '../../catalog/listing.js';
 import { nodeSettings } from '../../catalog/settings.js';
 import { shippedCatalog } from '../../catalog/store.js';
 import { findConfig } from '../../config/find.js';
+import { isPoolFile } from '../../config/input-kind.js';
 import { diagnostic, failure } from '../../diagnostics/diagnostic.js';
 import { didYouMean, listed } from '../../diagnostics/wording.js';
 import type { NodePool } from '../../karpenter/types.js';
@@ -67,7 +68,8 @@ function everyShippedType(version: string | undefined, io: Io): Found {
 
 async function find(config: string | undefined, flags: Flags, io: Io): Promise<Found> {
   const options = compileOptions(config, flags);
-  if (flags.all && !findConfig(config)) return everyShippedType(options.karpenterVersion, io);
+  if (flags.all && (!findConfig(config) || isPoolFile(config ?? '.')))
+    return everyShippedType(options.karpenterVersion, io);
   // The rules are off, because this command is how a user finds out why one of them fails.
   const compilation = await compileAndReport({ ...options, checks: false }, io);
   const { fleet } = compilation;
@@ -91,13 +93,16 @@ function printText({ catalog, listings }: Found, io: Io): void {
 
 export function define(command: Command, io: Io): void {
   command
-    .argument('[config]', "a config's file or folder (default: the current folder's)")
+    .argument('[config]', "a config's file or folder, or a Nomad pool file (default: the current folder's)")
     .option('--pool <name>', 'the pool to list (default: the only pool, or a summary of all)')
     .addOption(new Option('--all', 'list every type as an AL2023 node; needs no config').conflicts('pool'))
     .addOption(formatOption('text', 'json'));
   addCompileOptions(command);
   addExamples(command, 'karpctl instances --pool default', 'karpctl instances --all --format json');
   command.action(async (config: string | undefined, flags: Flags) => {
+    if (config !== undefined && !flags.all && isPoolFile(config)) {
+      return (await import('../pools/instances.js')).poolInstances(config, flags, io);
+    }
     const found = await find(config, flags, io);
     for (const remark of found.listings.flatMap(remarks)) io.err.write(`${remark}\n`);
     if (flags.format === 'json') io.out.write(writeJson(instancesJson(found.listings, found.catalog)));

@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import { Option, type Command } from 'commander';
 import { inReadingOrder } from '../../check/present.js';
 import { analyze, type Compilation, type CompileOptions } from '../../compile.js';
-import { KarpctlError } from '../../diagnostics/diagnostic.js';
+import { isPoolFile } from '../../config/input-kind.js';
+import { failure, KarpctlError } from '../../diagnostics/diagnostic.js';
 import { count, listed } from '../../diagnostics/wording.js';
 import { fleetManifests, manifestText } from '../../emit/manifests.js';
 import { displayPath } from '../../values/source.js';
+import { codes } from '../codes.js';
 import {
   addCompileOptions,
   compileAndReport,
@@ -21,6 +23,7 @@ interface Flags extends CompileFlags {
   readonly output?: string;
   readonly stdout?: boolean;
   readonly allEnvs?: boolean;
+  readonly cluster?: string;
 }
 
 async function compileEnvironments(options: CompileOptions, io: Io): Promise<Compilation[]> {
@@ -50,6 +53,15 @@ async function write(compilations: readonly Compilation[], { output, allEnvs }: 
 }
 
 async function render(config: string | undefined, flags: Flags, io: Io): Promise<void> {
+  if (config !== undefined && isPoolFile(config)) {
+    return (await import('../pools/render.js')).renderPools(config, flags, io);
+  }
+  if (flags.cluster !== undefined) {
+    throw failure(codes.usage, {
+      message: '--cluster is only for a Nomad pool file.',
+      fix: 'For a config, use --name.',
+    });
+  }
   const options = compileOptions(config, flags);
   if (flags.allEnvs) return write(await compileEnvironments(options, io), flags, io);
   const compilation = await compileAndReport(options, io);
@@ -59,15 +71,17 @@ async function render(config: string | undefined, flags: Flags, io: Io): Promise
 
 export function define(command: Command, io: Io): void {
   command
-    .argument('[config]', "a config's file or folder (default: this folder's)")
+    .argument('[config]', "a config's file or folder, or a Nomad pool file (default: this folder's)")
     .option('-o, --output <dir>', 'the output folder (default: karpctl.out beside the config)')
     .addOption(new Option('--stdout', 'print the manifests, and write nothing').conflicts(['output', 'allEnvs']))
     .addOption(new Option('--all-envs', 'render every environment, into a folder each').conflicts('env'))
+    .option('--cluster <name>', "for a Nomad pool file: the cluster that its host's IAM policy is for")
     .action((config: string | undefined, flags: Flags) => render(config, flags, io));
   addExamples(
     addCompileOptions(command),
     'karpctl render',
     'karpctl render --env prod --set nodePools.default.limits.cpu=500 --stdout',
     'karpctl render --all-envs -o build',
+    'karpctl render nomad-pools.yaml --cluster scaler',
   );
 }

@@ -1,0 +1,38 @@
+// The scaler keeps only integers, booleans and texts, and passes no boolean on to a provider.
+
+import type { Report } from '../../diagnostics/diagnostic.js';
+import type { Located } from '../../diagnostics/origin.js';
+import { startsWith, type Path } from '../../diagnostics/path.js';
+import { isMap, type Value } from '../../values/value.js';
+import { codes } from '../codes.js';
+import { PARAMS } from '../pool.js';
+
+const INTEGER = /^[+-]?([\d_]+|0x[\da-f_]+|0o[0-7_]+|0b[01_]+)$/i;
+
+/** Warns of each scalar of a pool that the scaler fails on or misreads. */
+export function checkScalars(entry: Located<Value>, report: Report, value = entry.value, path: Path = []): void {
+  if (typeof value === 'string') return;
+  if (Array.isArray(value) || isMap(value)) {
+    const items = Array.isArray(value) ? value.entries() : Object.entries(value);
+    for (const [step, item] of items) checkScalars(entry, report, item, [...path, step]);
+    return;
+  }
+  const site = entry.locate(path);
+  const spelling = site.origin?.spelling ?? String(value);
+  const warn = (message: string, fix: string): void => report(codes.scalerDiffers, { ...site, message, fix });
+  const inParams = startsWith(path, PARAMS);
+  if (value === null) {
+    warn('The scaler fails on a file with an empty value.', 'Give it a value, or remove it.');
+  } else if (typeof value === 'boolean') {
+    // `yes` and `on` are texts to the scaler's YAML reader.
+    const isLost = inParams && /^(true|false)$/i.test(spelling);
+    if (isLost) warn(`The scaler loses a bare ${spelling} in params.`, `Write "${spelling}", in quotes.`);
+  } else if (!INTEGER.test(spelling)) {
+    warn(
+      `The scaler refuses a file with a bare fraction such as ${spelling}.`,
+      'Write a whole number, or a text in quotes.',
+    );
+  } else if (inParams && path.length === PARAMS.length + 1 && /^(profile|launchtemplate)$/.test(String(path.at(-1)))) {
+    warn(`The scaler refuses a bare number as ${path.at(-1)}.`, `Write "${spelling}", in quotes.`);
+  }
+}
