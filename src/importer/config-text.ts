@@ -61,7 +61,7 @@ function settingComments({ facts, nodeRole }: Draft): Comment[] {
     },
     {
       path: ['terraform', 'controller'],
-      text: 'The controller, the CRDs, its role and its queue stay with whatever manages them now.',
+      text: 'The controller, its role, its queue and the CRDs stay with whatever manages them now.',
     },
     {
       path: ['terraform', 'nodeRole'],

@@ -67,7 +67,9 @@ export function reportDifferences(objects: readonly Document[], compilation: Com
     const path = firstDifference(expectedOf(object, found), found);
     if (!path) continue;
     const message = `The config would not give ${formatPath(path)} of ${id} back exactly.`;
-    report(codes.inexact, { ...object.locate(path), object: id, message, fix });
+    const isHuge = typeof getPath(object.value, path) === 'bigint';
+    const remedy = isHuge ? 'Helm rounds a number this large. Put it in quotes.' : fix;
+    report(codes.inexact, { ...object.locate(path), object: id, message, fix: remedy });
   }
   for (const id of rendered.keys()) report(codes.inexact, { object: id, message: `The config would add ${id}.`, fix });
 }

@@ -22,6 +22,18 @@ const CLASS = discovering('demo');
 const POOL = pool({ 'T.nodeClassRef.name': 'web' });
 const text = (...objects: object[]) => objects.map((object) => stringify(object)).join('---\n');
 
+function controller(version: string) {
+  const container = {
+    name: 'controller',
+    image: `registry.example:5000/karpenter/controller:${version}@sha256:00`,
+    env: [{ name: 'CLUSTER_NAME', value: 'prod' }],
+  };
+  return {
+    ...{ apiVersion: 'apps/v1', kind: 'Deployment', spec: { template: { spec: { containers: [container] } } } },
+    metadata: { name: 'karpenter', namespace: 'karpenter', labels: { 'app.kubernetes.io/name': 'karpenter' } },
+  };
+}
+
 async function imported(source: string, ...flags: string[]) {
   const folder = project({ 'in.yaml': source });
   const { exitCode, stderr } = await karpctl(folder, ['import', 'in.yaml', '-o', 'out', ...flags]);
@@ -59,21 +71,17 @@ describe('import', () => {
     const metadata = {
       ...{ name: 'web', uid: 'u', resourceVersion: '7', finalizers: ['karpenter.k8s.aws/termination'] },
       labels: { team: 'web', 'app.kubernetes.io/managed-by': 'Helm', 'app.kubernetes.io/instance': 'old' },
-      annotations: { owner: 'a', 'karpenter.k8s.aws/ec2nodeclass-hash': '1', 'argocd.argoproj.io/tracking-id': 'x' },
+      annotations: {
+        owner: 'a',
+        'helm.sh/hook': 'post-upgrade',
+        'karpenter.k8s.aws/ec2nodeclass-hash': '1',
+        'argocd.argoproj.io/tracking-id': 'x',
+      },
     };
     const status = { subnets: [{ id: 'subnet-1', zone: 'us-west-2-lax-1a' }] };
-    const container = {
-      name: 'controller',
-      image: 'registry.example:5000/karpenter/controller:1.8.2@sha256:00',
-      env: [{ name: 'CLUSTER_NAME', value: 'prod' }],
-    };
-    const controller = {
-      ...{ apiVersion: 'apps/v1', kind: 'Deployment', spec: { template: { spec: { containers: [container] } } } },
-      metadata: { name: 'karpenter', namespace: 'karpenter', labels: { 'app.kubernetes.io/name': 'karpenter' } },
-    };
     const claim = { ...POOL, kind: 'NodeClaim' };
     const leaving = { ...POOL, metadata: { name: 'old', deletionTimestamp: '2025-01-01T00:00:00Z' } };
-    const items = [POOL, { ...CLASS, metadata, status }, overlay(), controller, claim, leaving];
+    const items = [POOL, { ...CLASS, metadata, status }, overlay(), controller('1.8.2'), claim, leaving];
     const { config, objects, problems } = await imported(text({ apiVersion: 'v1', kind: 'List', items }));
     expect(problems).toEqual(['import-left-out']);
     expect(Object.keys(objects).sort()).toEqual(['EC2NodeClass/web', 'NodeOverlay/web', 'NodePool/web']);
@@ -97,6 +105,12 @@ describe('import', () => {
     ['prod', 'https://eu-west-1.example.com', undefined, undefined],
   ])('reads from the kubeconfig entry %s at %s only what is certain', (entry, server, name, region) => {
     expect(kubeconfigFacts(entry, server)).toEqual({ name, region });
+  });
+
+  it('warns of a controller that is too old, or of another cluster', async () => {
+    const { problems, config } = await imported(text(POOL, CLASS, controller('0.37.0')), '--name', 'demo');
+    expect(problems).toEqual(['import-old-karpenter', 'import-other-cluster']);
+    expect(config.karpenter.version).toMatch(/^1\.0\./);
   });
 
   it('asks for the name where the tags give none, or two', async () => {
@@ -130,6 +144,11 @@ describe('import', () => {
   it.each([
     ['an invalid object', text(pool({ 'spec.weight': 500 }), CLASS), 'invalid-value'],
     ['two objects of one name', text(POOL, CLASS, discovering('other')), 'duplicate-document'],
+    [
+      'a number that Helm would round',
+      text(pool({ 'T.nodeClassRef.name': 'web', 'spec.limits.memory': 2n ** 53n + 1n }), CLASS),
+      'import-not-exact',
+    ],
     ['no object', 'nodePools: {}\n', 'import-nothing-found'],
     ['a Provisioner', text({ ...POOL, apiVersion: 'karpenter.sh/v1alpha5', kind: 'Provisioner' }), 'alpha-document'],
   ])('writes nothing for %s', async (_, source, code) => {

@@ -17,6 +17,9 @@ const BOOKKEEPING: ReadonlySet<string> = new Set([
   'karpctl/unsettled',
 ]);
 
+/** In karpctl's chart, a hook would be no part of the release, and Helm would delete it each time that it runs. */
+const HELM_HOOK = /^helm\.sh\/hook(-|$)/;
+
 export const AUTHORED_FIELDS: readonly string[] = ['name', 'namespace', 'labels', 'annotations'];
 
 export const SERVER_FIELDS: readonly string[] = [
@@ -29,7 +32,9 @@ export function authoredMetadata(metadata: ValueMap, isForeign?: (key: string) =
   const entries = Object.entries(metadata).flatMap(([key, value]): [string, Value][] => {
     if (SERVER_FIELDS.includes(key)) return [];
     if (!isMap(value)) return [[key, value]];
-    const kept = Object.entries(value).filter(([name]) => !BOOKKEEPING.has(name) && !isForeign?.(name));
+    const kept = Object.entries(value).filter(
+      ([name]) => !BOOKKEEPING.has(name) && !HELM_HOOK.test(name) && !isForeign?.(name),
+    );
     return kept.length > 0 ? [[key, Object.fromEntries(kept)]] : [];
   });
   return Object.fromEntries(entries);
