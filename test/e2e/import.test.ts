@@ -49,6 +49,15 @@ describeWith(['terraform', 'helm', 'cluster', 'aws'], 'import --cluster', () => 
   test('then apply --adopt changes no spec and no UID, and creates nothing in AWS', async () => {
     const { box, cluster, aws, karpctl, addClaim, apply, planJson } = await startStack({}, { crds: undefined });
     rmSync(box.path('karpctl.json'));
+    const role = { Action: 'CreateRole', Version: '2010-05-08', RoleName: 'node', AssumeRolePolicyDocument: '{}' };
+    const authorization =
+      'AWS4-HMAC-SHA256 Credential=test/20250101/us-east-1/iam/aws4_request, SignedHeaders=host, Signature=0';
+    const created = await fetch(aws.url, {
+      method: 'POST',
+      headers: { authorization },
+      body: new URLSearchParams(role),
+    });
+    expect(created.status).toBe(200);
     const list = (items: object[]) => items.map((item) => JSON.stringify(item)).join('\n---\n');
     box.write({
       'objects.yaml': list([...BY_KUBECTL, CONTROLLER]),
