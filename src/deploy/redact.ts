@@ -15,7 +15,8 @@ function spellings(secret: string): string[] {
 }
 
 function pattern(text: string): string {
-  const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  // Terraform wraps the lines of its errors.
+  const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
   return text.length >= DISTINCTIVE_LENGTH ? literal : `(?<![\\w./-])${literal}(?![\\w/-]|\\.\\w)`;
 }
 

@@ -62,6 +62,7 @@ describe('secrets', () => {
     const redactor = new Redactor().add(['first <line>\nsecond "line"', '42']);
     expect(redactor.hide('a second "line" b')).toBe('a (sensitive value) b');
     expect(redactor.hide('"first \\u003cline\\u003e\\nsecond \\"line\\""')).toBe('"(sensitive value)"');
+    expect(redactor.hide('a second\n  "line" b')).toBe('a (sensitive value) b');
     expect(redactor.hide('got 42, not 1420 or 1.42')).toBe('got (sensitive value), not 1420 or 1.42');
     expect([redactor.finds({ a: [42] }), redactor.finds({ a: [420] })]).toEqual([true, false]);
   });

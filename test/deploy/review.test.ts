@@ -184,6 +184,11 @@ describe('a hand edit', () => {
     ]);
   });
 
+  it('that is deleting a class gets a warning', async () => {
+    const going = edited(owned(NODE_CLASS), 'metadata.deletionTimestamp', '2026-01-01T00:00:00Z');
+    expect((await judged({ cluster: [going, owned(WEB)] })).found).toMatchObject([{ object: 'EC2NodeClass/default' }]);
+  });
+
   it('that deleted a pool is mended by an upgrade, or on request', async () => {
     const gone = { cluster: [owned(NODE_CLASS)], live: { claims: [] } };
     expect(await judged(gone)).toMatchObject({ pools: { web: 'created' }, codes: [] });

@@ -135,12 +135,12 @@ export function planJson(
 ): object {
   return {
     cluster: proposal.clusterArn,
-    changed,
     clusterRead: review.known,
     resources: proposal.changes.map(({ address, action, imported }) => ({ address, action, imported })),
     retainedPlacementGroups: retainedGroups(proposal),
     steps: ownSteps(proposal, review),
     ...impactJson(review.impact),
+    changed,
     needs: neededFlags(review),
     diagnostics: diagnostics.map(diagnosticJson),
   };

@@ -89,7 +89,7 @@ export async function execute(
   }
   await markUnsettled(cluster, review.writes, target.namespace);
   await adopt(session, cluster, review.adoption, onTaken);
-  await stopProvisioner(cluster, proposal);
+  if (!target.releases.includes('provisioner')) await stopProvisioner(cluster, proposal);
 
   if (proposal.hasChanges) await terraform.apply(file, args);
 

@@ -99,6 +99,17 @@ export function reportLeftAlone({ edits, unmanaged }: Forecast, report: Report):
   if (pools.length > 0) report(codes.unmanaged, { message: `Not in the config, and not deleted: ${idsOf(pools)}.` });
 }
 
+/** Helm patches such an object without complaint, and then it is gone. */
+export function reportTerminating({ existing }: Live, report: Report): void {
+  for (const { object } of existing.resources.filter(({ object }) => object.metadata.deletionTimestamp)) {
+    report(codes.handEdit, {
+      object: objectId(object),
+      message: `${objectId(object)} is being deleted, and no apply can stop that.`,
+      fix: 'Once it is gone, "karpctl apply --revert-edits" creates it again.',
+    });
+  }
+}
+
 /** Such nodes need no flag, since the plan is not why they go. A wider budget does let them go sooner. */
 export function reportDrifted({ claims }: Live, { pools }: FleetImpact, report: Report): void {
   const drifted = claims.filter(

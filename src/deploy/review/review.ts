@@ -77,6 +77,7 @@ export async function judge(
   findings.reportRefusals(impact, report);
   reportCaveats(adoption, report);
   findings.reportLeftAlone(outcome, report);
+  findings.reportTerminating(live, report);
   findings.reportDrifted(live, impact, report);
   for (const message of doubts) report(codes.impactUnknown, { message });
 

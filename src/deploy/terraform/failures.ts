@@ -30,6 +30,16 @@ function lockFailure(run: FailedRun): KarpctlError {
   });
 }
 
+function applyAdvice(run: FailedRun): string {
+  const again = 'What was done is in the state. Mend the cause, and run the command again.';
+  if (!/EntityAlreadyExists|ResourceInUseException|QueueAlreadyExists|QueueNameExists/.test(run.stderr)) return again;
+  return [
+    'AWS already has something of that name. Use it as it is, with terraform.nodeRole, controllerRole or queue,',
+    `or take it over with: ${engineCommand(run, 'import ADDRESS ID')}`,
+    again,
+  ].join('\n');
+}
+
 /** Words the failures that have one known next step, and quotes the rest. */
 export function engineFailure(run: FailedRun): KarpctlError {
   const { engine, command, stderr } = run;
@@ -63,10 +73,9 @@ export function engineFailure(run: FailedRun): KarpctlError {
       fix: 'Make a new plan.',
     });
   }
-  const changing = command === 'apply' || command === 'destroy';
   return failure(codes.engineFailed, {
     message: `${engine.command} ${command} failed:\n\n${stderr.trim().replace(/^(?=.)/gm, '    ')}\n`,
-    fix: changing ? 'What was done is in the state. Mend the cause, and run the same command again.' : undefined,
+    fix: command === 'apply' ? applyAdvice(run) : undefined,
   });
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { failure } from '../../diagnostics/diagnostic.js';
 import type { Redactor } from '../redact.js';
 import { codes } from './codes.js';
@@ -54,13 +54,7 @@ export class Terraform {
   ) {}
 
   async state(): Promise<TerraformState> {
-    const has = (...path: string[]): boolean => existsSync(join(this.folder, ...path));
-    const elsewhere = has('.terraform', STATE_FILE) || has('.terraform', 'environment') || process.env.TF_WORKSPACE;
-    // Each start of the engine takes seconds to verify its providers, which a state that is right here can spare.
-    const isHere = has('.terraform') && has(STATE_FILE) && !elsewhere;
-    return parseState(
-      await (isHere ? readFile(join(this.folder, STATE_FILE), 'utf8') : this.run(['state', 'pull', '-no-color'])),
-    );
+    return parseState((await this.localState()) ?? (await this.run(['state', 'pull', '-no-color'])));
   }
 
   async plan({ args, variables, imports = [] }: PlanRequest): Promise<MadePlan> {
@@ -68,6 +62,7 @@ export class Terraform {
     return withPlanPath(async (path) => {
       try {
         if (imports.length > 0) await writeFile(importsPath, JSON.stringify({ import: imports }));
+        else await rm(importsPath, { force: true });
         const text = await this.run(['plan', ...QUIET, ...args, `-out=${path}`], { variables });
         const plan = parsePlan(await this.run(['show', '-no-color', '-json', path]));
         return { ...plan, file: await readFile(path), text: this.redactor.hide(text.split(/\n─{20,}/)[0] ?? '') };
@@ -89,9 +84,26 @@ export class Terraform {
     await this.run(['state', 'rm', '-no-color', ...args.filter((arg) => arg.startsWith('-lock')), ...addresses]);
   }
 
+  /** Where the engine keeps its providers, and its note of the backend and workspace. */
+  private hasData(...path: string[]): boolean {
+    return existsSync(resolve(this.folder, process.env.TF_DATA_DIR || '.terraform', ...path));
+  }
+
+  /** Each start of the engine takes seconds to verify its providers, which a plain state file right here can spare. */
+  private async localState(): Promise<string | undefined> {
+    const elsewhere = this.hasData(STATE_FILE) || this.hasData('environment') || process.env.TF_WORKSPACE;
+    if (elsewhere || !this.hasData()) return undefined;
+    try {
+      const text = await readFile(join(this.folder, STATE_FILE), 'utf8');
+      return 'resources' in (JSON.parse(text) as object) ? text : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
   /** `init` takes seconds, so it runs only in a new folder, or when the engine asks for it. */
   private async run(args: readonly string[], options: RunOptions = {}): Promise<string> {
-    const fresh = !existsSync(join(this.folder, '.terraform'));
+    const fresh = !this.hasData();
     if (fresh) await this.init();
     let outcome = await this.spawn(args, options);
     if (outcome.failed && !fresh && needsInit(outcome.stderr)) {

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { describeWith, NODE_CLASSES, NODE_POOLS, pathWith, REGION, waitFor, type Json } from '../rig/index.js';
-import { dropChecksums, startStack, type Stack } from './stack.js';
+import { dropChecksums } from '../rig/terraform.js';
+import { startStack, type Stack } from './stack.js';
 
 /** What the account holds, read from the emulator and not from Terraform's state. */
 async function inventory({ aws }: Stack) {

@@ -1,6 +1,6 @@
 // A cluster, an AWS account and a config that points to both, for the tests of plan, apply, destroy and status.
 
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import {
@@ -39,10 +39,8 @@ export interface Settings {
   config?: object;
 }
 
-// Every command of Terraform spends seconds on the checksum of the AWS provider, unless the lock file has none.
-
-/** Sets a folder up as `terraform init` would, but without checksums. */
-export function linkProviders(folder: string) {
+/** Sets a folder up as `terraform init` would, but without the checksums that cost every command seconds. */
+function linkProviders(folder: string) {
   const registry = 'registry.terraform.io';
   const locks = ['aws', 'helm'].map((name) => {
     const [version] = readdirSync(join(PROVIDER_MIRROR, registry, 'hashicorp', name));
@@ -53,12 +51,6 @@ export function linkProviders(folder: string) {
     return `provider "${registry}/hashicorp/${name}" {\n  version = "${version}"\n}\n`;
   });
   writeFileSync(join(folder, '.terraform.lock.hcl'), locks.join(''));
-}
-
-/** The same saving, after a real `init`. */
-export function dropChecksums(folder: string) {
-  const lock = join(folder, '.terraform.lock.hcl');
-  writeFileSync(lock, readFileSync(lock, 'utf8').replace(/hashes = \[[^\]]*\]/g, ''));
 }
 
 export interface StackOptions extends ClusterOptions {

@@ -1,16 +1,16 @@
 // What `plan`, `apply` and `destroy` share: their arguments, the way from a config to a session, and the question.
 
 import { Option, type Command } from 'commander';
-import { isIgnored } from '../check/present.js';
-import type { Config } from '../config/config.js';
-import { codes as deployCodes } from '../deploy/codes.js';
-import type { Session } from '../deploy/session.js';
-import { targetOf, withSecrets, type Target } from '../deploy/target.js';
-import { engineArguments, type EngineArguments } from '../deploy/terraform/arguments.js';
-import { failure, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { codes } from './codes.js';
-import { compileAndReport, compileOptions, type CompileFlags } from './compiling.js';
-import type { Io } from './io.js';
+import { isIgnored } from '../../check/present.js';
+import type { Config } from '../../config/config.js';
+import { codes as deployCodes } from '../../deploy/codes.js';
+import type { SessionOptions } from '../../deploy/session.js';
+import { targetOf, withSecrets, type Target } from '../../deploy/target.js';
+import { engineArguments, type EngineArguments } from '../../deploy/terraform/arguments.js';
+import { failure, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { codes } from '../codes.js';
+import { compileAndReport, compileOptions, type CompileFlags } from '../compiling.js';
+import type { Io } from '../io.js';
 
 export interface DeployFlags extends CompileFlags {
   readonly output?: string;
@@ -61,21 +61,23 @@ export async function compileAndRender(
       fix: 'Run Terraform in the root that calls it, and "karpctl diff" for the effect on nodes.',
     });
   }
-  const { outputFolder, renderToFolder } = await import('./rendering.js');
+  const { outputFolder, renderToFolder } = await import('../rendering.js');
   const folder = outputFolder(compilation, flags.output);
   const target = targetOf(compilation, folder);
   const { secrets } = await renderToFolder(compilation, folder, io);
   return { target: withSecrets(target, secrets), folder, config };
 }
 
-export async function inSession(
-  { target, folder }: Deployable,
-  engine: string | undefined,
-  io: Io,
-  work: (session: Session) => Promise<void>,
-): Promise<void> {
-  const { withSession } = await import('../deploy/index.js');
-  return withSession(target, { folder, engine, progress: (line) => io.err.write(`${line}\n`) }, work);
+/** One run of a command. */
+export interface Run<Flags extends DeployFlags> {
+  readonly deployable: Deployable;
+  readonly args: EngineArguments;
+  readonly flags: Flags;
+  readonly io: Io;
+}
+
+export function sessionOptions({ deployable, flags, io }: Run<DeployFlags>, engine?: string): SessionOptions {
+  return { folder: deployable.folder, engine: flags.engine ?? engine, progress: (line) => io.err.write(`${line}\n`) };
 }
 
 export function unsilenced(diagnostics: readonly Diagnostic[], { config }: Deployable): Diagnostic[] {
