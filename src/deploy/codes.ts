@@ -107,7 +107,7 @@ export const codes = {
   leftBehind: {
     name: 'left-behind',
     severity: 'warning',
-    summary: "Helm releases of karpctl's names are in the cluster after a destroy, since the state does not hold them.",
+    summary: 'A Helm release or an AWS resource stays after a destroy, since the state does not hold it.',
   },
   localState: {
     name: 'local-state',

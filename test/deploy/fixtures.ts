@@ -103,6 +103,15 @@ export function change(key: ReleaseKey, action: ReleaseChange['action'], more: P
 }
 
 export function proposal(more: Partial<Proposal> = {}): Proposal {
-  const nothing = { changes: [], releases: {}, alterations: [], files: {}, revisions: {}, image: undefined };
+  const nothing = {
+    changes: [],
+    releases: {},
+    alterations: [],
+    creations: [],
+    unconfirmed: [],
+    files: {},
+    revisions: {},
+    image: undefined,
+  };
   return { clusterArn: 'arn', hasChanges: true, groups: NO_GROUPS, ...nothing, ...more };
 }

@@ -8,8 +8,10 @@ import { Redactor } from '../../src/deploy/redact.js';
 import { checkProviders, checkStateOwner } from '../../src/deploy/session.js';
 import { engineArguments } from '../../src/deploy/terraform/arguments.js';
 import { findEngine } from '../../src/deploy/terraform/engine.js';
+import { creationsOf, readInFlight, watchCreations } from '../../src/deploy/terraform/in-flight.js';
 import { parsePlan, parseState } from '../../src/deploy/terraform/plan-json.js';
 import { Terraform } from '../../src/deploy/terraform/terraform.js';
+import type { ValueMap } from '../../src/values/value.js';
 import { project, writeFiles } from '../support/cli.js';
 import { pool, proposal, target } from './fixtures.js';
 
@@ -65,6 +67,43 @@ describe.skipIf(process.platform === 'win32')('the engine', () => {
     const { terraform, lines } = fake(`echo 'id=hunter22'; echo 'Error: Invalid value: "hunter22"' >&2; exit 1`);
     await expect(terraform.apply(Buffer.alloc(0), [])).rejects.toThrow('Invalid value: "(sensitive value)"');
     expect(lines).toEqual(['id=(sensitive value)']);
+  });
+});
+
+describe('a creation that an apply started', () => {
+  const CLUSTER = 'arn:aws-cn:eks:cn-north-1:111:cluster/demo';
+  const creating = (address: string, after: ValueMap) =>
+    ({ address, action: 'create', imported: false, before: undefined, after, attributes: [] }) as const;
+  const planned = creationsOf(
+    [
+      creating('aws_iam_role.node', { name: 'nodes', path: '/' }),
+      creating('aws_iam_policy.one', { name: 'one', path: '/' }),
+      creating('aws_eks_access_entry.node', { cluster_name: 'demo' }),
+      creating('aws_sqs_queue.interruption', { name: 'q' }),
+    ],
+    CLUSTER,
+  );
+
+  it('has the id that its provider imports it by', () => {
+    const ids = ['nodes', 'arn:aws-cn:iam::111:policy/one', 'demo:arn:aws-cn:iam::111:role/nodes'];
+    expect(planned.map(({ id }) => id)).toEqual(ids);
+  });
+
+  it('is ours once Terraform has ended without finding its name taken', () => {
+    const folder = project();
+    const noted = () => readInFlight(folder, CLUSTER).map(({ address, surelyOurs }) => [address, surelyOurs]);
+    const watcher = watchCreations(folder, CLUSTER, planned);
+    for (const { address } of planned.slice(0, 2)) watcher.onLine(`${address}: Creating...`);
+    expect(noted()).toEqual([
+      ['aws_iam_role.node', false],
+      ['aws_iam_policy.one', false],
+    ]);
+    const stderr = 'Error: EntityAlreadyExists\n  with aws_iam_role.node,\nError: canceled\n  with aws_iam_policy.one,';
+    watcher.onEnd({ failed: true, interrupted: true, stdout: '', stderr });
+    expect(noted()).toEqual([['aws_iam_policy.one', true]]);
+    expect(readInFlight(folder, 'another')).toEqual([]);
+    watcher.onEnd({ failed: false, interrupted: false, stdout: '', stderr: '' });
+    expect(noted()).toEqual([]);
   });
 });
 

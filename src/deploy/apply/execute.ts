@@ -14,6 +14,7 @@ import { isDeploying, revisionsOf } from '../plan/releases.js';
 import type { Review } from '../review/review.js';
 import type { Contact, Session } from '../session.js';
 import { codes } from '../terraform/codes.js';
+import { watchCreations } from '../terraform/in-flight.js';
 import { adopt, type Taken } from './adopt.js';
 import { markUnsettled, settle } from './settle.js';
 
@@ -91,7 +92,8 @@ export async function execute(
   await adopt(session, cluster, review.adoption, onTaken);
   if (!target.releases.includes('provisioner')) await stopProvisioner(cluster, proposal);
 
-  if (proposal.hasChanges) await terraform.apply(file, args);
+  if (proposal.hasChanges)
+    await terraform.apply(file, args, watchCreations(terraform.folder, proposal.clusterArn, proposal.creations));
 
   if (review.writes.length > 0) progress(`Writing the specs of ${count(review.writes.length, 'object')}...`);
   await settle(cluster, review.writes, releaseName('resources', target));

@@ -7,10 +7,12 @@ import { describeImage } from '../image/index.js';
 import { findRelease, releaseName } from '../live.js';
 import { checkProviders, readState, type Contact, type Session } from '../session.js';
 import type { Target } from '../target.js';
+import { creationsOf, type Creation } from '../terraform/in-flight.js';
 import { isChange, type Change, type TerraformState } from '../terraform/plan-json.js';
 import type { Import } from '../terraform/terraform.js';
 import { fingerprint, type Fingerprint } from './folder.js';
 import { groupAddress, readGroupPlan, type GroupPlan } from './placement.js';
+import { recoveryImports, unrecorded } from './recovery.js';
 import { alterations, isStaying, releaseChanges, revisionsOf, type ReleaseChanges } from './releases.js';
 
 export type PlannedChange = Omit<Change, 'before' | 'after'>;
@@ -25,6 +27,9 @@ export interface Proposal {
   readonly releases: ReleaseChanges;
   /** Why the plan may install other pools than the config's. */
   readonly alterations: readonly string[];
+  readonly creations: readonly Creation[];
+  /** Resources that are imported after a killed apply, and that may be someone else's. */
+  readonly unconfirmed: readonly string[];
   readonly groups: GroupPlan;
   /** The provisioner's image, which the apply pushes. `base` is pinned, so that it can be built again. */
   readonly image: { readonly reference: string; readonly base: string } | undefined;
@@ -80,8 +85,11 @@ export async function propose(
     ...groups.imported.map((name) => ({ to: groupAddress(name), id: name })),
   ];
 
+  const inFlight = unrecorded(terraform.folder, eks, state);
+  const importsIfThere = await recoveryImports(inFlight, eks);
+
   progress(`Planning with ${terraform.engine.name}...`);
-  const plan = await terraform.plan({ args, variables, imports });
+  const plan = await terraform.plan({ args, variables, imports, importsIfThere });
   checkProviders(plan, eks);
   const releases = releaseChanges(plan);
   const proposal = {
@@ -90,6 +98,12 @@ export async function propose(
     hasChanges: plan.hasChanges,
     releases,
     alterations: alterations(plan, target, folder),
+    creations: creationsOf(plan.changes, eks.arn),
+    unconfirmed: inFlight
+      .filter(
+        ({ address, surelyOurs }) => !surelyOurs && plan.changes.some((it) => it.address === address && it.imported),
+      )
+      .map(({ address }) => address),
     // A plan that leaves the provisioner out, as `-target` can, hands nothing over to it.
     groups: isStaying(releases.provisioner) ? groups : { ...groups, released: [] },
     image,

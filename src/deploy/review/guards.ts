@@ -101,6 +101,11 @@ export function adoptionGuards({
   ];
 }
 
+export function recoveryGuards(unconfirmed: readonly string[]): Guard[] {
+  const message = `AWS has ${listed(unconfirmed)}, which the state lacks. A killed apply may have made them, or someone else.`;
+  return unconfirmed.length > 0 ? [{ consent: 'adopt', message }] : [];
+}
+
 /** The errors for the guards whose flags were not given. */
 export function unmetGuards(guards: readonly Guard[], given: Partial<Record<Consent, boolean>>): Diagnostic[] {
   return guards

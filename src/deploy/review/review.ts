@@ -15,6 +15,7 @@ import {
   accessGuards,
   adoptionGuards,
   deletionGuards,
+  recoveryGuards,
   replacementGuards,
   unknownGuards,
   type Guard,
@@ -139,7 +140,12 @@ export async function review(session: Session, input: ReviewInput, met: Contact 
   const judgement = await (live instanceof KarpctlError ? judgeBlind(input, live, tools) : judge(input, live, tools));
   findings.reportGroups(input.proposal, tools.report);
   reportUnresolved(session, tools.report);
-  return { ...judgement, diagnostics: found.map((each) => ({ ...each, message: redactor.hide(each.message) })) };
+  const guards = [...judgement.guards, ...recoveryGuards(input.proposal.unconfirmed)];
+  return {
+    ...judgement,
+    guards,
+    diagnostics: found.map((each) => ({ ...each, message: redactor.hide(each.message) })),
+  };
 }
 
 /** Whether an apply would do anything. */

@@ -8,6 +8,7 @@ import { removeRecords, type Release } from '../helm/records.js';
 import { findObjects, findRelease, readFleet, releaseName } from '../live.js';
 import { groupAddress, groupsInState } from '../plan/placement.js';
 import type { PlannedChange } from '../plan/propose.js';
+import { unrecorded } from '../plan/recovery.js';
 import { isUninstalling, releaseChanges, type ReleaseChanges } from '../plan/releases.js';
 import { idsOf } from '../review/adoption.js';
 import type { Guard } from '../review/guards.js';
@@ -15,6 +16,7 @@ import { checkProviders, contact, readState, type Session } from '../session.js'
 import { RELEASE_KEYS, type Target } from '../target.js';
 import type { EngineArguments } from '../terraform/arguments.js';
 import { codes as engineCodes } from '../terraform/codes.js';
+import type { Creation } from '../terraform/in-flight.js';
 import { isChange, type TerraformState } from '../terraform/plan-json.js';
 import type { MadePlan } from '../terraform/terraform.js';
 import { awaitEmptyGroups, awaitProvisioner, drainFleet, Waiter } from './drain.js';
@@ -69,6 +71,12 @@ function leftBehind(releases: readonly Release[]): Diagnostic[] {
   return releases.length > 0 ? [diagnostic(codes.leftBehind, { message, fix })] : [];
 }
 
+function maybeLeft(creations: readonly Creation[]): Diagnostic[] {
+  const message = `An interrupted apply may have created ${listed(creations.map(({ address }) => address))} without recording it.`;
+  const fix = 'Let "karpctl apply" finish, which takes them into the state, and destroy then.';
+  return creations.length > 0 ? [diagnostic(codes.leftBehind, { message, fix })] : [];
+}
+
 /** Unlike a plan, this fails where the cluster cannot be read. */
 export async function planTeardown(session: Session, args: EngineArguments): Promise<Teardown> {
   const { target, eks, terraform, progress } = session;
@@ -94,7 +102,10 @@ export async function planTeardown(session: Session, args: EngineArguments): Pro
     unfinished,
     groups: groupsInState(state).filter((name) => deleted.has(groupAddress(name))),
     guards: foreignGuards(scope),
-    diagnostics: leftBehind(outside.filter((release) => !unfinished.includes(release))),
+    diagnostics: [
+      ...leftBehind(outside.filter((release) => !unfinished.includes(release))),
+      ...maybeLeft(unrecorded(terraform.folder, eks, state)),
+    ],
     plan,
   };
 }

@@ -83,3 +83,13 @@ export function engineFailure(run: FailedRun): KarpctlError {
 export function needsInit(stderr: string): boolean {
   return /\b(terraform|tofu)\s+init\b|Required plugins are not installed/.test(stderr);
 }
+
+/** Whether a plan failed because there is nothing to import to this address, or nothing to import it as. */
+export function isAbsent(address: string, stderr: string): boolean {
+  const errors = stderr
+    .split(/^Error: /m)
+    .filter((error) => /^(Cannot import non-existent|.*import target)/i.test(error));
+  // The excerpt of the imports file names every address.
+  const words = errors.flatMap((error) => error.replace(/^ +\d+: .*$/gm, '').split(/[\s",]+/));
+  return words.some((word) => word.replace(/\.$/, '') === address);
+}

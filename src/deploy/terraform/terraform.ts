@@ -6,7 +6,7 @@ import { failure } from '../../diagnostics/diagnostic.js';
 import type { Redactor } from '../redact.js';
 import { codes } from './codes.js';
 import type { Engine } from './engine.js';
-import { engineFailure, needsInit } from './failures.js';
+import { engineFailure, isAbsent, needsInit } from './failures.js';
 import { parsePlan, parseState, type TerraformPlan, type TerraformState } from './plan-json.js';
 import { runToEnd, type Outcome } from './process.js';
 
@@ -30,6 +30,8 @@ export interface PlanRequest {
   /** They reach Terraform through its environment, so that none is in a file or in the list of processes. */
   readonly variables: Readonly<Record<string, string>>;
   readonly imports?: readonly Import[];
+  /** Each of these is dropped if Terraform finds no such object, or no longer has the resource. */
+  readonly importsIfThere?: readonly Import[];
 }
 
 export interface MadePlan extends TerraformPlan {
@@ -39,9 +41,16 @@ export interface MadePlan extends TerraformPlan {
   readonly text: string;
 }
 
+export interface ApplyWatcher {
+  readonly onLine: (line: string) => void;
+  /** Called after an interrupt too. */
+  readonly onEnd: (outcome: Outcome) => void;
+}
+
 interface RunOptions {
   readonly variables?: PlanRequest['variables'];
   readonly stream?: boolean;
+  readonly watcher?: ApplyWatcher | undefined;
 }
 
 /** Terraform or OpenTofu, in one folder. */
@@ -57,25 +66,18 @@ export class Terraform {
     return parseState((await this.localState()) ?? (await this.run(['state', 'pull', '-no-color'])));
   }
 
-  async plan({ args, variables, imports = [] }: PlanRequest): Promise<MadePlan> {
-    const importsPath = join(this.folder, IMPORTS_FILE);
+  async plan(request: PlanRequest): Promise<MadePlan> {
     return withPlanPath(async (path) => {
-      try {
-        if (imports.length > 0) await writeFile(importsPath, JSON.stringify({ import: imports }));
-        else await rm(importsPath, { force: true });
-        const text = await this.run(['plan', ...QUIET, ...args, `-out=${path}`], { variables });
-        const plan = parsePlan(await this.run(['show', '-no-color', '-json', path]));
-        return { ...plan, file: await readFile(path), text: this.redactor.hide(text.split(/\n─{20,}/)[0] ?? '') };
-      } finally {
-        await rm(importsPath, { force: true });
-      }
+      const text = this.output(['plan'], await this.planInto(path, request));
+      const plan = parsePlan(await this.run(['show', '-no-color', '-json', path]));
+      return { ...plan, file: await readFile(path), text: this.redactor.hide(text.split(/\n─{20,}/)[0] ?? '') };
     });
   }
 
-  async apply(file: Buffer, args: readonly string[]): Promise<void> {
+  async apply(file: Buffer, args: readonly string[], watcher?: ApplyWatcher): Promise<void> {
     await withPlanPath(async (path) => {
       await writeFile(path, file);
-      await this.run(['apply', ...QUIET, ...args, path], { stream: true });
+      await this.run(['apply', ...QUIET, ...args, path], { stream: true, watcher });
     });
   }
 
@@ -101,16 +103,30 @@ export class Terraform {
     }
   }
 
-  /** `init` takes seconds, so it runs only in a new folder, or when the engine asks for it. */
+  private async planInto(path: string, request: PlanRequest): Promise<Outcome> {
+    const { args, variables, imports = [], importsIfThere = [] } = request;
+    const importsPath = join(this.folder, IMPORTS_FILE);
+    const all = [...imports, ...importsIfThere];
+    await (all.length > 0 ? writeFile(importsPath, JSON.stringify({ import: all })) : rm(importsPath, { force: true }));
+    const outcome = await this.attempt(['plan', ...QUIET, ...args, `-out=${path}`], { variables }).finally(() =>
+      rm(importsPath, { force: true }),
+    );
+    const left = importsIfThere.filter(({ to }) => !(outcome.failed && isAbsent(to, outcome.stderr)));
+    return left.length < importsIfThere.length ? this.planInto(path, { ...request, importsIfThere: left }) : outcome;
+  }
+
   private async run(args: readonly string[], options: RunOptions = {}): Promise<string> {
+    return this.output(args, await this.attempt(args, options));
+  }
+
+  /** `init` takes seconds, so it runs only in a new folder, or when the engine asks for it. */
+  private async attempt(args: readonly string[], options: RunOptions): Promise<Outcome> {
     const fresh = !this.hasData();
     if (fresh) await this.init();
-    let outcome = await this.spawn(args, options);
-    if (outcome.failed && !fresh && needsInit(outcome.stderr)) {
-      await this.init();
-      outcome = await this.spawn(args, options);
-    }
-    return this.output(args, outcome);
+    const outcome = await this.spawn(args, options);
+    if (!outcome.failed || fresh || !needsInit(outcome.stderr)) return outcome;
+    await this.init();
+    return this.spawn(args, options);
   }
 
   private async init(): Promise<void> {
@@ -123,14 +139,18 @@ export class Terraform {
     throw engineFailure({ engine: this.engine, folder: this.folder, command, stderr: this.redactor.hide(stderr) });
   }
 
-  private async spawn(args: readonly string[], { variables = {}, stream }: RunOptions): Promise<Outcome> {
+  private async spawn(args: readonly string[], { variables = {}, stream, watcher }: RunOptions): Promise<Outcome> {
     const { name, path } = this.engine;
     const inherited = Object.entries(process.env).filter(([key]) => !REDIRECTING_VARIABLES.test(key));
     const given = Object.entries(variables).map(([key, value]) => [`TF_VAR_${key}`, value] as const);
+    const onLine = (line: string): void => {
+      watcher?.onLine(line);
+      this.progress(this.redactor.hide(line));
+    };
     const outcome = await runToEnd(path, args, {
       cwd: this.folder,
       env: Object.fromEntries([...inherited, ...given, ['TF_IN_AUTOMATION', '1']]),
-      onLine: stream ? (line) => this.progress(this.redactor.hide(line)) : undefined,
+      onLine: stream ? onLine : undefined,
       onInterrupt: (times, pid) =>
         this.progress(
           times === 1
@@ -138,6 +158,7 @@ export class Terraform {
             : `Still waiting for ${name}. "kill -KILL ${pid}" ends it now, and can lose state.`,
         ),
     });
+    watcher?.onEnd(outcome);
     if (!outcome.interrupted) return outcome;
     throw failure(codes.interrupted, {
       message: `${name} was interrupted, and has stopped.`,

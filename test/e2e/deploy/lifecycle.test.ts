@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { describeWith, NODE_CLASSES, NODE_POOLS, pathWith, REGION, waitFor, type Json } from '../rig/index.js';
 import { dropChecksums } from '../rig/terraform.js';
-import { startStack, type Stack } from './stack.js';
+import { NO_QUEUE, startStack, type Stack } from './stack.js';
 
 /** What the account holds, read from the emulator and not from Terraform's state. */
 async function inventory({ aws }: Stack) {
@@ -53,15 +53,27 @@ describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
     const stack = await startStack();
     const { aws, box, cluster, karpctl } = stack;
 
-    // Twice to the whole process group, as an impatient user's terminal does.
+    // AWS acts on two calls but holds their answers, and holds a third before acting on it.
+    stack.configure({ terraform: NO_QUEUE });
+    const held = new Set<string>();
+    const resume = aws.use(async (call, next) => {
+      const acts = ['CreateAccessEntry', 'CreatePodIdentityAssociation'].includes(call.action);
+      if (!acts && !/^KarpenterNodeClasses/.test(call.params.PolicyName ?? '')) return next();
+      if (acts) await next();
+      held.add(call.action);
+      await interrupted;
+      return 'drop';
+    });
     const interrupted = box.karpctl(['apply', '--auto-approve']);
     let progress = '';
     interrupted.stderr.on('data', (chunk) => (progress += chunk));
-    await waitFor('a role', () => /aws_iam_role\.node: Creation complete/.test(progress));
+    await waitFor('the three calls', () => held.size === 3);
+    // Twice to the whole process group, as an impatient user's terminal does.
     process.kill(-interrupted.pid!, 'SIGINT');
     await waitFor('the first notice', () => progress.includes('Waiting for Terraform'));
     process.kill(-interrupted.pid!, 'SIGINT');
     const { exitCode, stderr } = await interrupted;
+    resume();
     expect(exitCode).toBe(1);
     expect(stderr).toContain('Gracefully shutting down');
     expect(stderr).not.toContain('Two interrupts');
@@ -71,11 +83,13 @@ describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
       'KarpenterNodeRole-demo',
     );
 
-    const undo = aws.fail('PutTargets', 'AccessDeniedException', { times: Infinity, message: 'No targets today.' });
+    const undo = aws.fail('CreatePolicy', 'AccessDenied', { times: Infinity, status: 403, message: 'Not today.' });
     const failed = await karpctl(['apply', '--auto-approve'], 1);
-    expect(failed.stderr).toMatch(/error\[engine-failed\][^]*No targets today/);
+    expect(failed.stderr).toMatch(/error\[engine-failed\][^]*Not today/);
     expect(failed.stderr).not.toContain('local-state');
+    expect(failed.stdout).toContain('aws_eks_access_entry.node (imported)');
     undo();
+    stack.configure();
     await stack.apply();
     await expectInstalled(stack);
 
