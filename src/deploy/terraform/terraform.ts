@@ -93,8 +93,10 @@ export class Terraform {
 
   /** Each start of the engine takes seconds to verify its providers, which a plain state file right here can spare. */
   private async localState(): Promise<string | undefined> {
-    const elsewhere = this.hasData(STATE_FILE) || this.hasData('environment') || process.env.TF_WORKSPACE;
-    if (elsewhere || !this.hasData()) return undefined;
+    const fresh = !this.hasData();
+    if (fresh) await this.init();
+    if (this.hasData(STATE_FILE) || this.hasData('environment') || process.env.TF_WORKSPACE) return undefined;
+    if (fresh && !existsSync(join(this.folder, STATE_FILE))) return '';
     try {
       const text = await readFile(join(this.folder, STATE_FILE), 'utf8');
       return 'resources' in (JSON.parse(text) as object) ? text : undefined;
