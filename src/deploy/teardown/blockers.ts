@@ -1,5 +1,6 @@
 import { count, listed } from '../../diagnostics/wording.js';
-import type { StringMap } from '../../karpenter/types.js';
+import { selects } from '../../karpenter/pods/selector.js';
+import type { LabelSelector } from '../../karpenter/pods/shapes.js';
 import type { Cluster } from '../cluster/client.js';
 import { condition, DISRUPTION_BUDGETS, PODS, type LiveObject } from '../cluster/resources.js';
 import { readControllers, type LiveClaim } from '../live.js';
@@ -8,21 +9,8 @@ import { readControllers, type LiveClaim } from '../live.js';
 const CLAIMS_SHOWN = 10;
 const KARPENTER_FINALIZER = /^karpenter\.(sh|k8s\.aws)\/termination$/;
 
-interface LabelSelector {
-  matchLabels?: StringMap;
-  matchExpressions?: { key: string; operator: string; values?: string[] }[];
-}
-
 export type Pod = LiveObject<object, { phase?: string }>;
 export type DisruptionBudget = LiveObject<{ selector?: LabelSelector }, { disruptionsAllowed?: number }>;
-
-function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, labels: StringMap = {}): boolean {
-  const holds = ({ key, operator, values }: (typeof matchExpressions)[number]): boolean => {
-    const found = Object.hasOwn(labels, key) && (!values?.length || values.includes(labels[key] ?? ''));
-    return operator === 'In' || operator === 'Exists' ? found : !found;
-  };
-  return Object.entries(matchLabels).every(([key, value]) => labels[key] === value) && matchExpressions.every(holds);
-}
 
 function podBlocker({ metadata, status }: Pod, budgets: readonly DisruptionBudget[]): string[] {
   const pod = `pod ${metadata.namespace}/${metadata.name}`;
@@ -32,10 +20,7 @@ function podBlocker({ metadata, status }: Pod, budgets: readonly DisruptionBudge
   if (protection !== undefined && protection !== 'false') return [`${pod} has karpenter.sh/do-not-disrupt`];
   const budget = budgets.find(
     ({ metadata: { namespace }, spec, status }) =>
-      namespace === metadata.namespace &&
-      !status?.disruptionsAllowed &&
-      spec?.selector &&
-      selects(spec.selector, metadata.labels),
+      namespace === metadata.namespace && !status?.disruptionsAllowed && selects(spec?.selector, metadata.labels ?? {}),
   );
   return budget ? [`PodDisruptionBudget ${budget.metadata.name} allows no eviction of ${pod}`] : [];
 }

@@ -48,84 +48,89 @@ async function expectNothingLeft(stack: Stack) {
   );
 }
 
-describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
-  test('with Terraform: converges after Ctrl-C and after an AWS error, and a held node stops the destroy', async () => {
-    const stack = await startStack();
-    const { aws, box, cluster, karpctl } = stack;
+/** It converges after Ctrl-C and after an AWS error, and a held node stops its destroy. */
+async function withTerraform() {
+  const stack = await startStack();
+  const { aws, box, cluster, karpctl } = stack;
 
-    // AWS acts on two calls but holds their answers, and holds a third before acting on it.
-    stack.configure({ terraform: NO_QUEUE });
-    const held = new Set<string>();
-    const resume = aws.use(async (call, next) => {
-      const acts = ['CreateAccessEntry', 'CreatePodIdentityAssociation'].includes(call.action);
-      if (!acts && !/^KarpenterNodeClasses/.test(call.params.PolicyName ?? '')) return next();
-      if (acts) await next();
-      held.add(call.action);
-      await interrupted;
-      return 'drop';
-    });
-    const interrupted = box.karpctl(['apply', '--auto-approve']);
-    let progress = '';
-    interrupted.stderr.on('data', (chunk) => (progress += chunk));
-    await waitFor('the three calls', () => held.size === 3);
-    // Twice to the whole process group, as an impatient user's terminal does.
-    process.kill(-interrupted.pid!, 'SIGINT');
-    await waitFor('the first notice', () => progress.includes('Waiting for Terraform'));
-    process.kill(-interrupted.pid!, 'SIGINT');
-    const { exitCode, stderr } = await interrupted;
-    resume();
-    expect(exitCode).toBe(1);
-    expect(stderr).toContain('Gracefully shutting down');
-    expect(stderr).not.toContain('Two interrupts');
-    expect(stderr).toContain('error[interrupted]');
-    expect(stderr).toContain('note[local-state]');
-    expect(readFileSync(box.path('karpctl.out/terraform/terraform.tfstate'), 'utf8')).toContain(
-      'KarpenterNodeRole-demo',
-    );
-
-    const undo = aws.fail('CreatePolicy', 'AccessDenied', { times: Infinity, status: 403, message: 'Not today.' });
-    const failed = await karpctl(['apply', '--auto-approve'], 1);
-    expect(failed.stderr).toMatch(/error\[engine-failed\][^]*Not today/);
-    expect(failed.stderr).not.toContain('local-state');
-    expect(failed.stdout).toContain('aws_eks_access_entry.node (imported)');
-    undo();
-    stack.configure();
-    await stack.apply();
-    await expectInstalled(stack);
-
-    await stack.addClaim('held', 'default', {
-      finalizers: ['karpenter.sh/termination'],
-      status: { nodeName: 'node-1' },
-    });
-    await stack.addClaim('free', 'default');
-    await cluster.must('POST', '/api/v1/namespaces/default/serviceaccounts', { metadata: { name: 'default' } });
-    await cluster.must('POST', '/api/v1/namespaces/default/pods', {
-      metadata: { name: 'db', annotations: { 'karpenter.sh/do-not-disrupt': 'true' } },
-      spec: { nodeName: 'node-1', containers: [{ name: 'db', image: 'db' }] },
-    });
-    const before = { account: await inventory(stack), revisions: await stack.revisions() };
-    const timedOut = await karpctl(['destroy', '--auto-approve', '--timeout', '2s'], 1);
-    expect(timedOut.stdout).toContain('pool default (2 nodes)');
-    expect(timedOut.stderr).toMatch(
-      /destroy-timeout[^]*NodeClaim held \(node-1\): pod default\/db has karpenter.sh\/do-not/,
-    );
-    expect({ account: await inventory(stack), revisions: await stack.revisions() }).toEqual(before);
-    expect((await cluster.must('GET', NODE_POOLS)).items).toEqual([]);
-    expect((await cluster.must('GET', NODE_CLASSES)).items).toHaveLength(1);
-
-    await stack.releaseClaim('held');
-    await karpctl(['destroy', '--auto-approve']);
-    await expectNothingLeft(stack);
+  // AWS acts on two calls but holds their answers, and holds a third before acting on it.
+  stack.configure({ terraform: NO_QUEUE });
+  const held = new Set<string>();
+  const resume = aws.use(async (call, next) => {
+    const acts = ['CreateAccessEntry', 'CreatePodIdentityAssociation'].includes(call.action);
+    if (!acts && !/^KarpenterNodeClasses/.test(call.params.PolicyName ?? '')) return next();
+    if (acts) await next();
+    held.add(call.action);
+    await interrupted;
+    return 'drop';
   });
+  const interrupted = box.karpctl(['apply', '--auto-approve']);
+  let progress = '';
+  interrupted.stderr.on('data', (chunk) => (progress += chunk));
+  await waitFor('the three calls', () => held.size === 3);
+  // Twice to the whole process group, as an impatient user's terminal does.
+  process.kill(-interrupted.pid!, 'SIGINT');
+  await waitFor('the first notice', () => progress.includes('Waiting for Terraform'));
+  process.kill(-interrupted.pid!, 'SIGINT');
+  const { exitCode, stderr } = await interrupted;
+  resume();
+  expect(exitCode).toBe(1);
+  expect(stderr).toContain('Gracefully shutting down');
+  expect(stderr).not.toContain('Two interrupts');
+  expect(stderr).toContain('error[interrupted]');
+  expect(stderr).toContain('note[local-state]');
+  expect(readFileSync(box.path('karpctl.out/terraform/terraform.tfstate'), 'utf8')).toContain('KarpenterNodeRole-demo');
 
-  test('with OpenTofu, found on PATH, and a kubeconfig', async () => {
-    const stack = await startStack({ terraform: { kubeconfig: 'kube/config' } }, { init: true });
-    stack.box.write({ 'kube/config': readFileSync(stack.cluster.kubeconfig) });
-    stack.box.env.PATH = pathWith('tofu');
-    expect((await stack.apply()).stderr).toContain('Planning with OpenTofu');
-    dropChecksums(stack.root);
-    await expectInstalled(stack);
-    await stack.karpctl(['destroy', '--auto-approve']);
-    await expectNothingLeft(stack);
+  const undo = aws.fail('CreatePolicy', 'AccessDenied', { times: Infinity, status: 403, message: 'Not today.' });
+  const failed = await karpctl(['apply', '--auto-approve'], 1);
+  expect(failed.stderr).toMatch(/error\[engine-failed\][^]*Not today/);
+  expect(failed.stderr).not.toContain('local-state');
+  expect(failed.stdout).toContain('aws_eks_access_entry.node (imported)');
+  undo();
+  stack.configure();
+  await stack.apply();
+  await expectInstalled(stack);
+
+  await stack.addClaim('held', 'default', {
+    finalizers: ['karpenter.sh/termination'],
+    status: { nodeName: 'node-1' },
+  });
+  await stack.addClaim('free', 'default');
+  await cluster.must('POST', '/api/v1/namespaces/default/serviceaccounts', { metadata: { name: 'default' } });
+  await cluster.must('POST', '/api/v1/namespaces/default/pods', {
+    metadata: { name: 'db', annotations: { 'karpenter.sh/do-not-disrupt': 'true' } },
+    spec: { nodeName: 'node-1', containers: [{ name: 'db', image: 'db' }] },
+  });
+  const before = { account: await inventory(stack), revisions: await stack.revisions() };
+  const timedOut = await karpctl(['destroy', '--auto-approve', '--timeout', '2s'], 1);
+  expect(timedOut.stdout).toContain('pool default (2 nodes)');
+  expect(timedOut.stderr).toMatch(
+    /destroy-timeout[^]*NodeClaim held \(node-1\): pod default\/db has karpenter.sh\/do-not/,
+  );
+  expect({ account: await inventory(stack), revisions: await stack.revisions() }).toEqual(before);
+  expect((await cluster.must('GET', NODE_POOLS)).items).toEqual([]);
+  expect((await cluster.must('GET', NODE_CLASSES)).items).toHaveLength(1);
+
+  await stack.releaseClaim('held');
+  await karpctl(['destroy', '--auto-approve']);
+  await expectNothingLeft(stack);
+}
+
+/** OpenTofu is found on PATH, and reaches the cluster by a kubeconfig. */
+async function withOpenTofu() {
+  const stack = await startStack({ terraform: { kubeconfig: 'kube/config' } }, { init: true });
+  stack.box.write({ 'kube/config': readFileSync(stack.cluster.kubeconfig) });
+  stack.box.env.PATH = pathWith('tofu');
+  expect((await stack.apply()).stderr).toContain('Planning with OpenTofu');
+  dropChecksums(stack.root);
+  await expectInstalled(stack);
+  await stack.karpctl(['destroy', '--auto-approve']);
+  await expectNothingLeft(stack);
+}
+
+describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
+  // Side by side, since each spends most of its time on the provider's waits for the queue.
+  test('from nothing to nothing, with Terraform and with OpenTofu', { timeout: 1_200_000 }, async () => {
+    await Promise.all([withTerraform(), withOpenTofu()]);
   });
 });

@@ -59,8 +59,10 @@ describeWith(['terraform', 'cluster', 'aws', 'registry', 'crane'], 'placement gr
   });
 
   test('plan says which API of the workloads the cluster lacks', async () => {
-    configure(3, { kubernetesVersion: '1.34' }, { topologySpread: { enabled: true } });
-    expect((await stack.karpctl(['plan'], 1)).stderr).toMatch(/error\[api-not-served\].*kyverno\.io/);
+    configure(3, { kubernetesVersion: '1.34' }, { topologySpread: { engine: 'admission-policy' } });
+    expect((await stack.karpctl(['plan'], 1)).stderr).toMatch(
+      /error\[api-not-served\].*MutatingAdmissionPolicy.*v1beta1/,
+    );
   });
 
   test('switching the provisioner on pushes its image, deploys it by digest, and hands the group over', async () => {
@@ -107,16 +109,25 @@ describeWith(['terraform', 'cluster', 'aws', 'registry', 'crane'], 'placement gr
     expect((await stack.cluster.request('GET', DEPLOYMENT)).status).toBe(404);
   });
 
-  test('destroy keeps the provisioner until it has deleted its groups', async () => {
+  test('destroy removes the workloads first, and keeps the provisioner until it has deleted its groups', async () => {
     const { box, cluster, aws } = stack;
-    configure(3, { provisioner });
+    const web = {
+      image: 'web:1',
+      replicas: 2,
+      resources: { requests: { cpu: 1 } },
+      podDisruptionBudget: { maxUnavailable: 1 },
+    };
+    configure(3, { provisioner }, { workloads: { web } });
     await stack.apply();
+    const budgets = async () => (await cluster.must('GET', '/apis/policy/v1/poddisruptionbudgets')).items;
+    expect(await budgets()).toHaveLength(1);
     const destroy = box.karpctl(['destroy', '--auto-approve']);
     let progress = '';
     destroy.stderr.on('data', (chunk) => (progress += chunk));
     await waitFor('the wait', () => progress.includes('Waiting for the provisioner') || destroy.exitCode !== null);
     await cluster.must('GET', DEPLOYMENT);
     expect(groups()).toHaveLength(2);
+    expect(await budgets()).toEqual([]);
 
     aws.placementGroups.clear();
     expect((await destroy).exitCode, progress).toBe(0);
