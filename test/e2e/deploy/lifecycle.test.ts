@@ -53,13 +53,20 @@ async function withTerraform() {
   const stack = await startStack();
   const { aws, box, cluster, karpctl } = stack;
 
-  // AWS acts on two calls but holds their answers, and holds a third before acting on it.
   stack.configure({ terraform: NO_QUEUE });
+  const denials = ['CreatePolicy', 'CreateAccessEntry'].map((action) =>
+    aws.fail(action, 'AccessDenied', { status: 403, message: 'Not today.' }),
+  );
+  const failed = await karpctl(['apply', '--auto-approve'], 1);
+  expect(failed.stderr).toMatch(/error\[engine-failed\][^]*Not today/);
+  expect(failed.stderr).toContain('note[local-state]');
+  denials.forEach((undo) => undo());
+
+  // AWS acts on two calls, and Terraform is interrupted before their answers come.
   const held = new Set<string>();
   const resume = aws.use(async (call, next) => {
-    const acts = ['CreateAccessEntry', 'CreatePodIdentityAssociation'].includes(call.action);
-    if (!acts && !/^KarpenterNodeClasses/.test(call.params.PolicyName ?? '')) return next();
-    if (acts) await next();
+    if (!['CreateAccessEntry', 'CreatePodIdentityAssociation'].includes(call.action)) return next();
+    await next();
     held.add(call.action);
     await interrupted;
     return 'drop';
@@ -67,28 +74,22 @@ async function withTerraform() {
   const interrupted = box.karpctl(['apply', '--auto-approve']);
   let progress = '';
   interrupted.stderr.on('data', (chunk) => (progress += chunk));
-  await waitFor('the three calls', () => held.size === 3);
+  await waitFor('the two calls', () => held.size === 2 || interrupted.exitCode !== null);
+  expect(held.size, progress).toBe(2);
   // Twice to the whole process group, as an impatient user's terminal does.
   process.kill(-interrupted.pid!, 'SIGINT');
-  await waitFor('the first notice', () => progress.includes('Waiting for Terraform'));
+  await new Promise((resolve) => interrupted.stderr.once('data', resolve));
   process.kill(-interrupted.pid!, 'SIGINT');
   const { exitCode, stderr } = await interrupted;
   resume();
-  expect(exitCode).toBe(1);
+  expect(exitCode, stderr).toBe(1);
   expect(stderr).toContain('Gracefully shutting down');
   expect(stderr).not.toContain('Two interrupts');
   expect(stderr).toContain('error[interrupted]');
-  expect(stderr).toContain('note[local-state]');
-  expect(readFileSync(box.path('karpctl.out/terraform/terraform.tfstate'), 'utf8')).toContain('KarpenterNodeRole-demo');
+  expect(stderr).not.toContain('local-state');
 
-  const undo = aws.fail('CreatePolicy', 'AccessDenied', { times: Infinity, status: 403, message: 'Not today.' });
-  const failed = await karpctl(['apply', '--auto-approve'], 1);
-  expect(failed.stderr).toMatch(/error\[engine-failed\][^]*Not today/);
-  expect(failed.stderr).not.toContain('local-state');
-  expect(failed.stdout).toContain('aws_eks_access_entry.node (imported)');
-  undo();
   stack.configure();
-  await stack.apply();
+  expect((await stack.apply()).stdout).toContain('aws_eks_access_entry.node (imported)');
   await expectInstalled(stack);
 
   await stack.addClaim('held', 'default', {

@@ -26,8 +26,8 @@ const IMAGE = 'ami-12c6146b';
 /** Leaves out the queue, whose creation and deletion take the provider half a minute each. */
 export const NO_QUEUE = { queue: false };
 
-/** Only the release of the pools, for a cluster that already has the CRDs. */
-export const POOLS_ONLY = { queue: false, controller: false, controllerRole: false, nodeRole: 'nodes' };
+/** Only the node role and the release of the pools, for a cluster that already has the CRDs. */
+export const POOLS_ONLY = { queue: false, controller: false, controllerRole: false };
 
 export interface Settings {
   /** Values of the pools' release, over those that the stack needs. */
