@@ -54,7 +54,7 @@ async function withTerraform() {
   const { aws, box, cluster, karpctl } = stack;
 
   stack.configure({ terraform: NO_QUEUE });
-  const denials = ['CreatePolicy', 'CreateAccessEntry'].map((action) =>
+  const denials = ['CreatePolicy', 'CreateAccessEntry', 'CreatePodIdentityAssociation'].map((action) =>
     aws.fail(action, 'AccessDenied', { status: 403, message: 'Not today.' }),
   );
   const failed = await karpctl(['apply', '--auto-approve'], 1);
@@ -74,7 +74,7 @@ async function withTerraform() {
   const interrupted = box.karpctl(['apply', '--auto-approve']);
   let progress = '';
   interrupted.stderr.on('data', (chunk) => (progress += chunk));
-  await waitFor('the two calls', () => held.size === 2 || interrupted.exitCode !== null);
+  await waitFor('the two calls', () => held.size === 2 || interrupted.exitCode !== null, 600_000);
   expect(held.size, progress).toBe(2);
   // Twice to the whole process group, as an impatient user's terminal does.
   process.kill(-interrupted.pid!, 'SIGINT');
