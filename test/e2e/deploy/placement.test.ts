@@ -124,7 +124,11 @@ describeWith(['terraform', 'cluster', 'aws', 'registry', 'crane'], 'placement gr
     const destroy = box.karpctl(['destroy', '--auto-approve']);
     let progress = '';
     destroy.stderr.on('data', (chunk) => (progress += chunk));
-    await waitFor('the wait', () => progress.includes('Waiting for the provisioner') || destroy.exitCode !== null, 600_000);
+    await waitFor(
+      'the wait',
+      () => progress.includes('Waiting for the provisioner') || destroy.exitCode !== null,
+      600_000,
+    );
     await cluster.must('GET', DEPLOYMENT);
     expect(groups()).toHaveLength(2);
     expect(await budgets()).toEqual([]);
