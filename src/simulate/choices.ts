@@ -35,7 +35,7 @@ export function choicesOf(
 }
 
 /** The lanes that settle every choice, best first. */
-export function* settled(lane: Lane, choices: readonly Choice[], from = 0): Generator<Lane> {
+export function* settled(lane: Lane, choices: readonly Choice[], from = 0): Generator<Lane, void, void> {
   const choice = choices[from];
   if (!choice) return yield lane;
   let hasLabel = false;

@@ -34,8 +34,7 @@ export class Claim {
 
   /** The types that would be left with one more pod, were the node moved to `target`. None where it does not fit. */
   typesWith({ requests, ports }: Pod, target: Lane): TypeSet {
-    for (const [name, amount] of requests) if (amount + (this.used.get(name) ?? 0) > target.ceiling(name)) return 0n;
-    if (clash(ports, this.ports)) return 0n;
+    if (!target.mayHold(this.used, requests) || clash(ports, this.ports)) return 0n;
     const { pool } = target;
     let types = this.types & target.types & pool.holding(this.used, requests, ports);
     if (types && !(types & this.typeBit)) types &= pool.withinLimits(this.type);

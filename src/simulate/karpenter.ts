@@ -9,8 +9,8 @@ import type { Cursor, Lane } from './lane.js';
 import type { Pod } from './pod.js';
 import type { Policies } from './policies.js';
 import type { Pool } from './pool.js';
+import { recent, sieveOf, type Sieve } from './sieve.js';
 import { cached } from './sizes.js';
-import { admits, type Gate } from './tally.js';
 import type { Topology } from './topology.js';
 
 /** A workload's pods that have no node yet: those from `next` on. */
@@ -37,37 +37,42 @@ interface Fit {
 interface Search extends Attempt {
   readonly pod: Pod;
   readonly pools: readonly Pool[];
-  readonly perNode: readonly Gate[];
+  readonly sieve: Sieve;
   /** By a node's lane, and by the lane that it would move to. */
   readonly cursors: Map<Lane, Map<Lane, Cursor>>;
 }
 
-function fit(claim: Claim, target: Lane, { pod, perNode }: Search): Fit | undefined {
-  // Karpenter can always launch another node, so it measures a node's skew from zero.
-  for (const gate of perNode) if (!admits(gate, claim, 0)) return undefined;
+/** What one pass through the queue remembers, so that pods that are alike share it even across workloads. */
+interface Memory {
+  readonly sieves: Map<string, Sieve>;
+  readonly cursors: Map<string, Search['cursors']>;
+}
+
+function fit(claim: Claim, target: Lane, pod: Pod): Fit | undefined {
   const types = claim.typesWith(pod, target);
   return types ? { claim, target, types } : undefined;
+}
+
+function fitIn(lane: Lane, search: Search, choices: readonly Choice[], below: number | undefined): Fit | undefined {
+  const { pod, sieve, requirementsId, requirements } = search;
+  const narrowed = lane.narrow(requirementsId, requirements);
+  if (!narrowed) return undefined;
+  const cursors = cached(search.cursors, lane, () => new Map<Lane, Cursor>());
+  for (const target of settled(narrowed, choices)) {
+    const cursor = cached(cursors, target, (): Cursor => []);
+    for (const claim of lane.candidates(sieve, (used) => target.mayHold(used, pod.requests), cursor, below)) {
+      const found = fit(claim, target, pod);
+      if (found) return found;
+    }
+  }
+  return undefined;
 }
 
 /** The node with the fewest pods that takes one more. */
 function plannedNode(pools: readonly Pool[], search: Search, choices: readonly Choice[]): Fit | undefined {
   let best: Fit | undefined;
   for (const { active } of pools) {
-    for (const lane of active) {
-      const narrowed = lane.narrow(search.requirementsId, search.requirements);
-      for (const target of narrowed ? settled(narrowed, choices) : []) {
-        const cursors = cached(search.cursors, lane, () => new Map<Lane, Cursor>());
-        const below = best?.claim.pods.length ?? Infinity;
-        const found = lane.find(
-          cached(cursors, target, () => []),
-          below,
-          (claim) => fit(claim, target, search),
-        );
-        if (!found) continue;
-        best = found;
-        break;
-      }
-    }
+    for (const lane of active) best = fitIn(lane, search, choices, best?.claim.pods.length) ?? best;
   }
   return best;
 }
@@ -82,8 +87,9 @@ function newNode(
     const narrowed = root?.narrow(search.requirementsId, search.requirements);
     if (!narrowed) continue;
     const claim = new Claim(narrowed, policies.strictMinValues);
+    if (!search.sieve.passes(claim)) return undefined;
     for (const target of settled(narrowed, withGroupRoom(narrowed, choices))) {
-      const found = fit(claim, target, search);
+      const found = fit(claim, target, search.pod);
       if (found) return found;
     }
   }
@@ -103,36 +109,33 @@ function findNode(search: Search, plan: Plan): Fit | undefined {
   );
 }
 
-/** Pods that ask the same of a node share their cursors, even across workloads. */
-function searchesOf(pod: Pod, plan: Plan, cursors: Map<string, Search['cursors']>): Search[] {
-  const attempts = attemptsOf(pod, plan.topology.of(pod).gates, plan.policies.respectsPreferences);
-  return attempts.map((attempt) => {
+/** The pod's attempts in order. Most pods need only the first, so each is prepared when it is first asked for. */
+function searchesOf(pod: Pod, plan: Plan, { sieves, cursors }: Memory): (() => Search)[] {
+  const prepare = (attempt: Attempt): Search => {
     const { tolerations, requirements, requirementsId, gates } = attempt;
-    const perNode = gates.filter(({ tally }) => tally.isPerNode);
-    const id = JSON.stringify([
-      [...pod.requests],
-      pod.ports,
-      perNode.map(({ tally, isCounted }) => [tally.id, isCounted]),
-    ]);
+    const sieve = sieveOf(gates, sieves);
+    const id = JSON.stringify([[...pod.requests], pod.ports, sieve.id]);
     const pools = plan.pools.filter(
       ({ taints, root }) => !untolerated(taints, tolerations) && root?.narrow(requirementsId, requirements),
     );
-    return { ...attempt, pod, pools, perNode, cursors: cached(cursors, id, (): Search['cursors'] => new Map()) };
+    return { ...attempt, pod, pools, sieve, cursors: recent(cursors, id, (): Search['cursors'] => new Map()) };
+  };
+  return attemptsOf(pod, plan.topology.of(pod).gates, plan.policies.respectsPreferences).map((attempt) => {
+    let search: Search | undefined;
+    return () => (search ??= prepare(attempt));
   });
 }
 
 /** Goes through the queue once, and returns how many pods it placed. */
 export function planPass(queue: readonly Queued[], plan: Plan): number {
-  const cursors = new Map<string, Search['cursors']>();
+  const memory: Memory = { sieves: new Map(), cursors: new Map() };
   let placed = 0;
   for (const queued of queue) {
     const { pod } = queued;
     if (queued.next === pod.workload.replicas) continue;
-    // Pods that are alike come together, so the cursors of earlier ones can go.
-    if (cursors.size > 256) cursors.clear();
-    const searches = searchesOf(pod, plan, cursors);
+    const searches = searchesOf(pod, plan, memory);
     for (; queued.next < pod.workload.replicas; queued.next++, placed++) {
-      const found = searches.reduce((first: Fit | undefined, search) => first ?? findNode(search, plan), undefined);
+      const found = searches.reduce((first: Fit | undefined, search) => first ?? findNode(search(), plan), undefined);
       if (!found) break;
       const { claim, target, types } = found;
       if (!claim.type) plan.claims.push(claim);

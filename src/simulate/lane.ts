@@ -3,20 +3,30 @@ import { allowedZones, matchTypes } from '../catalog/match.js';
 import { constraintOf, isEmpty } from '../karpenter/constraint.js';
 import { LABEL } from '../karpenter/labels.js';
 import { conflicts, incompatibleLabels, intersectRequirements, type Requirements } from '../karpenter/requirements.js';
+import type { Amounts } from '../karpenter/pods/requests.js';
 import type { Claim } from './claim.js';
 import type { Pool } from './pool.js';
+import type { Sieve } from './sieve.js';
 import { cached } from './sizes.js';
 
 /** For each number of pods, how many of a lane's nodes a kind of pod has already passed over. */
 export type Cursor = number[];
+
+/** The nodes with one number of pods, in order of arrival. One that has moved on stays in the list, and is skipped. */
+interface Shelf {
+  readonly claims: Claim[];
+  /** All before this one have moved on. */
+  first: number;
+  /** None of them uses less than this. */
+  readonly least: Map<string, number>;
+}
 
 /**
  * The nodes of one pool that are held to the same requirements. Labels, taints and zones are judged once for a lane
  * rather than for each node, and that keeps a simulation linear.
  */
 export class Lane {
-  /** By number of pods, in order of arrival. A node that has moved on stays in the list, and is skipped. */
-  private readonly byCount: { claims: Claim[]; first: number }[] = [];
+  private readonly byCount: Shelf[] = [];
   private size = 0;
   private readonly narrowed = new Map<string, Lane | undefined>();
   private readonly ceilings = new Map<string, number>();
@@ -60,8 +70,14 @@ export class Lane {
     return constraint?.values.size === 1 && !constraint.complement ? [...constraint.values][0] : undefined;
   }
 
+  /** Whether its largest amounts could hold both. It is a quick first test, and a type may still be lacking. */
+  mayHold(used: Amounts, more: Amounts): boolean {
+    for (const [name, amount] of more) if (amount + (used.get(name) ?? 0) > this.ceiling(name)) return false;
+    return true;
+  }
+
   /** The most of a resource that any of its types has for pods. */
-  ceiling(resource: string): number {
+  private ceiling(resource: string): number {
     return (
       this.ceilings.get(resource) ??
       cached(this.ceilings, resource, () => this.pool.roomFor(resource).highestAmong(this.types))
@@ -69,7 +85,13 @@ export class Lane {
   }
 
   enter(claim: Claim): void {
-    (this.byCount[claim.pods.length] ??= { claims: [], first: 0 }).claims.push(claim);
+    const { claims, least } = (this.byCount[claim.pods.length] ??= {
+      claims: [],
+      first: 0,
+      least: new Map(claim.used),
+    });
+    claims.push(claim);
+    for (const [name, amount] of least) least.set(name, Math.min(amount, claim.used.get(name) ?? 0));
     if (this.size++ === 0) this.pool.active.add(this);
   }
 
@@ -78,23 +100,29 @@ export class Lane {
   }
 
   /**
-   * What `attempt` gives for the first node with the fewest pods, and fewer than `below`, that it accepts. A node that
-   * refuses a pod does so until it changes, and then it is listed anew, so the cursor never has to go back.
+   * The nodes with fewer than `below` pods that pass the sieve and may have room, those with the fewest first. A node
+   * that refuses a pod does so until it changes, and then it is listed anew, so no cursor ever has to go back.
    */
-  find<T>(cursor: Cursor, below: number, attempt: (claim: Claim) => T | undefined): T | undefined {
+  *candidates(
+    sieve: Sieve,
+    hasRoom: (used: Amounts) => boolean,
+    cursor: Cursor = [],
+    below = Infinity,
+  ): Generator<Claim> {
+    const refused = cached(sieve.cursors, this, (): Cursor => []);
     for (let count = 0; count < Math.min(below, this.byCount.length); count++) {
-      const list = this.byCount[count];
-      if (!list) continue;
-      for (let at = Math.max(cursor[count] ?? 0, list.first); at < list.claims.length; cursor[count] = ++at) {
-        const claim = list.claims[at];
-        if (claim?.lane !== this || claim.pods.length !== count) {
-          if (at === list.first) list.first++;
-          continue;
-        }
-        const result = attempt(claim);
-        if (result) return result;
+      const shelf = this.byCount[count];
+      if (!shelf || shelf.first === shelf.claims.length) continue;
+      let known = Math.max(refused[count] ?? 0, shelf.first);
+      let at = Math.max(cursor[count] ?? 0, known);
+      if (at === shelf.claims.length || !hasRoom(shelf.least)) continue;
+      for (; at < shelf.claims.length; cursor[count] = ++at) {
+        const claim = shelf.claims[at];
+        const isHere = claim?.lane === this && claim.pods.length === count;
+        if (!isHere && at === shelf.first) shelf.first++;
+        if (isHere && sieve.passes(claim)) yield claim;
+        else if (at === known) refused[count] = ++known;
       }
     }
-    return undefined;
   }
 }

@@ -1,6 +1,7 @@
 // From a planned node to a running one, with every label settled.
 
 import type { InstanceType } from '../catalog/instance-type.js';
+import type { Resources } from '../catalog/resources.js';
 import { TYPE_LABELS, typeLabels } from '../catalog/type-labels.js';
 import { allows, type Constraint } from '../karpenter/constraint.js';
 import { isWellKnownLabel, LABEL } from '../karpenter/labels.js';
@@ -19,6 +20,7 @@ import { cached } from './sizes.js';
 /** What the running nodes of one lane share. */
 export interface Machine {
   readonly type: InstanceType;
+  readonly allocatable: Resources;
   readonly labels: Readonly<StringMap>;
   /** Those of `labels` that the type does not decide. */
   readonly launchLabels: Readonly<StringMap>;
@@ -101,7 +103,7 @@ export class Launcher {
     const labels = { ...typeLabels(type, lane.pool.settings), ...own };
     const daemons = this.daemons.filter((daemon) => runsOn(daemon, lane.pool, labels));
     const daemonRequests = daemons.reduce((sum: Amounts, { requests }) => addAmounts(sum, requests), new Map());
-    return { type, labels, launchLabels: own, daemons, daemonRequests };
+    return { type, allocatable: lane.pool.allocatable(type), labels, launchLabels: own, daemons, daemonRequests };
   }
 }
 

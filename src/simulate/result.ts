@@ -43,7 +43,7 @@ export interface Simulation {
 
 export function describeNodes(nodes: Nodes): SimulatedNode[] {
   const numbers = new Map<string, number>();
-  return [...nodes].map(([{ lane, pods, used }, { type, launchLabels, daemons, daemonRequests }]) => {
+  return [...nodes].map(([{ lane, pods, used }, { type, allocatable, launchLabels, daemons, daemonRequests }]) => {
     const { pool } = lane;
     numbers.set(pool.name, (numbers.get(pool.name) ?? 0) + 1);
     return {
@@ -56,7 +56,7 @@ export function describeNodes(nodes: Nodes): SimulatedNode[] {
       labels: launchLabels,
       taints: pool.taints,
       requested: addAmounts(used, daemonRequests),
-      allocatable: pool.allocatable(type),
+      allocatable,
     };
   });
 }

@@ -5,13 +5,17 @@ import { parseQuantity } from '../quantity.js';
 
 const { optional, object, array } = z;
 
+function isScalar(value: unknown): value is string | number | bigint {
+  return ['string', 'number', 'bigint'].includes(typeof value);
+}
+
 function build() /* eslint-disable-line @typescript-eslint/explicit-function-return-type -- the types are inferred from it */ {
   const text = optional(z.string());
   const texts = optional(array(z.string()));
   const labels = optional(z.record(z.string(), z.string()));
   const atLeast = (least: number): z.ZodMiniInt => z.int().check(z.gte(least));
   const quantity = z.custom<string | number | bigint>(
-    (value) => typeof value !== 'object' && (parseQuantity(value as string)?.nanos ?? -1n) >= 0n,
+    (value) => isScalar(value) && (parseQuantity(value)?.nanos ?? -1n) >= 0n,
     { error: 'a quantity such as "500m" or "1Gi"' },
   );
   const amounts = optional(z.record(z.string(), quantity));

@@ -9,13 +9,21 @@ import type { BareConstraint } from './spread.js';
 
 const FIELD = 'spec.template.spec.topologySpreadConstraints';
 
-/** In CEL. No text of the user's goes into it. */
+/**
+ * In CEL, with no text of the user's. It adds one item at a time and copies the selector into it, because the API
+ * server of 1.34 drops the request when a patch's value is a list of objects that hold the selector.
+ */
 function patch(constraints: readonly BareConstraint[]): string {
-  const items = constraints.map((constraint) => {
+  const path = `/${FIELD.replaceAll('.', '/')}`;
+  const steps = constraints.flatMap((constraint, index) => {
     const fields = Object.entries(constraint).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
-    return `  Object.${FIELD}{\n    ${[...fields, 'labelSelector: object.spec.selector'].join(',\n    ')}\n  }`;
+    return [
+      `op: "add", path: "${path}/-", value: Object.${FIELD}{\n    ${fields.join(', ')}\n  }`,
+      `op: "copy", from: "/spec/selector", path: "${path}/${index}/labelSelector"`,
+    ];
   });
-  return `[JSONPatch{op: "add", path: "/${FIELD.replaceAll('.', '/')}", value: [\n${items.join(',\n')}\n]}]\n`;
+  const all = [`op: "add", path: "${path}", value: []`, ...steps];
+  return `[\n${all.map((step) => `  JSONPatch{${step}}`).join(',\n')}\n]\n`;
 }
 
 export function admissionPolicy(policy: Policy, version: string, entry: Located<unknown>): Located<KubeObject>[] {
