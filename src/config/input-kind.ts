@@ -9,6 +9,9 @@ import { CONFIG_NAMES, findConfig, isFolder, OUTPUT_RECORD } from './find.js';
 
 const CONFIG_KEYS = ['name', 'region', 'karpenter', 'resources', 'environments', 'terraform'];
 
+const MANIFEST_KEY = /^["']?(kind|apiVersion)["']?:/m;
+const PROVIDER_KEY = /(?<![\w./-])provider["']?[ \t]*:/;
+
 export type InputKind = 'config' | 'manifests' | 'output';
 
 function quietly<T>(step: () => T): T | undefined {
@@ -33,7 +36,7 @@ function isPool(value: Value | undefined): boolean {
 export function isPoolFile(path: string): boolean {
   if (isFolder(path) || isNamedAsConfig(path)) return false;
   const text = peek(path);
-  if (!/(?<![\w./-])provider["']?[ \t]*:/.test(text)) return false;
+  if (!PROVIDER_KEY.test(text) || MANIFEST_KEY.test(text)) return false;
   const first = quietly(() => readYaml({ path, text })[0]?.value);
   if (first === undefined) return text.includes('freqPerCpuCore');
   return Array.isArray(first) ? first.some(isPool) : isPool(first) && isMap(getPath(first, ['provider']));
@@ -56,7 +59,7 @@ export function inputKind(path: string): InputKind {
     });
   }
   const text = path === '-' ? '' : peek(path);
-  if (/^["']?(kind|apiVersion)["']?:/m.test(text)) return 'manifests';
+  if (MANIFEST_KEY.test(text)) return 'manifests';
   const first = quietly(() => readYaml({ path, text })[0]?.value);
   return isMap(first) && !('kind' in first) && CONFIG_KEYS.some((key) => key in first) ? 'config' : 'manifests';
 }
