@@ -119,7 +119,10 @@ function poolImpacts(comparison: Comparison): PoolImpact[] {
     const is = pools.after.get(name);
     if (!is) {
       const found = deletionFinding(was, createdByTemplate.get(templateId(was.value)));
-      return { ...summarize(name, [found], claims), advice: deletionAdvice(was.value) };
+      return {
+        ...summarize(name, [found], claims),
+        advice: deletionAdvice(was.value, (origin) => pools.after.has(origin)),
+      };
     }
     const pool = summarize(name, keptPoolFindings(was.value, is.value, comparison), claims);
     return pool.impact === 'none' ? pool : { ...pool, pace: paceOf(is, claims?.length, options.now) };

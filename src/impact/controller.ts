@@ -49,9 +49,19 @@ function valuesFindings({ controller: before }: Side, { controller: after, versi
   ];
 }
 
+/** The pools are still compared, since setting two environments side by side is one use of a comparison. */
+function targetFindings({ cluster: before }: Side, { cluster: after }: Side): Finding[] {
+  const reason = 'The two sides are for different clusters. Never apply one on the Terraform state of the other.';
+  return (['name', 'region'] as const).flatMap((field): Finding[] => {
+    const [old, now] = [before?.[field], after?.[field]];
+    if (old === undefined || now === undefined || old === now) return [];
+    return [{ object: 'Cluster', field, old, new: now, impact: 'none', caution: true, reason, site: {}, side: 'new' }];
+  });
+}
+
 /** The changes to the controller, which reach every pool. */
 export function controllerFindings(before: Side, after: Side): Finding[] {
-  return [...versionFindings(before, after), ...valuesFindings(before, after)];
+  return [...targetFindings(before, after), ...versionFindings(before, after), ...valuesFindings(before, after)];
 }
 
 /** The config only states the cluster's version. It is the upgrade of the cluster that makes an alias move on. */

@@ -13,15 +13,15 @@ export function deletionFinding(pool: Located<NodePool>, renamedTo: string | und
 }
 
 /** The safe way to remove a pool. */
-export function deletionAdvice(pool: NodePool): string {
+export function deletionAdvice(pool: NodePool, isKept: (name: string) => boolean): string {
   const { metadata, spec } = pool;
   const then = 'Remove it once `karpctl status` shows that it has no nodes.';
   const origin = spec.template.metadata?.labels?.[ORIGIN_POOL_LABEL];
   if (isRetired(pool)) return `It is retired already. ${then}`;
   if (spec.replicas !== undefined) return `Keep the pool, and lower its replicas in steps down to 0. ${then}`;
   const where =
-    origin === undefined
-      ? `Keep the pool, with \`retire: true\` under \`${formatPath(['nodePools', metadata.name])}\``
-      : `This pool was split from "${origin}" by an entry of \`instanceTypeSettings\`. Keep that entry, with \`retire: true\``;
+    origin === undefined || !isKept(origin)
+      ? `Keep the pool${origin === undefined ? '' : ` "${origin}"`}, with \`retire: true\` under \`${formatPath(['nodePools', origin ?? metadata.name])}\``
+      : `This pool was split from "${origin}" by an entry of \`instanceTypeSettings\`. Let "${origin}" allow its types for now, and keep an entry that selects just those, with \`retire: true\``;
   return `${where}: its pods then move to other pools within its budgets. ${then}`;
 }

@@ -35,6 +35,8 @@ export interface Side {
   readonly versionSite?: Site | undefined;
   /** The cluster's Kubernetes version, which an AMI alias resolves with. */
   readonly kubernetesVersion?: string | undefined;
+  /** The cluster's name and region, where a config gives them. */
+  readonly cluster?: { readonly name: string | undefined; readonly region: string | undefined } | undefined;
   /** The cluster's zones. */
   readonly zones?: readonly string[] | undefined;
   /** The values of the controller's release. They are compared only where both sides have them. */

@@ -7,6 +7,7 @@ import type { Located } from '../../diagnostics/origin.js';
 import type { Side } from '../../impact/types.js';
 import type { KubeObject } from '../../karpenter/types.js';
 import { catalogOf } from '../../lower/launch.js';
+import { coalesce } from '../../values/coalesce.js';
 import { findOutput, manifestsInput, outputInput } from './manifests.js';
 
 /** One side of a comparison, read. */
@@ -23,10 +24,21 @@ export interface Input {
 async function configInput(options: CompileOptions): Promise<Input> {
   const { fleet, config, version, controller, diagnostics } = await compile({ ...options, checks: false });
   const { nodePools, nodeClasses, extras, workloads } = fleet;
-  const { kubernetesVersion, zones } = config;
+  const { kubernetesVersion, zones, name, region } = config;
+  const values = coalesce(controller.value, fleet.controllerValues, config.helm);
   const versionSite = config.locate(['karpenter', 'version']);
   return {
-    side: { nodePools, nodeClasses, extras, version, versionSite, kubernetesVersion, zones, controller },
+    side: {
+      nodePools,
+      nodeClasses,
+      extras,
+      version,
+      versionSite,
+      kubernetesVersion,
+      zones,
+      cluster: { name, region },
+      controller: { value: values, locate: controller.locate },
+    },
     workloads,
     catalog: catalogOf(config),
     diagnostics,

@@ -27,7 +27,9 @@ function inCopy(options: CompileOptions, { copyOf }: Checkout, folder: string): 
   return {
     ...options,
     config: options.config === undefined ? undefined : moved(options.config),
+    relocate: (path) => copyOf(realPath(path)) ?? path,
     values: options.values?.map(moved),
+    varFiles: options.varFiles?.map(moved),
     setFile: options.setFile?.map((flag) => flag.replace(/(?<!\\)=([^,]+)/g, (_, path: string) => `=${moved(path)}`)),
   };
 }
