@@ -66,7 +66,7 @@ export function addOutputs(stack: Construct, karpenter: Karpenter): void {
   const outputs = {
     cluster_name: [cluster.clusterName, 'The EKS cluster.'],
     node_role_name: [nodeRole.name, "The name of the nodes' IAM role."],
-    node_role_arn: [nodeRole.arn, "The ARN of the nodes' IAM role."],
+    node_role_arn: [nodeRole.needsLookUp ? undefined : nodeRole.arn, "The ARN of the nodes' IAM role."],
     controller_role_name: [controllerRole?.name, "The name of the controller's IAM role."],
     controller_role_arn: [controllerRole?.arn, "The ARN of the controller's IAM role."],
     provisioner_role_arn: [provisionerRole?.arn, "The ARN of the provisioner's IAM role."],

@@ -14,15 +14,26 @@ import type { Cluster } from './cluster.js';
 export interface Role {
   readonly name: string;
   readonly arn: string;
+  /** Reading `arn` would add a data source, which fails without access to the role. */
+  readonly needsLookUp?: boolean;
   /** What must exist before the role is of use, and must stay for as long as it is used. */
   readonly ready: readonly ITerraformDependable[];
 }
 
-/** A role that exists. Given by name, it is looked up, because its ARN holds its path. */
+/** A role that exists. Given by name, it is looked up once its ARN is needed, which holds its path. */
 export function existingRole(scope: Construct, id: string, nameOrArn: string): Role {
   const name = isComputed(nameOrArn) ? hclString`regex("[^/]+$", ${nameOrArn})` : bareRoleName(nameOrArn);
-  const arn = nameOrArn.startsWith('arn:') ? nameOrArn : new DataAwsIamRole(scope, `existing.${id}`, { name }).arn;
-  return { name, arn, ready: [] };
+  let arn = nameOrArn.startsWith('arn:') ? nameOrArn : undefined;
+  return {
+    name,
+    ready: [],
+    get arn() {
+      return (arn ??= new DataAwsIamRole(scope, `existing.${id}`, { name }).arn);
+    },
+    get needsLookUp() {
+      return arn === undefined;
+    },
+  };
 }
 
 interface NewRoleProps {
