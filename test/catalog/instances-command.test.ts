@@ -51,6 +51,8 @@ test("uses the class, the template's labels and the controller's settings", asyn
     {
       name: 'm5.large',
       pool: 'default',
+      variant: 'default',
+      settings: {},
       labels: expect.objectContaining({ [LABEL.family]: 'm5', [LABEL.os]: 'linux' }),
       allocatable: { cpu: '1930m', memory: `${8192 - 82 - 674}Mi`, pods: '12', 'ephemeral-storage': '17Gi' },
       zones: null,

@@ -87,6 +87,12 @@ describe('splitting', () => {
     });
   });
 
+  it('keeps the variant of a retired setting that has lost its fields', async () => {
+    expect(await rendered(config({ a: { selectors: families('c5n'), retire: true } }))).toHaveProperty([
+      'NodePool/default-c5n',
+    ]);
+  });
+
   it('shows in diff as nodes replaced, and a vanished variant as a deleted pool', async () => {
     const [without, withOne] = [
       project(config({})),
@@ -107,6 +113,11 @@ describe('splitting', () => {
       'a static pool under a wildcard',
       config({ a: { selectors: ALL, maxPods: 8 } }, { replicas: 2, limits: null }),
       [],
+    ],
+    [
+      'a fraction of a byte',
+      config({ a: { selectors: ALL, vmReservedMemory: '0.075' } }),
+      ['error invalid-value values.yaml:4'],
     ],
     ['a tie', config({ c5n, z: { selectors: ALL, maxPods: 9 } }), ['warning settings-tie values.yaml:5']],
     ['equal weights that never meet', config({ c5n, z: { selectors: families('m5'), maxPods: 9 } }), []],
@@ -195,7 +206,7 @@ describe('splitting', () => {
         async (requirements, settings) => {
           const named = Object.fromEntries(settings.map((each, index) => [`s${index}`, each]));
           const files = config(named, { requirements }, { kubelet: { maxPods: 7 } });
-          const objects = await rendered(files, '--ignore', 'no-instance-type');
+          const objects = await rendered(files, '--ignore', 'no-instance-types');
           const pools = Object.values(objects).filter(
             ({ kind, spec }) => kind === 'NodePool' && spec.limits.cpu !== '0',
           );
@@ -350,6 +361,16 @@ describe('vmReservedMemory', () => {
     expect(await findings(config(settings, pool))).toEqual(
       lines.map((line) => `warning vm-overhead-is-global values.yaml:${line}`),
     );
+  });
+});
+
+describe('diff', () => {
+  it.each([
+    ['the derived overhead', config({ a: { selectors: ALL, vmReservedMemory: '20%' } })],
+    ['the region', { ...config({}), 'karpctl.yaml': `${config({})['karpctl.yaml']}region: us-east-1\n` }],
+  ])('finds a change of %s', async (_, files) => {
+    const before = project({ ...config({}), 'karpctl.yaml': `${config({})['karpctl.yaml']}region: eu-west-1\n` });
+    expect((await karpctl(before, ['diff', '.', project(files), '--detailed-exitcode'])).exitCode).toBe(2);
   });
 });
 

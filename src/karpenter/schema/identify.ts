@@ -33,6 +33,12 @@ function unknownKind(kind: unknown): Pick<Problem, 'message' | 'fix'> {
   const kinds = Object.keys(KINDS);
   const choose = `Set "kind" to ${listed(kinds, 'or')}.`;
   if (typeof kind !== 'string') return { message: 'The object has no kind.', fix: choose };
+  if (kind === 'InstanceTypeSetting') {
+    return {
+      message: 'Karpenter has no kind InstanceTypeSetting: karpctl compiles it.',
+      fix: 'List its file under "resources" in a config.',
+    };
+  }
   const successor = getKey(RETIRED_KINDS, kind);
   return {
     message: `Karpenter 1 has no kind "${kind}".`,

@@ -105,6 +105,7 @@ export const nodeClassSpec = object(
     userData: text("Merged with Karpenter's own user data, in the AMI family's format."),
   },
   {
+    hints: { placementStrategy: 'Only karpctl reads it: list this file under "resources" in a config.' },
     required: ['amiSelectorTerms', 'subnetSelectorTerms', 'securityGroupSelectorTerms'],
     rules: [
       needsOneOf(

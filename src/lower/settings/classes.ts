@@ -36,7 +36,11 @@ export class Classes {
     private readonly report: Report,
   ) {
     this.declared = new Map(fleet.nodeClasses.map((each) => [each.value.metadata.name, each]));
-    for (const [name, nodeClass] of this.declared) this.add(name, nodeClass, undefined);
+    const used = new Set(fleet.nodePools.map(({ value }) => value.spec.template.spec.nodeClassRef.name));
+    for (const [name, nodeClass] of this.declared) {
+      if (used.has(name)) this.add(name, nodeClass, undefined);
+      else this.byName.set(name, nodeClass);
+    }
   }
 
   /** The name of a class's variant for a target. Nothing where the class is missing, which a rule reports. */
@@ -59,7 +63,9 @@ export class Classes {
     this.winners.set(name, Object.fromEntries([...winners].map(([field, { setting }]) => [field, setting])));
     this.byName.set(
       name,
-      winners.size > 0 ? tunedClass(nodeClass, name, [...winners.values()], this.context.version, about) : nodeClass,
+      winners.size > 0 || target
+        ? tunedClass(nodeClass, name, [...winners.values()], this.context.version, about)
+        : nodeClass,
     );
   }
 }

@@ -22,8 +22,8 @@ const MOST_REQUIREMENTS = 98;
 
 function wantedTargets(settings: readonly Setting[]): Wanted[] {
   const wanted = new Map<string, Wanted>();
-  // `vmReservedMemory` alone changes nothing on a node, so it needs no variant.
-  for (const { scope, retired } of settings.filter(({ fields }) => fields.size > 0)) {
+  // `vmReservedMemory` alone changes nothing on a node, so it needs no variant. A retired setting may have had more.
+  for (const { scope, retired } of settings.filter(({ fields, retired }) => fields.size > 0 || retired)) {
     for (const [value, target] of scope === 'all' ? [] : scope) {
       if (!wanted.has(value) || (wanted.get(value)?.retired && !retired)) wanted.set(value, { ...target, retired });
     }

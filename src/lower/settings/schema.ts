@@ -44,8 +44,8 @@ export const settingsSchema = mapOf(
       maxPods: integer('The most pods on a node.', { minimum: 0 }),
       vmReservedMemory: {
         ...text('The memory that the hypervisor and kernel take.', {
-          pattern: String.raw`^(\d+(\.\d+)?([KMGT]i|[kMGT])?|\d{1,2}(\.\d+)?%)$`,
-          expects: 'bytes, such as 200Mi, or a percentage below 100, such as 0.75%',
+          pattern: String.raw`^(\d+|\d+(\.\d+)?([KMGT]i|[kMGT])|\d{1,2}(\.\d+)?%)$`,
+          expects: 'bytes, such as 200Mi, or a percentage below 100, such as 7.5%',
         }),
         type: 'int-or-string',
         minimum: 0,
@@ -53,6 +53,12 @@ export const settingsSchema = mapOf(
       kubeletConfiguration,
       retire: flag("Returns the setting's types to their original pools, and retires its variants."),
     },
-    { required: ['selectors'], hints: { kubelet: 'Here it is called kubeletConfiguration.' } },
+    {
+      required: ['selectors'],
+      hints: {
+        enabled: 'Set retire: true, and remove the setting once its variants are empty.',
+        kubelet: 'Here it is called kubeletConfiguration.',
+      },
+    },
   ),
 );

@@ -65,7 +65,7 @@ export function scopeOf(
   catalog: Catalog,
   report: Report,
 ): Scope {
-  const narrowing = selectors.filter(({ values }) => !values.includes('*'));
+  const narrowing = selectors.filter(({ values }) => !values.some((value) => /^\*+(\.\*+)?$/.test(value)));
   if (narrowing.length === 0) return 'all';
   const key = narrowing.some((each) => each.key === LABEL.instanceType) ? LABEL.instanceType : LABEL.family;
   const named = selectors.flatMap((selector, index) =>
