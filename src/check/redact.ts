@@ -1,7 +1,7 @@
 import type { Report } from '../diagnostics/diagnostic.js';
-import type { Located } from '../diagnostics/origin.js';
+import type { MergedValues } from '../values/layer.js';
 import { sensitiveLeaves } from '../values/sensitive.js';
-import { SENSITIVE_PLACEHOLDER, type ValueMap } from '../values/value.js';
+import { SENSITIVE_PLACEHOLDER } from '../values/value.js';
 
 /** A shorter secret would match ordinary words and figures of other messages, and so give itself away. */
 const SHORTEST_SEARCHED = 4;
@@ -10,11 +10,10 @@ const SHORTEST_SEARCHED = 4;
  * A `Report` that shows no `set_sensitive` value, whatever a rule has put in its message. A message about such a value
  * could quote any part of it, so it gives way to its code's summary.
  */
-export function redacting(report: Report, releases: readonly Located<ValueMap>[]): Report {
-  const secrets = releases
-    .flatMap((release) => sensitiveLeaves(release))
-    .map(({ value }) => String(value))
-    .filter((secret) => secret.length >= SHORTEST_SEARCHED);
+export function redacting(report: Report, releases: readonly MergedValues[]): Report {
+  const leaves = releases.flatMap((release) => sensitiveLeaves(release));
+  if (leaves.length === 0) return report;
+  const secrets = leaves.map(({ value }) => String(value)).filter((secret) => secret.length >= SHORTEST_SEARCHED);
   const scrub = (text: string): string =>
     secrets.reduce((each, secret) => each.replaceAll(secret, SENSITIVE_PLACEHOLDER), text);
   return (code, problem) => {

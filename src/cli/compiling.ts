@@ -1,9 +1,11 @@
 // What the commands that compile a config share: their flags, and how they show diagnostics.
 
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { compile, environmentsOf, type Compilation, type CompileOptions } from '../compile.js';
+import { compile, type Compilation, type CompileOptions } from '../compile.js';
 import { codes as configCodes } from '../config/codes.js';
 import { DND_IT_COMPAT, type Compat, type Ignore } from '../config/options.js';
+import { environmentNames } from '../config/environment.js';
+import { readProject } from '../config/project.js';
 import { ReadCache } from '../config/read-cache.js';
 import { failure, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { formatDiagnostics } from '../diagnostics/text.js';
@@ -85,7 +87,8 @@ export function compileOptions(config: string | undefined, flags: CompileFlags):
 
 /** The options of each environment, for `--all-envs`. */
 export async function eachEnvironment(options: CompileOptions): Promise<(CompileOptions & { env: string })[]> {
-  const names = await environmentsOf(options);
+  // Each environment's own compilation reports the config's problems.
+  const names = environmentNames((await readProject(options, () => undefined)).root);
   const cache = new ReadCache();
   if (names.length > 0) return names.map((env) => ({ ...options, env, cache }));
   throw failure(configCodes.unknownEnvironment, {

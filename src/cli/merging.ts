@@ -1,13 +1,19 @@
 // What `values` and `explain` share: they stop at the merge, so they work on a config that does not compile yet.
 
 import { Option, type Command } from 'commander';
-import { mergeConfig, type MergeOptions } from '../compile.js';
+import { present } from '../check/present.js';
+import { loadConfig } from '../config/load.js';
+import { collecting, fails } from '../diagnostics/collect.js';
 import { KarpctlError } from '../diagnostics/diagnostic.js';
+import { mergeController, mergeResources, readDefaults } from '../lower/values/merge.js';
 import type { MergedValues } from '../values/layer.js';
 import { addCompileOptions, compileOptions, printDiagnostics, type CompileFlags } from './compiling.js';
 import type { Io } from './io.js';
 
-export type MergeFlags = CompileFlags & MergeOptions;
+export interface MergeFlags extends CompileFlags {
+  readonly release: 'resources' | 'controller';
+  readonly defaults?: string;
+}
 
 export function addMergeOptions(command: Command): Command {
   command
@@ -21,9 +27,18 @@ export function addMergeOptions(command: Command): Command {
   return addCompileOptions(command);
 }
 
-export async function mergeAndReport(config: string | undefined, flags: MergeFlags, io: Io): Promise<MergedValues> {
-  const { merged, diagnostics } = await mergeConfig(compileOptions(config, flags), flags);
-  if (flags.strict && diagnostics.some(({ severity }) => severity === 'warning')) throw new KarpctlError(diagnostics);
+export async function mergeAndReport(path: string | undefined, flags: MergeFlags, io: Io): Promise<MergedValues> {
+  const { release, defaults } = flags;
+  const { result, found } = await collecting(async (report) => {
+    const config = await loadConfig(
+      { ...compileOptions(path, flags), release, optional: defaults !== undefined },
+      report,
+    );
+    const base = defaults === undefined ? undefined : await readDefaults(defaults, config, report);
+    return { config, merged: (release === 'resources' ? mergeResources : mergeController)(config, report, base) };
+  });
+  const diagnostics = present(found, result);
+  if (!result || fails(diagnostics, flags.strict)) throw new KarpctlError(diagnostics);
   printDiagnostics(diagnostics, io);
-  return merged;
+  return result.merged;
 }

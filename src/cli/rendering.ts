@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import type { Compilation } from '../compile.js';
 import { defaultOutputFolder } from '../config/find.js';
-import { hasErrors, KarpctlError, reportTo, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { fails } from '../diagnostics/collect.js';
+import { KarpctlError, reportTo, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Output } from '../emit/output.js';
 import { renderOutput } from '../emit/render.js';
-import { writeOutputs } from '../emit/write-output.js';
-import { inReadingOrder } from '../check/present.js';
+import { prepareOutputs } from '../emit/write-output.js';
+import { present } from '../check/present.js';
 import { printDiagnostics } from './compiling.js';
 import type { Io } from './io.js';
 
@@ -18,14 +19,16 @@ export async function renderToFolders(
   compilations: ReadonlyMap<string, Compilation>,
   io: Io,
 ): Promise<Map<string, Output>> {
-  const diagnostics: Diagnostic[] = [];
   const outputs = new Map<string, Output>();
-  for (const [folder, compilation] of compilations) {
-    outputs.set(folder, await renderOutput(compilation, folder, reportTo(diagnostics)));
-  }
-  if (hasErrors(diagnostics)) throw new KarpctlError(inReadingOrder(diagnostics));
-  writeOutputs(outputs, reportTo(diagnostics));
-  printDiagnostics(inReadingOrder(diagnostics), io);
+  const found: Diagnostic[] = [];
+  for (const [folder, compilation] of compilations)
+    outputs.set(folder, await renderOutput(compilation, folder, reportTo(found)));
+  const write = prepareOutputs(outputs, reportTo(found));
+  const [first] = compilations.values();
+  const diagnostics = present(found, first);
+  if (fails(diagnostics, first?.strict)) throw new KarpctlError(diagnostics);
+  write();
+  printDiagnostics(diagnostics, io);
   return outputs;
 }
 

@@ -21,6 +21,22 @@ export const codes = {
     severity: 'error',
     summary: '`--env` or `--all-envs` asks for an environment that the config does not declare.',
   },
+  booleanVariable: {
+    name: 'boolean-variable',
+    severity: 'warning',
+    summary: 'A value under `vars` such as `no` or `on` is a boolean in YAML 1.1, where it may be meant as text.',
+  },
+  sharedState: {
+    name: 'shared-state',
+    severity: 'warning',
+    summary:
+      'Environments of different clusters have the same Terraform backend, so applying one would undo the other.',
+  },
+  unknownIgnore: {
+    name: 'misspelt-ignore',
+    severity: 'warning',
+    summary: 'An item of `ignore` silences nothing, and is close to the code of a diagnostic that was given.',
+  },
   invalidDocument: {
     name: 'invalid-document',
     severity: 'error',

@@ -43,6 +43,9 @@ function overlaid(base: Value | undefined, overlay: Value, path: Path): Value {
   // An empty `karpenter:` key must not drop the config's pools.
   if (overlay === null && path[0] === 'karpenter') return base;
   if (!isMap(overlay)) return overlay;
+  // A backend of another type replaces the config's.
+  if (path.join('.') === 'terraform.backend' && !Object.keys(overlay).some((key) => Object.hasOwn(base, key)))
+    return overlay;
   const result = { ...base };
   for (const [key, value] of Object.entries(overlay)) {
     if (value === null && path[0] === 'terraform') delete result[key];

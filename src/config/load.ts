@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Report } from '../diagnostics/diagnostic.js';
+import { KarpctlError, type Report } from '../diagnostics/diagnostic.js';
 import { locateUnder, type Locate, type Located } from '../diagnostics/origin.js';
 import { startsWith, type Path } from '../diagnostics/path.js';
 import { listed } from '../diagnostics/wording.js';
@@ -16,6 +16,9 @@ import { ReadCache } from './read-cache.js';
 import { releaseLayers } from './release.js';
 import { settingsSchema } from './schema.js';
 import { checkShape } from './shape.js';
+import { checkSharedState } from './shared-state.js';
+import type { TerraformSettings } from './terraform-settings.js';
+import { keysAsTyped, templateVariables } from './vars.js';
 
 /** Lays the flags that stand for a key of the config over it. */
 function withFlags(source: Located<ValueMap>, options: ConfigOptions): Located<ValueMap> {
@@ -32,26 +35,35 @@ function withFlags(source: Located<ValueMap>, options: ConfigOptions): Located<V
   }, source);
 }
 
-/** Reads a config and all that it names. Gives nothing where its own keys are wrong, which it reports. */
-export async function loadConfig(options: ConfigOptions, report: Report): Promise<Config | undefined> {
+function withTypedTags(terraform: TerraformSettings, locate: Locate): TerraformSettings {
+  const entries = terraform.tags && keysAsTyped({ value: terraform.tags, locate }, ['terraform', 'tags']);
+  return entries ? { ...terraform, tags: Object.fromEntries(entries.map(([key, value]) => [key, value])) } : terraform;
+}
+
+/** Reads a config and all that it names. Where its own keys are wrong, it reports them and cannot go on. */
+export async function loadConfig(options: ConfigOptions, report: Report): Promise<Config> {
   const cache = options.cache ?? new ReadCache();
   const { root, ...project } = await cache.once('the config', (own) => readProject(options, own), report);
   const environments = environmentNames(root);
   const source = withFlags(withEnvironment(root, options.env), options);
   const settings = checkShape(source, settingsSchema, report);
-  if (project.form === 'module' && source.value.name == null) {
+  if (options.env !== undefined) checkSharedState(root, options.env, report);
+  else for (const name of environments) checkShape(withEnvironment(root, name), settingsSchema, report);
+  const lacksName = project.form === 'module' && source.value.name == null;
+  if (lacksName) {
     const named = environments.filter((name) => getPath(root.value, ['environments', name, 'name']) !== undefined);
     report(codes.invalid, {
       ...source.locate(['name']),
       message: 'The config does not name its EKS cluster.',
       fix: `Add "name: YOUR-CLUSTER"${named.length > 0 ? `, or choose ${listed(named, 'or', 5)} with --env` : ''}.`,
     });
-    return undefined;
   }
-  if (!settings) return undefined;
+  if (!settings || lacksName) throw new KarpctlError([]);
 
   const helm = options.helm ?? 3;
-  const reading = { folder: project.folder, cache, helm, vars: { ...(settings.vars as ValueMap), ...options.vars } };
+  const written = { value: (source.value.vars ?? {}) as ValueMap, locate: locateUnder(source.locate, ['vars']) };
+  const find = (path: string): string => (options.relocate ?? String)(resolve(project.folder, path));
+  const reading = { find, cache, helm, vars: templateVariables(written, options.vars ?? {}, report) };
   const layersOf = async (release: 'controller' | 'resources', path: Path): Promise<Layer[]> => {
     const value = getPath(settings, path);
     const own = isMap(value)
@@ -61,7 +73,7 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
   };
   const inherited = Array.isArray(root.value.resources) ? root.value.resources.length : 0;
   const resources = (settings.resources ?? []).map((path, index) => ({
-    path: resolve(project.folder, path),
+    path: find(path),
     namedAt: source.locate(['resources', index]),
     overlay: index >= inherited,
   }));
@@ -80,7 +92,7 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
       ...(settings.ignore ?? []).map((each) => (typeof each === 'string' ? { code: each } : each)),
       ...(options.ignore ?? []),
     ],
-    terraform: settings.terraform ?? {},
+    terraform: withTypedTags(settings.terraform ?? {}, source.locate),
     provisioner: settings.provisioner ?? {},
     documents: readDocuments(resources, report),
     layers: {

@@ -23,6 +23,8 @@ export interface ConfigOptions extends HelmFlags {
   readonly release?: 'resources' | 'controller' | undefined;
   /** Shared by the compilations of several environments, which then read each file once. */
   readonly cache?: ReadCache | undefined;
+  /** Where to read a file that the config names by this absolute path, such as in a copy of a Git revision. */
+  readonly relocate?: ((path: string) => string) | undefined;
   readonly env?: string | undefined;
   /** For `*.hbs` values files and HCL. */
   readonly vars?: Readonly<Record<string, string>> | undefined;

@@ -14,9 +14,9 @@ export interface Project extends Pick<Config, 'path' | 'folder' | 'form' | 'synt
   readonly root: Located<ValueMap>;
 }
 
-function readYamlConfig(path: string): Located<ValueMap> {
+function readYamlConfig(path: string, report: Report): Located<ValueMap> {
   const file = readSource(path);
-  const [first, second] = readYaml(file, { duplicateKeys: 'error' });
+  const [first, second] = readYaml(file, { duplicateKeys: 'error', report });
   if (!first) return { value: {}, locate: (at) => ({ origin: originAt(file, 0), path: at }) };
   const { value, locate } = first;
   if (!isMap(value)) {
@@ -64,7 +64,7 @@ export async function readProject(options: ConfigOptions, report: Report): Promi
   const { syntax } = found;
   const path = displayPath(found.path) || '.';
   const folder = resolve(isFolder(found.path) ? found.path : dirname(found.path));
-  if (syntax === 'yaml') return { path, folder, syntax, form: 'module', root: readYamlConfig(found.path) };
+  if (syntax === 'yaml') return { path, folder, syntax, form: 'module', root: readYamlConfig(found.path, report) };
   const { readHclConfig } = await import('./hcl/index.js');
   const { form, config, block } = await readHclConfig(found.path, options, report);
   return { path, folder, syntax, form, block, root: config };

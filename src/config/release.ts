@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { attempt, type Report } from '../diagnostics/diagnostic.js';
 import { describeOrigin, locateUnder, type Located, type Origin, type Site } from '../diagnostics/origin.js';
 import { fileLayers } from '../values/files.js';
@@ -9,7 +8,8 @@ import { isMap, type Value, type ValueMap } from '../values/value.js';
 import type { ReadCache } from './read-cache.js';
 
 export interface ReleaseOptions {
-  readonly folder: string;
+  /** The absolute path of a file that the config names. */
+  readonly find: (path: string) => string;
   readonly cache: ReadCache;
   readonly helm: HelmVersion;
   readonly vars: ValueMap;
@@ -37,7 +37,7 @@ async function itemLayers(
   if (typeof value !== 'string') return [];
   const reading = { ...options, reader: 'provider' } as const;
   if (isPath(value)) {
-    const path = resolve(options.folder, value);
+    const path = options.find(value);
     const read = async (own: Report): Promise<Layer[]> => {
       const file = attempt(own, () => readSource(path, site));
       return file ? fileLayers(file, reading, own) : [];

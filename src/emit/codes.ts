@@ -11,6 +11,11 @@ export const codes = {
     severity: 'warning',
     summary: 'A generated file was edited by hand. It is rewritten, or kept if it is no longer generated.',
   },
+  otherCluster: {
+    name: 'output-of-another-cluster',
+    severity: 'warning',
+    summary: "The output folder holds the local Terraform state of another cluster than the config's.",
+  },
   cannotWrite: {
     name: 'cannot-write',
     severity: 'error',

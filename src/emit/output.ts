@@ -22,6 +22,7 @@ export interface Secret {
 export interface Output {
   readonly files: readonly OutputFile[];
   readonly secrets: readonly Secret[];
+  readonly cluster?: string | undefined;
   /** The release that it was rendered for, which `diff` needs of an output folder. */
   readonly karpenterVersion: string;
 }

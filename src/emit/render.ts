@@ -70,5 +70,5 @@ export async function renderOutput(lowered: Lowered, folder: string, report: Rep
     ...manifestFiles(lowered),
     ...(await terraform(lowered, secrets, folder, report)),
   ];
-  return { files, secrets, karpenterVersion: lowered.version.release };
+  return { files, secrets, cluster: lowered.config.name, karpenterVersion: lowered.version.release };
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { OUTPUT_RECORD } from '../config/find.js';
 import { diagnostic, failure, KarpctlError, type Diagnostic, type Report } from '../diagnostics/diagnostic.js';
@@ -30,11 +30,11 @@ function readIfThere(path: string): string | undefined {
   }
 }
 
-/** The digest of each file that the last render wrote, by its path in the folder. */
-function readRecord(folder: string): Map<string, unknown> {
+/** The digest of each file that the last render wrote, by its path in the folder, and the cluster that it was for. */
+function readRecord(folder: string): { digests: Map<string, unknown>; cluster?: unknown } {
   const path = join(folder, OUTPUT_RECORD);
   const text = readIfThere(path);
-  if (text === undefined) return new Map();
+  if (text === undefined) return { digests: new Map() };
   let record: unknown;
   try {
     record = JSON.parse(text);
@@ -42,7 +42,10 @@ function readRecord(folder: string): Map<string, unknown> {
     record = undefined;
   }
   if (isMap(record) && record.format === RECORD_FORMAT && isMap(record.files)) {
-    return new Map(Object.entries(record.files).filter(([name]) => OWN_PATH.test(name)));
+    return {
+      digests: new Map(Object.entries(record.files).filter(([name]) => OWN_PATH.test(name))),
+      cluster: record.cluster,
+    };
   }
   throw failure(codes.cannotWrite, {
     message: `${displayPath(path)} lists what karpctl wrote in this folder, but it is damaged or from a newer karpctl.`,
@@ -56,14 +59,29 @@ interface Changes {
   readonly conflicts: Diagnostic[];
 }
 
-function findChanges(folder: string, { files, karpenterVersion }: Output, changes: Changes, report: Report): void {
-  const recorded = readRecord(folder);
+function findChanges(
+  folder: string,
+  { files, karpenterVersion, cluster }: Output,
+  changes: Changes,
+  report: Report,
+): void {
+  const { digests: recorded, cluster: earlier } = readRecord(folder);
+  if (
+    typeof earlier === 'string' &&
+    earlier !== cluster &&
+    existsSync(join(folder, 'terraform', 'terraform.tfstate'))
+  ) {
+    report(codes.otherCluster, {
+      message: `${displayPath(folder)} holds the Terraform state of the cluster "${earlier}", and this output is not for that cluster.`,
+      fix: 'Render each cluster into a folder of its own, with -o or --env. Applying here would remove what that state holds.',
+    });
+  }
   const digests = files
     .map(({ path, text }): [string, string] => [path, digest(text)])
     .sort(([a], [b]) => byText(a, b));
   const record = {
     path: OUTPUT_RECORD,
-    text: writeJson({ format: RECORD_FORMAT, karpenterVersion, files: Object.fromEntries(digests) }),
+    text: writeJson({ format: RECORD_FORMAT, cluster, karpenterVersion, files: Object.fromEntries(digests) }),
   };
   const wanted = new Map([...files, record].map(({ path, text }) => [path, text]));
   for (const name of new Set([...recorded.keys(), ...wanted.keys()])) {
@@ -87,7 +105,7 @@ function findChanges(folder: string, { files, karpenterVersion }: Output, change
       });
     } else {
       const fix = 'Make the change in the config, or in a file of your own beside it.';
-      report(codes.editedFile, { message: `${shown} was edited by hand, and is now rewritten.`, fix });
+      report(codes.editedFile, { message: `${shown} was edited by hand, so rendering undoes that.`, fix });
     }
   }
 }
@@ -99,13 +117,19 @@ function removeWithEmptyFolders(path: string): void {
 }
 
 /**
- * Brings output folders up to date, or changes none of them. It removes only what an earlier render wrote, and never
- * touches another file, such as Terraform's state.
+ * Finds how to bring output folders up to date, and returns the function that does it, to all of them or to none.
+ * That removes only what an earlier render wrote, and never touches another file, such as Terraform's state.
  */
-export function writeOutputs(outputs: ReadonlyMap<string, Output>, report: Report): void {
+export function prepareOutputs(outputs: ReadonlyMap<string, Output>, report: Report): () => void {
   const changes: Changes = { writes: new Map(), stale: [], conflicts: [] };
   for (const [folder, output] of outputs) findChanges(folder, output, changes, report);
   if (changes.conflicts.length > 0) throw new KarpctlError(changes.conflicts);
-  writeFiles(changes.writes);
-  changes.stale.forEach(removeWithEmptyFolders);
+  return () => {
+    writeFiles(changes.writes);
+    changes.stale.forEach(removeWithEmptyFolders);
+  };
+}
+
+export function writeOutputs(outputs: ReadonlyMap<string, Output>, report: Report): void {
+  prepareOutputs(outputs, report)();
 }

@@ -57,6 +57,12 @@ export const codes = {
     severity: 'warning',
     summary: "An HCL config renders other specs than DND-IT's chart gave it, which can replace running nodes.",
   },
+  cannotBeSensitive: {
+    name: 'cannot-be-sensitive',
+    severity: 'error',
+    summary:
+      'A `set_sensitive` value decides which objects exist or what they are named, so it cannot be kept out of the output.',
+  },
   invalidExtra: {
     name: 'invalid-extra-object',
     severity: 'error',

@@ -167,3 +167,60 @@ environments:
     );
   });
 });
+
+describe('variables', () => {
+  const tagsOf = async (vars: string, template: string, ...args: string[]) => {
+    const files = {
+      'karpctl.yaml': `name: a\nvars: ${vars}\nkarpenter: {karpenter_resources: {values: [t.yaml.hbs]}}\n`,
+      't.yaml.hbs': `ec2NodeClasses: {default: {tags: {a: "${template}"} } }`,
+    };
+    return (await rendered(files, ...args))['EC2NodeClass/default'].spec.tags.a;
+  };
+
+  it('are printed as they were typed, under the names that were typed', async () => {
+    expect(await tagsOf('{account: 012345678901, version: 1.10, n: 3}', '{{account}} {{version}} {{n}}')).toBe(
+      '012345678901 1.10 3',
+    );
+  });
+
+  it('are overridden by --var, inside a map too', async () => {
+    expect(await tagsOf('{o: {a: 1, b: 2}}', '{{o.a}} {{o.b}}', '--var', 'o.a=7')).toBe('7 2');
+  });
+
+  it('get a warning where YAML makes a boolean of a word', async () => {
+    expect(await findings({ 'karpctl.yaml': 'name: a\nvars:\n  spot: true\n  country: no\n' })).toEqual([
+      'warning boolean-variable karpctl.yaml:4',
+    ]);
+  });
+});
+
+describe('environments', () => {
+  const config = (prod: string) => ({
+    'karpctl.yaml': `name: a\nterraform:\n  backend: {s3: {bucket: b, key: k}}\nenvironments:\n  dev: {}\n  prod: ${prod}\n`,
+  });
+
+  it.each([
+    ['two clusters on one state', '{name: b}', ['warning shared-state karpctl.yaml:3']],
+    ['a key of its own', '{name: b, terraform: {backend: {s3: {key: prod}}}}', []],
+    ['a backend of another type', '{name: b, terraform: {backend: {local: {path: x}}}}', []],
+    ['one cluster', '{}', []],
+  ])('are judged for %s', async (_, prod, expected) => {
+    expect(await findings(config(prod), '--env', 'prod')).toEqual(expected);
+  });
+
+  it('have their keys checked when none is chosen', async () => {
+    expect(await findings(config('{nme: b}'))).toEqual(['error unknown-config-key karpctl.yaml:6']);
+  });
+});
+
+it.each([
+  ['curly quotes', 'name: a\nvars: {a: “b”}\n', ['warning curly-quotes karpctl.yaml:2']],
+  ['a misspelt code', 'name: a\nignore: [unpined-ami]\n', ['warning misspelt-ignore karpctl.yaml:2']],
+  [
+    'a sensitive switch',
+    'name: a\nkarpenter: {karpenter_resources: {set_sensitive: [{name: nodePools.default.enabled, value: false}]}}\n',
+    ['error cannot-be-sensitive karpctl.yaml:2'],
+  ],
+])('names %s in a config', async (_, text, expected) => {
+  expect(await findings({ 'karpctl.yaml': text })).toEqual(expected);
+});

@@ -85,6 +85,27 @@ describe('render', () => {
     for (const name of targets) expect(existsSync(join(folder, OUT, name))).toBe(true);
   });
 
+  it.each([
+    ['a file that was edited by hand', { 'terraform/main.tf': '# mine' }, [], 'output-file-edited'],
+    [
+      "another cluster's state",
+      { 'terraform/terraform.tfstate': '{}' },
+      ['--name', 'other'],
+      'output-of-another-cluster',
+    ],
+  ])('warns of %s, and under --strict writes nothing', async (_, files, flags, code) => {
+    const folder = project(CONFIG);
+    await karpctl(folder, ['render']);
+    writeFiles(join(folder, OUT), files);
+    const before = filesIn(folder);
+    expect((await karpctl(folder, ['render', '--strict', ...flags])).exitCode).toBe(1);
+    expect(filesIn(folder)).toEqual(before);
+    expect(await karpctl(folder, ['render', ...flags])).toMatchObject({
+      exitCode: 0,
+      stderr: expect.stringContaining(code),
+    });
+  });
+
   it('says so when a file stands where the folder belongs', async () => {
     const { exitCode, stderr } = await karpctl(project({ ...CONFIG, out: 'x' }), ['render', '-o', 'out']);
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining('a file stands where a folder belongs')]);

@@ -85,7 +85,8 @@ function ordinaryValue(
 }
 
 function buildSpec(kind: EntryKind, entry: ValueMap, globals: Globals, document: ValueMap | undefined): ValueMap {
-  const spec: ValueMap = {};
+  // With its template there, a pool that lacks a key is told of that key.
+  const spec: ValueMap = kind.kind === 'NodePool' ? { template: { spec: {} } } : {};
   for (const [key, path] of kind.fields) {
     const value = ordinaryValue(key, entry, globals, document);
     if (value === undefined) continue;

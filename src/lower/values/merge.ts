@@ -1,6 +1,7 @@
 import type { Config } from '../../config/config.js';
 import { documentLayer } from '../../config/documents/layer.js';
 import { ENTRY_KINDS } from '../../config/entries.js';
+import { checkNodeRole } from '../../config/hcl/node-role.js';
 import { CLUSTER_NAME } from '../../config/schema.js';
 import { nodeRoleName } from '../../config/terraform-settings.js';
 import type { Report } from '../../diagnostics/diagnostic.js';
@@ -13,6 +14,7 @@ import { readSource } from '../../values/source.js';
 import { getPath, withPath, type ValueMap } from '../../values/value.js';
 import { readYaml } from '../../values/yaml/read.js';
 import type { Context } from '../fleet.js';
+import { refuseSensitiveStructure } from './sensitive-structure.js';
 
 function builtIn(name: string, value: ValueMap): Located<ValueMap> {
   const origin: Origin = { kind: 'built-in', name };
@@ -74,6 +76,8 @@ export async function readDefaults(path: string, { helm }: Config, report: Repor
 /** Merges both releases. Without a module layer, the cluster is the one that discovery names, unless a flag says. */
 export function mergeReleases(config: Config, report: Report): Pick<Context, 'config' | 'merged' | 'controller'> {
   const merged = mergeResources(config, report);
+  refuseSensitiveStructure(merged, report);
+  checkNodeRole(config, merged, report);
   const path = ['global', 'eksDiscovery', 'clusterName'];
   const discovered = getPath(merged.value, path);
   const isUsable =
