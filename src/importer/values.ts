@@ -4,7 +4,6 @@ import { documentId, type Document } from '../config/documents/document.js';
 import { SETTING_KIND } from '../config/documents/identify.js';
 import { CLASS, ENTRY_KINDS, isOmitted, type EntryKind } from '../config/entries.js';
 import { nodeRoleName } from '../config/terraform-settings.js';
-import type { KubeObject } from '../karpenter/types.js';
 import { asMap, DISCOVERED_FIELDS, globalsOf, type Globals } from '../lower/objects/build.js';
 import { raiseObject } from '../lower/objects/raise.js';
 import { chartDefaults, moduleValues } from '../lower/values/merge.js';
@@ -39,7 +38,7 @@ function sectionOf(kind: EntryKind, objects: readonly Document[], globals: Globa
     .filter((object) => entryKindOf(object) === kind)
     .map(({ value }): [string, Value] => {
       const { name } = value.metadata;
-      const entry = raiseObject(kind, value as KubeObject, globals);
+      const entry = raiseObject(kind, value, globals);
       return [name, withoutDefaults(entry, asMap(getPath(chartDefaults(), [kind.section, name])))];
     });
   // The module layer switches `default` on.

@@ -41,7 +41,7 @@ export function kubeconfigFacts(entry: string, server: string): Facts {
 
 function located(object: LiveObject): Located<ValueMap> {
   const origin = { kind: 'built-in', name: `the cluster's ${objectId(object)}` } as const;
-  return { value: object as ValueMap, locate: (path) => ({ origin, path }) };
+  return { value: object, locate: (path) => ({ origin, path }) };
 }
 
 export async function readCluster(
