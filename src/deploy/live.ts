@@ -1,4 +1,5 @@
 import { RELEASES } from '../emit/terraform/addresses.js';
+import { LABEL } from '../karpenter/labels.js';
 import { objectId, type KubeObject, type Metadata } from '../karpenter/types.js';
 import { hasStatus, type Cluster } from './cluster/client.js';
 import {
@@ -55,6 +56,10 @@ const CONTROLLER_KINDS: Readonly<Record<string, readonly string[]>> = {
 
 export function crdName({ apiVersion, plural }: Resource): string {
   return `${plural}.${apiVersion.split('/')[0]}`;
+}
+
+export function poolOf({ metadata }: LiveClaim): string | undefined {
+  return metadata.labels?.[LABEL.nodePool];
 }
 
 export function releaseName(key: ReleaseKey, { namespace }: Pick<Target, 'namespace'>): ReleaseName {

@@ -2,7 +2,6 @@ import { formatPath } from '../diagnostics/path.js';
 import { RELEASES } from '../emit/terraform/addresses.js';
 import { holdsSecret } from '../impact/finding.js';
 import type { Located } from '../diagnostics/origin.js';
-import { LABEL } from '../karpenter/labels.js';
 import { objectId, type KubeObject, type NodePoolSpec } from '../karpenter/types.js';
 import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../values/value.js';
 import { describeCluster, reachCluster, type EksCluster } from './access.js';
@@ -10,7 +9,15 @@ import { hasStatus, type Cluster } from './cluster/client.js';
 import { condition, DEPLOYMENTS, type LiveObject } from './cluster/resources.js';
 import { asManifest, editsOf } from './edits.js';
 import type { Release } from './helm/records.js';
-import { findRelease, findResources, readControllers, readFleet, readOwnReleases, releaseName } from './live.js';
+import {
+  findRelease,
+  findResources,
+  poolOf,
+  readControllers,
+  readFleet,
+  readOwnReleases,
+  releaseName,
+} from './live.js';
 import type { Live, LiveClaim } from './live.js';
 import { Redactor, secretsOfReleases } from './redact.js';
 import type { Target } from './target.js';
@@ -164,7 +171,7 @@ export function fleetStatus(target: Target, observed: Observed): Pick<Status, 'p
   const record = releases && findRelease(releases, releaseName('resources', target));
   const applied = new Map(record?.deployed.map((entry) => [objectId(entry), entry]));
   const claimsOf = new Map(pools.map(({ metadata }) => [metadata.name, [] as LiveClaim[]]));
-  for (const claim of claims) claimsOf.get(claim.metadata.labels?.[LABEL.nodePool] ?? '')?.push(claim);
+  for (const claim of claims) claimsOf.get(poolOf(claim) ?? '')?.push(claim);
   const byName = (a: { name: string }, b: { name: string }): number => byText(a.name, b.name);
   return {
     pools: pools

@@ -1,6 +1,6 @@
 import { releaseId } from '../../deploy/helm/ownership.js';
+import { poolOf } from '../../deploy/live.js';
 import type { Teardown } from '../../deploy/teardown/destroy.js';
-import { poolOf } from '../../deploy/teardown/scope.js';
 import type { Paint } from '../../diagnostics/text.js';
 import { count, listed } from '../../diagnostics/wording.js';
 import { changeBlocks, joinBlocks } from './plan.js';

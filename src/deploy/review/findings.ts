@@ -5,12 +5,11 @@ import { formatPath } from '../../diagnostics/path.js';
 import { count, listed } from '../../diagnostics/wording.js';
 import { RELEASES } from '../../emit/terraform/addresses.js';
 import type { FleetImpact } from '../../impact/types.js';
-import { LABEL } from '../../karpenter/labels.js';
 import { objectId, type KubeObject } from '../../karpenter/types.js';
 import { condition, NODE_POOLS } from '../cluster/resources.js';
 import { codes } from '../codes.js';
 import { releaseId } from '../helm/ownership.js';
-import { findRelease, releaseName, type Live } from '../live.js';
+import { findRelease, poolOf, releaseName, type Live } from '../live.js';
 import { groupAddress } from '../plan/placement.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying } from '../plan/releases.js';
@@ -116,7 +115,7 @@ export function reportDrifted({ claims }: Live, { pools }: FleetImpact, report: 
     (claim) => condition(claim, 'Drifted')?.status === 'True' && !claim.metadata.deletionTimestamp,
   );
   for (const { name } of pools.filter(({ impact }) => impact !== 'all' && impact !== 'deleted')) {
-    const { length } = drifted.filter(({ metadata }) => metadata.labels?.[LABEL.nodePool] === name);
+    const { length } = drifted.filter((claim) => poolOf(claim) === name);
     if (length === 0) continue;
     report(codes.alreadyDrifted, {
       object: `NodePool/${name}`,

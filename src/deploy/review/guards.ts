@@ -60,7 +60,7 @@ export function deletionGuards({ pools }: FleetImpact, { removals }: Pick<Foreca
   ];
 }
 
-export function accessGuards(changes: readonly PlannedChange[], nodes: number | undefined): Guard[] {
+export function accessGuards(changes: readonly PlannedChange[], nodes: number): Guard[] {
   const lost = changes.filter(
     ({ address, action }) => NODE_ACCESS.test(address) && ['delete', 'replace'].includes(action),
   );

@@ -3,7 +3,7 @@ import type { FleetImpact } from '../../impact/types.js';
 import type { KubeObject } from '../../karpenter/types.js';
 import { codes } from '../codes.js';
 import { isStuck, type Release } from '../helm/records.js';
-import { findRelease, readLive, releaseName, type Live } from '../live.js';
+import { findRelease, poolOf, readLive, releaseName, type Live } from '../live.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying } from '../plan/releases.js';
 import type { Contact, Session } from '../session.js';
@@ -82,11 +82,12 @@ export async function judge(
   findings.reportDrifted(live, impact, report);
   for (const message of doubts) report(codes.impactUnknown, { message });
 
+  const staying = live.claims.filter((claim) => !outcome.removals.has(`NodePool/${poolOf(claim)}`));
   const guards = [
     ...adoptionGuards(adoption),
     ...(doubts[0] && live.claims.length > 0 ? unknownGuards(doubts[0]) : replacementGuards(impact)),
     ...deletionGuards(impact, outcome),
-    ...accessGuards(proposal.changes, live.claims.length),
+    ...accessGuards(proposal.changes, staying.length),
   ];
   return { impact, known: true, guards, adoption, stuck: stuckReleases(facts), writes: outcome.writes };
 }

@@ -6,10 +6,10 @@ import { objectId } from '../../karpenter/types.js';
 import type { Cluster } from '../cluster/client.js';
 import { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../cluster/resources.js';
 import { codes } from '../codes.js';
-import type { LiveClaim } from '../live.js';
+import { poolOf, type LiveClaim } from '../live.js';
 import type { Session } from '../session.js';
 import { describeClaims, finalizersOf } from './blockers.js';
-import { poolOf, type Scope } from './scope.js';
+import type { Scope } from './scope.js';
 
 const POLL_MS = { first: 250, longest: 5000 };
 
@@ -58,11 +58,12 @@ export async function drainFleet(cluster: Cluster, scope: Scope, waiter: Waiter,
 
   if (scope.pools.length > 0) progress(`Deleting ${count(scope.pools.length, 'pool')}...`);
   await deleteAll(cluster, NODE_POOLS, scope.pools);
+  const claims = async (): Promise<LiveClaim[]> =>
+    (await cluster.list<LiveClaim>(NODE_CLAIMS)).filter((claim) => pools.has(poolOf(claim)));
   const claimsLeft = async (): Promise<string[]> => {
-    // Listed anew each time, since a pool can launch a node until the moment of its deletion.
-    const claims = (await cluster.list<LiveClaim>(NODE_CLAIMS)).filter((claim) => pools.has(poolOf(claim)));
-    await deleteAll(cluster, NODE_CLAIMS, claims);
-    return describeClaims(cluster, claims);
+    // Looked for each time, since a pool can launch a node until the moment of its deletion.
+    await deleteAll(cluster, NODE_CLAIMS, await claims());
+    return describeClaims(cluster, await claims());
   };
   await waiter.untilGone('the nodes to go', claimsLeft, 'Remove what blocks them, or give a longer --timeout.');
 

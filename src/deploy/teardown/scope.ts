@@ -1,9 +1,8 @@
-import { LABEL } from '../../karpenter/labels.js';
 import { objectId } from '../../karpenter/types.js';
 import type { LiveObject } from '../cluster/resources.js';
 import { isKept, ownerOf, sameRelease } from '../helm/ownership.js';
 import type { Release } from '../helm/records.js';
-import { findRelease, releaseName, type Live, type LiveClaim } from '../live.js';
+import { findRelease, poolOf, releaseName, type Live } from '../live.js';
 import { isUninstalling, type ReleaseChanges } from '../plan/releases.js';
 import type { ReleaseKey, Target } from '../target.js';
 
@@ -13,10 +12,6 @@ export type Fleet = Pick<Live, 'pools' | 'classes' | 'claims'>;
 export interface Scope extends Fleet {
   /** Those of them that the config's release does not own, or would keep. They go only because the controller or CRDs do. */
   readonly foreign: readonly LiveObject[];
-}
-
-export function poolOf({ metadata }: LiveClaim): string | undefined {
-  return metadata.labels?.[LABEL.nodePool];
 }
 
 /** The releases that a destroy removes: through Terraform, and those that never reached its state. */
