@@ -32,6 +32,14 @@ const COMMON_JS = {
   define: { 'import.meta.url': 'importMetaUrl' },
 } satisfies BuildOptions;
 
+/** The function that src/cli/start.ts calls. A script from V8's cache cannot `import()`. */
+const SCRIPT = {
+  ...COMMON_JS,
+  supported: { 'dynamic-import': false },
+  banner: { js: "(function (module, require, importMetaUrl) {'use strict';" },
+  footer: { js: '})' },
+} satisfies BuildOptions;
+
 const MODULE = {
   ...COMMON,
   format: 'esm',
@@ -67,16 +75,8 @@ rmSync('dist', { recursive: true, force: true });
 const provisioner = buildProvisioner();
 const bundles = await Promise.all([
   build({ ...COMMON, format: 'esm', entryPoints: { cli: 'src/cli/start.ts' } }),
-  build({
-    ...COMMON_JS,
-    entryPoints: { karpctl: 'src/cli/main.ts' },
-    plugins: [vendorHeavyPackages, withoutArchiver],
-    // A script from V8's cache cannot `import()`.
-    supported: { 'dynamic-import': false },
-    // The function that start.ts calls.
-    banner: { js: "(function (module, require, importMetaUrl) {'use strict';" },
-    footer: { js: '})' },
-  }),
+  build({ ...SCRIPT, entryPoints: { karpctl: 'src/cli/main.ts' }, plugins: [vendorHeavyPackages, withoutArchiver] }),
+  build({ ...SCRIPT, entryPoints: { help: 'src/cli/main.ts' }, external: ['./commands/*'] }),
   build({ ...MODULE, entryPoints: { index: 'src/index.ts' }, splitting: true, plugins: [withoutArchiver] }),
   // CDKTF's tokens do not work across two copies of it, so the construct takes the user's own.
   build({ ...MODULE, entryPoints: { cdktf: 'src/cdktf.ts' }, external: ['cdktf', 'constructs', '@cdktf/*'] }),
@@ -90,7 +90,8 @@ await provisioner;
 
 // Node reads pure ASCII several times faster. esbuild escapes all else, except in regular expressions.
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-writeFileSync('dist/karpctl.cjs', readFileSync('dist/karpctl.cjs', 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+for (const file of ['dist/karpctl.cjs', 'dist/help.cjs'])
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 
 const wasm = WASM.map((file) => createRequire(import.meta.url).resolve(file));
 for (const file of wasm) copyFileSync(file, join('dist', basename(file)));

@@ -4,26 +4,19 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CODE_CACHE, loadBundle } from '../dist/cli.js';
+import { loadBundle } from '../dist/cli.js';
 
-const COMMANDS = [
-  '--help',
-  'init',
-  'render',
-  'render --stdout',
-  'validate',
-  'diff . karpctl.out',
-  'values',
-  'instances',
-];
+const COMMANDS = { help: ['--help'], karpctl: ['init', 'render', 'render --stdout', 'validate', 'diff . .'] };
 
-const { script, exports } = loadBundle();
 const folder = mkdtempSync(join(tmpdir(), 'karpctl-'));
 process.chdir(folder);
-for (const command of COMMANDS) {
-  await exports.main(command.split(' '));
-  if (process.exitCode !== 0) throw new Error(`karpctl ${command} failed.`);
+for (const [bundle, commands] of Object.entries(COMMANDS)) {
+  const { script, cacheFile, exports } = loadBundle(bundle);
+  for (const command of commands) {
+    await exports.main(command.split(' '));
+    if (process.exitCode !== 0) throw new Error(`karpctl ${command} failed.`);
+  }
+  writeFileSync(cacheFile, script.createCachedData());
 }
 process.chdir(tmpdir());
 rmSync(folder, { recursive: true });
-writeFileSync(CODE_CACHE, script.createCachedData());

@@ -7,30 +7,30 @@ interface CommandModule {
   readonly define: (command: Command, io: Io) => void;
 }
 
-const COMMANDS: Record<string, string> = {
-  init: 'Write a commented config to start from',
-  values: 'Print the merged values of a release',
-  explain: 'Show every layer that touched a value, and the winner',
-  render: 'Write the Helm chart, manifests and Terraform',
-  validate: 'Check a config or manifests, offline',
-  instances: 'List the instance types that a pool can launch',
-  diff: 'Say what a change does to nodes, offline',
-  simulate: 'Estimate the nodes that workloads would get',
-  plan: 'Show the changes to AWS, and their effect on live nodes',
-  apply: 'Plan, ask, and apply',
-  destroy: 'Remove everything, in the safe order',
-  status: 'Show the live pools, their nodes and hand edits',
-  import: 'Write a config from manifests or a cluster',
-  image: "Build or push the provisioner's image",
-  provisioner: 'Run the in-cluster controller',
-  pool: 'Manage the EC2 instances of Nomad pools',
-  catalog: 'Refresh the table of instance types from your account',
-  schema: 'Print a JSON Schema for editors',
-  completion: 'Print a shell completion script',
-};
+const COMMANDS: readonly [name: string, summary: string, load: () => Promise<CommandModule>][] = [
+  ['init', 'Write a commented config to start from', () => import('./commands/init.js')],
+  ['values', 'Print the merged values of a release', () => import('./commands/values.js')],
+  ['explain', 'Show every layer that touched a value, and the winner', () => import('./commands/explain.js')],
+  ['render', 'Write the Helm chart, manifests and Terraform', () => import('./commands/render.js')],
+  ['validate', 'Check a config or manifests, offline', () => import('./commands/validate.js')],
+  ['instances', 'List the instance types that a pool can launch', () => import('./commands/instances.js')],
+  ['diff', 'Say what a change does to nodes, offline', () => import('./commands/diff.js')],
+  ['simulate', 'Estimate the nodes that workloads would get', () => import('./commands/simulate.js')],
+  ['plan', 'Show the changes to AWS, and their effect on live nodes', () => import('./commands/plan.js')],
+  ['apply', 'Plan, ask, and apply', () => import('./commands/apply.js')],
+  ['destroy', 'Remove everything, in the safe order', () => import('./commands/destroy.js')],
+  ['status', 'Show the live pools, their nodes and hand edits', () => import('./commands/status.js')],
+  ['import', 'Write a config from manifests or a cluster', () => import('./commands/import.js')],
+  ['image', "Build or push the provisioner's image", () => import('./commands/image.js')],
+  ['provisioner', 'Run the in-cluster controller', () => import('./commands/provisioner.js')],
+  ['pool', 'Manage the EC2 instances of Nomad pools', () => import('./commands/pool.js')],
+  ['catalog', 'Refresh the table of instance types from your account', () => import('./commands/catalog.js')],
+  ['schema', 'Print a JSON Schema for editors', () => import('./commands/schema.js')],
+  ['completion', 'Print a shell completion script', () => import('./commands/completion.js')],
+];
 
-/** The command tree. Only the commands that `load` picks get their code, which keeps start-up short. */
-export async function createProgram(io: Io, load: (name: string) => boolean): Promise<Command> {
+/** The command tree. Only the commands that are wanted get their code, which keeps start-up short. */
+export async function createProgram(io: Io, isWanted: (name: string) => boolean): Promise<Command> {
   const program = new Command('karpctl')
     .description(
       'Compile one config into everything Karpenter needs on EKS, and learn what a change does to your nodes.',
@@ -40,9 +40,9 @@ export async function createProgram(io: Io, load: (name: string) => boolean): Pr
     .exitOverride()
     .configureOutput({ writeOut: io.out.write, writeErr: io.err.write })
     .showHelpAfterError('Add --help for usage.');
-  for (const [name, summary] of Object.entries(COMMANDS)) {
+  for (const [name, summary, load] of COMMANDS) {
     const command = program.command(name).description(summary);
-    if (load(name)) ((await import(`./commands/${name}.ts`)) as CommandModule).define(command, io);
+    if (isWanted(name)) (await load()).define(command, io);
   }
   return program;
 }

@@ -9,21 +9,20 @@ const load = createRequire(import.meta.url);
 const { existsSync, readFileSync } = load('node:fs') as typeof import('node:fs');
 const vm = load('node:vm') as typeof import('node:vm');
 
-const BUNDLE = load.resolve('./karpctl.cjs');
+/** `help` is the command line without its commands, for `--help` and `--version`. */
+export type Bundle = 'karpctl' | 'help';
 
-/** Compiled code fits only the Node that made it. Any other compiles the bundle as usual. */
-export const CODE_CACHE = `${BUNDLE}.${process.version}-${process.platform}-${process.arch}.cache`;
-
-export function loadBundle(): { script: Script; exports: typeof Main } {
-  const script = new vm.Script(readFileSync(BUNDLE, 'latin1'), {
-    filename: BUNDLE,
-    cachedData: existsSync(CODE_CACHE) ? readFileSync(CODE_CACHE) : undefined,
-  });
+export function loadBundle(name: Bundle): { script: Script; cacheFile: string; exports: typeof Main } {
+  const filename = load.resolve(`./${name}.cjs`);
+  // Compiled code fits only the Node that made it. Any other compiles the bundle as usual.
+  const cacheFile = `${filename}.${process.version}-${process.platform}-${process.arch}.cache`;
+  const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
+  const script = new vm.Script(readFileSync(filename, 'latin1'), { filename, cachedData });
   const module = { exports: {} as typeof Main };
   (script.runInThisContext() as (...scope: unknown[]) => void)(module, load, import.meta.url);
-  return { script, exports: module.exports };
+  return { script, cacheFile, exports: module.exports };
 }
 
 export function main(args: readonly string[]): Promise<void> {
-  return loadBundle().exports.main(args);
+  return loadBundle(args[0]?.startsWith('-') === false ? 'karpctl' : 'help').exports.main(args);
 }

@@ -153,7 +153,7 @@ describe('sensitive values', () => {
   });
 
   test.each([
-    [USER_DATA, 'hunter1', 'unknown'],
+    [USER_DATA, 'settings.motd = "hunter1"', 'unknown'],
     ['ec2NodeClasses.default.kubelet.maxPods', '77', 'unknown'],
     ['nodePools.default.labels.team', 'hunter1', 'unknown'],
     ['nodePools.default.limits.cpu', '77', 'none'],
