@@ -124,7 +124,7 @@ export function scalerPolicyFiles(inputs: ScalerPolicyInputs): OutputFile[] {
     const region = new DataAwsRegion(stack, 'region.current');
     const lookedUp = lookedUpStatements(stack, inputs);
     const scope = [local('partition', partition.partition).asString, local('region', region.region).asString] as const;
-    const all = local('statements', [...ec2Statements(inputs, ...scope), ...lookedUp]).expression;
+    const all = local('statements', [...ec2Statements(inputs, ...scope), ...lookedUp]).asString;
     const used = hcl`[for statement in ${all} : statement if length(statement.Resource) > 0]`;
     const policy = commented(
       "Attach this to the role of the scaler's host. IAM refuses a statement without resources.",
