@@ -1,9 +1,8 @@
 // The parts of Kubernetes' workload objects that decide where pods run. Every other field is dropped unread.
 
 import * as z from 'zod/mini';
+import { array, object, optional } from 'zod/mini';
 import { parseQuantity } from '../quantity.js';
-
-const { optional, object, array } = z;
 
 function isScalar(value: unknown): value is string | number | bigint {
   return ['string', 'number', 'bigint'].includes(typeof value);
