@@ -38,7 +38,20 @@ export class Catalog implements Table {
   /** The types of a set, in the table's order. */
   list(set: TypeSet): InstanceType[] {
     const bits = set.toString(2);
-    return this.types.filter((_, index) => bits[bits.length - 1 - index] === '1');
+    const found: InstanceType[] = [];
+    for (let at = bits.indexOf('1'); at >= 0; at = bits.indexOf('1', at + 1)) {
+      const type = this.types[bits.length - 1 - at];
+      if (type) found.push(type);
+    }
+    return found.reverse();
+  }
+
+  /** The first type of a set, without the cost of listing all. */
+  first(set: TypeSet): InstanceType | undefined {
+    if (set === 0n) return undefined;
+    // Only the lowest bit is left, so this is 1, 2, 4 or 8 and then zeros.
+    const digits = (set & -set).toString(16);
+    return this.types[4 * (digits.length - 1) + Math.log2(Number(digits[0]))];
   }
 
   where(test: (type: InstanceType) => boolean): TypeSet {
@@ -62,5 +75,8 @@ export class Catalog implements Table {
 }
 
 export function countTypes(set: TypeSet): number {
-  return set.toString(2).replaceAll('0', '').length;
+  const bits = set.toString(2);
+  let count = 0;
+  for (let at = bits.indexOf('1'); at >= 0; at = bits.indexOf('1', at + 1)) count++;
+  return count;
 }

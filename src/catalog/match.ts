@@ -62,7 +62,8 @@ export function labelIndex(catalog: Catalog, key: string, settings: NodeSettings
   if (!isWellKnownLabel(key, minor)) return undefined;
   const valueOf = TYPE_LABELS.get(key);
   if (!valueOf) return launchIndex(catalog, key, settings);
-  return catalog.remember(`label ${key} ${minor}`, () => catalog.groupBy((type) => valueOf(type, minor)));
+  const byMinor = catalog.remember(key, (): LabelIndex[] => []);
+  return (byMinor[minor] ??= catalog.groupBy((type) => valueOf(type, minor)));
 }
 
 /** The types that pass a constraint on one label. What the table cannot tell removes none. */

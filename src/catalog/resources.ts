@@ -147,16 +147,28 @@ export function addressLimit(type: InstanceType, settings: NodeSettings): number
   return podsByAddresses(type, plan.reservedEnis + plan.efaOnlyOnFirstCard);
 }
 
-/** The types on which no pod fits, because reservations take more than there is, or no pod is allowed. */
+function lacksCompute(type: InstanceType, plan: ResourcePlan): boolean {
+  return allocatableMemory(type, plan) < 0 || allocatableCpu(type, plan) < 0 || podCapacity(type, plan) < 1;
+}
+
+/** Whether no pod fits on a type, because reservations take more than there is, or no pod is allowed. */
+export function isStarved(type: InstanceType, settings: NodeSettings): boolean {
+  const plan = resourcePlan(settings);
+  return lacksCompute(type, plan) || allocatableStorage(type, plan) < 0;
+}
+
+/** The types for which `isStarved` holds. Classes that differ only in their disks share the walk of the table. */
 export function starvedTypes(catalog: Catalog, settings: NodeSettings): TypeSet {
   const plan = resourcePlan(settings);
-  return catalog.remember(`starved ${JSON.stringify(plan)}`, () =>
-    catalog.where(
-      (type) =>
-        allocatableMemory(type, plan) < 0 ||
-        allocatableCpu(type, plan) < 0 ||
-        allocatableStorage(type, plan) < 0 ||
-        podCapacity(type, plan) < 1,
-    ),
+  const id = JSON.stringify({ ...plan, storage: 0, raid: 0, volumeBytes: 0, volumeFormat: 0 });
+  let starved = catalog.remember(`starved ${id}`, () => catalog.where((type) => lacksCompute(type, plan)));
+  // Types with the same local disks have the same storage, and without RAID0 all do.
+  const kinds = catalog.remember(`storage kinds ${plan.raid}`, () =>
+    [...catalog.groupBy((type) => plan.raid && type.localDiskGB).values()].map((set) => ({
+      set,
+      type: catalog.first(set),
+    })),
   );
+  for (const { set, type } of kinds) if (type && allocatableStorage(type, plan) < 0) starved |= set;
+  return starved;
 }

@@ -8,7 +8,7 @@ import { PLACEMENT_RULES } from './placement/index.js';
 import type { Check, Rule, RuleContext } from './rule.js';
 import { STOCK_RULES } from './rules/index.js';
 import { TOPOLOGY_RULES } from './topology/index.js';
-import { viewOf } from './view.js';
+import { launchesAlike, viewOf } from './view.js';
 
 const RULES: readonly Rule[] = [...STOCK_RULES, ...PLACEMENT_RULES, ...TOPOLOGY_RULES];
 
@@ -56,7 +56,7 @@ export function runChecks(lowered: Lowered, report: Report): void {
   const { declared, fleet } = lowered;
   reportTwins(declared, report);
   const written = { ...lowered, ...viewOf(declared, lowered) };
-  const rendered = { ...lowered, ...viewOf(fleet, lowered) };
+  const rendered = launchesAlike(declared, fleet) ? written : { ...lowered, ...viewOf(fleet, lowered) };
   const checks = <K extends keyof Rule>(kind: K): Rule[K][] => RULES.map((rule) => rule[kind]);
   for (const check of checks('config')) check?.(written, report);
   const isManifests = lowered.config.form === 'manifests';

@@ -22,6 +22,16 @@ export interface FleetView extends Launch {
   readonly launchOf: (pool: NodePool) => PoolLaunch;
 }
 
+/** Whether one view serves both fleets, as it does where no pass has changed a pool or a class. */
+export function launchesAlike(a: Fleet, b: Fleet): boolean {
+  const isSame = (list: readonly unknown[], other: readonly unknown[]): boolean =>
+    list.length === other.length && list.every((each, index) => each === other[index]);
+  return (
+    a.controllerValues === b.controllerValues &&
+    (['nodePools', 'nodeClasses', 'placementGroups'] as const).every((field) => isSame(a[field], b[field]))
+  );
+}
+
 export function viewOf(fleet: Fleet, context: Context): FleetView {
   const launch = launchOf(fleet, context);
   const className = (pool: NodePool): string => pool.spec.template.spec.nodeClassRef.name;

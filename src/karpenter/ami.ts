@@ -64,11 +64,16 @@ export interface AmiAlias {
 
 type AmiChoice = Partial<Pick<EC2NodeClassSpec, 'amiFamily' | 'amiSelectorTerms'>>;
 
+const ALIAS_FAMILIES = new Map(
+  AMI_FAMILIES.filter((each) => each !== 'Custom').map((each) => [each.toLowerCase(), each]),
+);
+
 export function amiAlias({ amiSelectorTerms = [] }: AmiChoice): AmiAlias | undefined {
   const index = amiSelectorTerms.findIndex(({ alias }) => alias);
-  const [name, version] = amiSelectorTerms[index]?.alias?.split('@') ?? [];
-  const family = AMI_FAMILIES.find((each) => each !== 'Custom' && each.toLowerCase() === name);
-  return family && version !== undefined ? { family, version, index } : undefined;
+  const alias = amiSelectorTerms[index]?.alias ?? '';
+  const at = alias.indexOf('@');
+  const family = at < 0 ? undefined : ALIAS_FAMILIES.get(alias.slice(0, at));
+  return family && { family, version: alias.slice(at + 1), index };
 }
 
 /** The family that Karpenter uses, and hashes: `amiFamily`, or else the alias's. */

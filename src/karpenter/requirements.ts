@@ -27,11 +27,14 @@ export function labelRequirements(labels: Readonly<StringMap> = {}): Requirement
 
 /** What Karpenter holds a pool's nodes to: its requirements, its template's labels, its name and its class's. */
 export function poolRequirements({ metadata, spec: { template } }: NodePool): Requirements {
-  const own = { [LABEL.nodePool]: metadata.name, [NODE_CLASS_LABEL]: template.spec.nodeClassRef.name };
-  return requirementsOf([
-    ...template.spec.requirements,
-    ...labelRequirements({ ...template.metadata?.labels, ...own }),
-  ]);
+  const list = template.spec.requirements.concat(
+    labelRequirements(template.metadata?.labels).filter(
+      ({ key }) => key !== LABEL.nodePool && key !== NODE_CLASS_LABEL,
+    ),
+    { key: LABEL.nodePool, operator: 'In', values: [metadata.name] },
+    { key: NODE_CLASS_LABEL, operator: 'In', values: [template.spec.nodeClassRef.name] },
+  );
+  return requirementsOf(list);
 }
 
 export function intersectRequirements(a: Requirements, b: Requirements): Requirements {
