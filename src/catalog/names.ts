@@ -31,11 +31,12 @@ export interface NameVerdict {
 /** How many generations past the newest one a name may be. */
 const GENERATIONS_AHEAD = 4;
 const SIZE = /^(nano|micro|small|medium|large|([2-9]|[1-9]\d{1,2})?xlarge|metal(-\d+xl)?)$/;
+const BURSTABLE_SIZE = /^(nano|micro|small)$/;
 /** A category, a generation, letters for its options, and perhaps a variant, as in `m7i-flex` and `p6-b200`. */
 const FAMILY = /^([a-z]+)([1-9]\d*)([a-z]*)(-flex|-\d+tb|-[a-z]{1,2}\d{3})?$/;
 /** The forms of the names of coming GPUs and accelerators. */
-const DEVICE_NAMES = new Map([
-  [LABEL.gpuName, /^[a-z]{1,2}[1-9]00$/],
+export const DEVICE_NAMES: ReadonlyMap<string, RegExp> = new Map([
+  [LABEL.gpuName, /^([a-z]{1,2}[1-9]00|mi\d{3}[a-z]?|rtx-pro(-[a-z]+)?-\d{4})$/],
   [LABEL.acceleratorName, /^(trainium|inferentia)\d$/],
 ]);
 
@@ -92,8 +93,8 @@ function isPlausibleFamily(family: string): boolean {
 
 /** Families of the newest generation still gain sizes. Older ones have all that they will get. */
 function isPlausibleType(name: string): boolean {
-  const { family = '', size = '', generation } = nameParts(name);
-  if (!SIZE.test(size)) return false;
+  const { family = '', size = '', category, generation } = nameParts(name);
+  if (!SIZE.test(size) || (BURSTABLE_SIZE.test(size) && category !== 't')) return false;
   const isComplete = tableNames(shippedCatalog()).family.has(family) && Number(generation) < scheme().newest;
   return !isComplete && isPlausibleFamily(family);
 }

@@ -9,6 +9,7 @@ import type { NodePool, Requirement } from '../karpenter/types.js';
 import type { RuleContext } from './rule.js';
 
 export const REQUIREMENTS = ['spec', 'template', 'spec', 'requirements'] as const;
+export const LABELS = ['spec', 'template', 'metadata', 'labels'] as const;
 
 /** A requirement, a label of the template, or a demand of the pool's class. */
 export interface Condition extends Filter {
@@ -24,7 +25,7 @@ export function conditionsOf(pool: Located<NodePool>, { catalog, settingsOf, cla
   const siteOf = (index: number): Site =>
     index < spec.requirements.length
       ? pool.locate([...REQUIREMENTS, index])
-      : pool.locate(['spec', 'template', 'metadata', 'labels', written[index]?.key ?? '']);
+      : pool.locate([...LABELS, written[index]?.key ?? '']);
   return [
     ...requirementFilters(catalog, written, settings).map((each) => ({ ...each, site: () => siteOf(each.index) })),
     ...classFilters(catalog, settings).map((each) => ({
@@ -34,7 +35,7 @@ export function conditionsOf(pool: Located<NodePool>, { catalog, settingsOf, cla
   ];
 }
 
-/** One value of an `In` or `NotIn` requirement. */
+/** One value of an `In` or `NotIn` requirement, or of a label of the template, which Karpenter reads as `In`. */
 export interface ListedValue {
   /** The label's normal key. */
   readonly key: string;
@@ -53,6 +54,10 @@ export function listedValues(pool: Located<NodePool>, isWanted: (key: string) =>
       found.push({ key, value, operator, site: () => pool.locate([...REQUIREMENTS, index, 'values', place]) });
     });
   });
+  for (const [written, value] of Object.entries(pool.value.spec.template.metadata?.labels ?? {})) {
+    const key = normalizeLabel(written);
+    if (isWanted(key)) found.push({ key, value, operator: 'In', site: () => pool.locate([...LABELS, written]) });
+  }
   return found;
 }
 

@@ -15,11 +15,12 @@ export function userDataOf(spec: EC2NodeClassSpec): UserData | Flaw {
 /** By how a text looks, the first that fits. A script can hold any of the others, in a here-document. */
 const LOOKS = [
   ['a shell script', /^\s*#!/],
-  ['a MIME archive', /^\s*(MIME-Version|Content-Type):/i],
+  ['a MIME archive', /^\s*(--\S+\s+)?(MIME-Version|Content-Type):/i],
   ['a cloud-config', /^\s*#cloud-config/],
   ['PowerShell', /^\s*<powershell>/i],
   ['TOML', /^\s*(#.*\r?\n\s*)*(\[settings[.\]]|settings\.[\w."-]+ *=)/],
   ['a NodeConfig', /^\s*((#.*|---)\r?\n\s*)*(apiVersion: *["']?node\.eks\.aws|kind: *["']?NodeConfig)/],
+  ['a NodeConfig', /^\s*((#.*|---)\r?\n\s*)*(spec|metadata):[^]*\napiVersion: *["']?node\.eks\.aws/],
   ['base64', /^\s*[A-Za-z\d+/]{24}[A-Za-z\d+/=\r\n]*$/],
 ] as const;
 

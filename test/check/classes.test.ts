@@ -6,6 +6,7 @@ import { AL2023, brief, check, entries, indent, validate } from './support.js';
 const types = (names: string) =>
   `requirements: [{key: node.kubernetes.io/instance-type, operator: In, values: [${names}]}]`;
 const disks = (list: string) => `blockDeviceMappings: [${list}]`;
+const named = (name: string) => `amiSelectorTerms: [{name: ${name}}]`;
 const SYSTEM = 'deviceName: /dev/xvda, ebs: {volumeSize: 4Gi}';
 const DATA = 'deviceName: /dev/xvdb, ebs: {volumeSize: 80Gi}';
 const OWN_TERMS = 'eksDiscovery: false\nsecurityGroupSelectorTerms: [{id: sg-1}]';
@@ -33,6 +34,47 @@ describe('classes', () => {
       'kubelet: {systemReserved: {cpu: "2"}}',
       'kubelet: {systemReserved: {cpu: "1"}}',
       types('m5.large'),
+    ],
+    [
+      'warning reservations-too-large',
+      'kubelet: {systemReserved: {memory: 1Gi}}',
+      'kubelet: {systemReserved: {memory: 10Mi}}',
+      'requirements: [{key: karpenter.k8s.aws/instance-family, operator: In, values: [t3]}]',
+    ],
+    ['error reservations-too-large', disks('{deviceName: /dev/xvdb, ebs: {volumeSize: 1Gi}}'), disks(`{${DATA}}`)],
+    [
+      'note max-pods-exceeds-addresses',
+      'kubelet: {maxPods: 110}',
+      'kubelet: {maxPods: 20}',
+      'startupTaints: [{key: node.cilium.io/agent-not-ready, effect: NoExecute}]',
+    ],
+    [
+      'warning ami-family-mismatch',
+      named('amazon-eks-node-*'),
+      `${named('amazon-eks-node-*')}\namiFamily: AL2023\n${disks('')}`,
+    ],
+    ['warning ami-family-mismatch', named('ubuntu-eks/*'), named('corp-eks-*')],
+    ['warning ami-family-mismatch', named('corp_al2023_1'), named('corp_bottlerocket_1')],
+    ['error ami-family-mismatch', named('amazon-eks-gpu-node-*'), named('bottlerocket-aws-k8s-1.33-nvidia-*')],
+    [
+      'error unsupported-ami-family',
+      `${named('amazon-eks-node-1.33-*')}\namiFamily: Custom\n${disks('')}`,
+      `${named('amazon-eks-node-1.32-*')}\namiFamily: Custom\n${disks('')}`,
+    ],
+    [
+      'warning small-root-volume',
+      `amiFamily: Custom\n${named('amazon-eks-node-al2023-*')}`,
+      `amiFamily: Custom\n${named('bottlerocket-aws-*')}`,
+    ],
+    [
+      'warning small-root-volume',
+      `${disks(`{${SYSTEM}}, {${DATA}, rootVolume: true}`)}\n${TO_AL2023}`,
+      `${disks(`{${SYSTEM}}, {${DATA}, rootVolume: true}`)}\namiFamily: AL2023\n${named('corp-*')}`,
+    ],
+    [
+      'warning bottlerocket-root-volume',
+      disks(`{deviceName: /dev/xvda, ebs: {volumeSize: 20Gi}, rootVolume: true}, {${DATA}}`),
+      disks(`{deviceName: /dev/xvda, ebs: {volumeSize: 20Gi}}, {${DATA}}`),
     ],
     ['error undecodable-value', 'ipPrefixCount: 2147483648', 'ipPrefixCount: 2147483647'],
     ['warning small-root-volume', TO_AL2023, AL2023],
@@ -84,6 +126,26 @@ describe('classes', () => {
     };
     expect(await run('')).toMatchObject([{ severity: 'note', code: 'unpinned-ami' }]);
     expect(await run('ec2NodeClasses: {default: {amiSelectorTerms: [{alias: bottlerocket@v1.30.0}]}}')).toEqual([]);
+  });
+
+  it("notes a parameter that follows AWS's releases", async () => {
+    const run = async (release: string) => {
+      const nodeClass = `amiSelectorTerms: [{ssmParameter: /aws/service/bottlerocket/aws-k8s-1.33/x86_64/${release}/image_id}]`;
+      const { stdout } = await karpctl(project(withValues(entries({ nodeClass }))), ['validate', '--format', 'json']);
+      return JSON.parse(stdout).diagnostics;
+    };
+    expect(await run('latest')).toMatchObject([{ severity: 'note', code: 'unpinned-ami', line: 3 }]);
+    expect(await run('1.40.0')).toEqual([]);
+  });
+
+  it.each([
+    ['us-east-1', 'error'],
+    ['eu-west-1', 'warning'],
+  ])('judges a KMS key in %s', async (region, severity) => {
+    const nodeClass = disks(
+      `{deviceName: /dev/xvdb, ebs: {volumeSize: 80Gi, kmsKeyID: "arn:aws:kms:${region}:111122223333:key/1"}}`,
+    );
+    expect(await check({ nodeClass }, 'region: eu-west-1')).toMatchObject([{ severity, code: 'kms-key-permission' }]);
   });
 
   it('sees variants, and reports what they share once', async () => {
@@ -212,10 +274,49 @@ describe('user data', () => {
       `settings.motd = "${'x'.repeat(17_000)}"`,
       `#${'x'.repeat(17_000)}`,
     ],
+    ['AL2023', 'error user-data-format @ --B', mime(SHELL, SCRIPT).replace(/^[^]*?\n\n/, ''), mime(SHELL, SCRIPT)],
+    ['AL2023', 'warning user-data-not-run @ #!/bin/bash', `${CONFIG}\n---\n${SCRIPT}`, `---\n${CONFIG}\n---`],
+    [
+      'AL2023',
+      'warning user-data-not-run @ #!/bin/bash',
+      mime('text/x-shelscript', SCRIPT),
+      mime('text/cloud-boothook', SCRIPT),
+    ],
+    ['AL2', 'warning user-data-not-run @ [settings.kubernetes]', mime(SHELL, K8S), mime(SHELL, `${SCRIPT}\n: ${K8S}`)],
+    [
+      'AL2023',
+      'error invalid-node-config @ a: b: c',
+      'spec:\n  a: b: c\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig',
+      'spec: {}\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig',
+    ],
+    [
+      'AL2023',
+      'error invalid-node-config @ config: |',
+      `${CONFIG}\n  containerd:\n    config: |\n      [plugins`,
+      `${CONFIG}\n  containerd:\n    config: |\n      [plugins."io.containerd.grpc.v1.cri"]`,
+    ],
+    [
+      'Bottlerocket',
+      'warning bottlerocket-setting-dropped @ [settings.kubernets]',
+      '[settings.kubernets]\na = 1',
+      '[settings.kubelet-device-plugins]\na = 1',
+    ],
     ['Windows', 'error user-data-format @ <powershell>', '<powershell>\nWrite-Host a\n</powershell>', 'Write-Host a'],
   ])('%s: %s', async (family, expected, wrong, right) => {
     expect(brief(await run(family, wrong))).toEqual([expected]);
     expect(await run(family, right)).toEqual([]);
+  });
+
+  it.each([
+    ['{a = "b",\n  c = "d"}', true],
+    ['{a = "b", }', true],
+    ['{a = "b, }", c = "d"} # {', false],
+    ['{a = [\n  "b",\n]}', false],
+    ['{a = """\n{\n"""}', false],
+  ])('knows whether Karpenter 1.12 refuses the inline table %j', async (table, isRefused) => {
+    const text = `[settings.kernel]\nsysctl = ${table}`;
+    const found = await check({ nodeClass: `userData: |\n${indent(text, 2)}` }, '', '--karpenter-version', '1.12');
+    expect(brief(found)).toEqual(isRefused ? [`error user-data-format @ ${text.split('\n')[1]}`] : []);
   });
 
   it("knows which Bottlerocket settings the class's kubelet replaces", async () => {

@@ -1,12 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { withValues } from '../support/render.js';
-import { brief, check, validate } from './support.js';
+import { brief, check, req, validate } from './support.js';
 
 const AWS = 'karpenter.k8s.aws/instance-';
 const TYPE = 'node.kubernetes.io/instance-type';
 const ZONE = 'topology.kubernetes.io/zone';
-const req = (key: string, values: string, operator = 'In', more = '') =>
-  `- {key: ${key}, operator: ${operator}, values: [${values}]${more}}`;
+const ZONE_ID = 'topology.k8s.aws/zone-id';
 const requiring = (list: string[], config = '') => check({ pool: `requirements:\n${list.join('\n')}` }, config);
 const REGION = 'region: eu-west-1\n';
 const ZONES = `${REGION}zones: [eu-west-1a, eu-west-1b]\n`;
@@ -55,10 +54,31 @@ describe('requirements', () => {
       [req('example.com/instance-family', 'm5')],
     ],
     ['warning misspelt-label', [req('capacity-type', 'spot')], [req('capacity-spread', 'a'), req('zone', 'a')]],
+    ['warning misspelt-label', [req('kubernetes.io/architecture', 'arm64')], [req('architecture', 'arm64')]],
+    ['warning unknown-instance-type', [req(TYPE, 'm5.large, m9g.nano')], [req(TYPE, 't4g.nano')]],
+    ['warning unknown-label-value', [req(`${AWS}gpu-name`, 'a10, t4')], [req(`${AWS}gpu-name`, 'k80', 'NotIn')]],
+    ['note no-instance-types', [req(`${AWS}gpu-name`, 'rtx-pro-4500')], [req(`${AWS}gpu-name`, 'rtx-pro-4500, t4')]],
+    ['error unknown-zone', [req(ZONE, 'eu-west-1x')], [req(ZONE, 'eu-west-1-waw-1a')], REGION],
+    ['error unknown-zone', [req(ZONE_ID, 'use1-az1')], [req(ZONE_ID, 'euw1-az1')], REGION],
+    [
+      'warning unknown-zone',
+      [req(ZONE_ID, 'apse2-az1, aps2-az1')],
+      [req(ZONE_ID, 'apse2-akl1-az1')],
+      'region: ap-southeast-2',
+    ],
+    ['error unknown-zone', [req(ZONE_ID, 'us-gov-west-1a')], [req(ZONE_ID, 'usgw1-az1')], 'region: us-gov-west-1'],
     ['error pool-never-ready', [req('team', '"a, b"')], [req('team', 'a, b')]],
   ])('%s: %j', async (expected, wrong, right, config) => {
     expect(brief(await requiring(wrong, config))).toEqual([`${expected} @ ${wrong[0]}`]);
     expect(await requiring(right, config)).toEqual([]);
+  });
+
+  it.each([
+    ['error unknown-zone', `${ZONE}: us-east-1a`, `${ZONE}: eu-west-1a`],
+    ['warning misspelt-label', 'node.kubernetes.io/instance-family: m5', 'eks.amazonaws.com/capacityType: SPOT'],
+  ])('%s for the label %s', async (expected, wrong, right) => {
+    expect(brief(await check({ pool: `labels:\n  ${wrong}` }, REGION))).toEqual([`${expected} @ ${wrong}`]);
+    expect(await check({ pool: `labels:\n  ${right}` }, REGION)).toEqual([]);
   });
 
   it('shows what each requirement removes, and names the pool', async () => {
@@ -90,6 +110,19 @@ describe('budgets', () => {
     );
     const pool = 'disruption: {consolidationPolicy: WhenEmpty, budgets: [{nodes: "1", reasons: [Empty, Drifted]}]}';
     expect(await check({ pool })).toEqual([]);
+  });
+
+  it('warns of a gap for empty nodes too, unless the user spells it out', async () => {
+    const list = '{nodes: "1", reasons: [Drifted, Underutilized]}';
+    expect(await budgets(list)).toMatchObject([{ severity: 'warning', code: 'budget-gap' }]);
+    expect(await budgets(`${list}, {nodes: 100%, reasons: [Empty]}`)).toEqual([]);
+  });
+
+  it('notes an expiry beside a lasting budget of zero', async () => {
+    expect(brief(await budgets('{nodes: "0"}', 'expireAfter: 168h'))).toEqual([
+      'note expiry-ignores-budget @ expireAfter: 168h',
+    ]);
+    expect(await budgets('{nodes: "0"}')).toEqual([]);
   });
 
   it('warns of an expiry that the user set beside a window of zero', async () => {
@@ -195,6 +228,15 @@ describe('values', () => {
       controller(`values: [{settings: {clusterName: ${name}}}]`, 'terraform: {controllerRole: own}');
     expect(await named('other')).toMatchObject([{ code: 'cluster-name-mismatch' }]);
     expect(await named('demo')).toEqual([]);
+  });
+
+  it.each([
+    ['1.0.8', 'warning'],
+    ['1.1.0', 'error'],
+    ['1.1.1', 'error'],
+    ['1.1.2', 'warning'],
+  ])('knows whether Karpenter %s starts on a newer cluster', async (version, severity) => {
+    expect(await controller(`version: ${version}`, 'kubernetesVersion: "1.32"')).toMatchObject([{ severity }]);
   });
 
   it('warns of a Karpenter that is too old for the cluster', async () => {

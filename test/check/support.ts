@@ -35,4 +35,7 @@ export function entries({ pool = '', nodeClass = '' }) {
 export const check = (parts: { pool?: string; nodeClass?: string }, config = '', ...args: string[]) =>
   validate(withValues(entries(parts), config), ...args);
 
+export const req = (key: string, values: string, operator = 'In', more = '') =>
+  `- {key: ${key}, operator: ${operator}, values: [${values}]${more}}`;
+
 export const AL2023 = 'amiFamily: AL2023\namiSelectorTerms: [{alias: al2023@v20250101}]\nblockDeviceMappings: []\n';

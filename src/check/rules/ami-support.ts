@@ -1,6 +1,7 @@
 import type { Code } from '../../diagnostics/diagnostic.js';
 import { amiAlias, effectiveAmiFamily } from '../../karpenter/ami.js';
 import { kubernetesMinor } from '../cluster-version.js';
+import { namedImages, type NamedImage } from '../images.js';
 import { toSilence, type Rule } from '../rule.js';
 
 export const codes = {
@@ -12,15 +13,34 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
+const LAST_WITH_AL2 = 32;
 const LIMITED = new Map([
-  ['AL2', { from: 0, to: 32, range: 'up to Kubernetes 1.32', instead: 'AL2023 or Bottlerocket' }],
+  [
+    'AL2',
+    { from: 0, to: LAST_WITH_AL2, range: `up to Kubernetes 1.${LAST_WITH_AL2}`, instead: 'AL2023 or Bottlerocket' },
+  ],
   ['Windows2025', { from: 35, to: Infinity, range: 'from Kubernetes 1.35 on', instead: 'Windows2022' }],
 ]);
+
+/** Whether a term names one of AWS's AL2 images for a Kubernetes version that has none. */
+function isMissingAl2({ text, families, isOfficial }: NamedImage): boolean {
+  return isOfficial && families[0] === 'AL2' && Number(/[-/]1\.(\d+)/.exec(text)?.[1]) > LAST_WITH_AL2;
+}
 
 export const amiSupport: Rule = {
   codes,
   nodeClass(nodeClass, { config }, report) {
     const { spec } = nodeClass.value;
+    const missing = namedImages(spec).filter(isMissingAl2);
+    for (const { index, field, text } of missing) {
+      report(codes.unsupportedAmiFamily, {
+        ...nodeClass.locate(['spec', 'amiSelectorTerms', index, field]),
+        severity: missing.length === spec.amiSelectorTerms.length ? 'error' : 'warning',
+        message: `EKS has AL2 images only up to Kubernetes 1.${LAST_WITH_AL2}, so "${text}" finds none of them.`,
+        fix: 'Move to AL2023 or Bottlerocket.',
+      });
+    }
+    if (missing.length > 0) return;
     const alias = amiAlias(spec);
     const family = alias?.family ?? effectiveAmiFamily(spec);
     const limit = LIMITED.get(family);

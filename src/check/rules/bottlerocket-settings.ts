@@ -110,6 +110,11 @@ export const bottlerocketSettings: Rule = {
       const value = tomlAt(reading.table, path);
       if (value !== undefined && !isTable(value)) reportAt(path, typeFinding(path, { table: 'unknown' }));
     }
+    const sections = tomlAt(reading.table, ['settings']);
+    for (const key of Object.keys(isTable(sections) ? sections : {})) {
+      const fix = key.toLowerCase() === 'kubernetes' ? undefined : didYouMean(key, ['kubernetes']);
+      if (fix) reportAt(['settings', key], [codes.dropped, { message: `Bottlerocket has no settings.${key}.`, fix }]);
+    }
     const settings = tomlAt(reading.table, SECTION);
     for (const [key, value] of Object.entries(isTable(settings) ? settings : {})) {
       const setting = KUBERNETES_SETTINGS.get(key.toLowerCase());

@@ -8,7 +8,7 @@ export const codes = {
     name: 'bottlerocket-root-volume',
     severity: 'warning',
     summary:
-      "rootVolume marks Bottlerocket's small system disk, which Karpenter then takes for the pods' storage. It is a note where that disk is large, although pods cannot use it.",
+      "rootVolume marks Bottlerocket's system disk, which Karpenter then takes for the pods' storage. It is a note where that disk is only large, although pods cannot use it.",
   },
 } as const satisfies Record<string, Code>;
 
@@ -28,7 +28,6 @@ export const bottlerocketVolumes: Rule = {
     if (rootVolume && size !== data?.ebs?.volumeSize) {
       report(codes.bottlerocketVolume, {
         ...nodeClass.locate(['spec', 'blockDeviceMappings', index, 'rootVolume']),
-        severity: isSmall(size) ? 'warning' : 'note',
         message: `Karpenter takes this system disk of ${size} for the pods' storage, but Bottlerocket keeps that on ${DATA_DISK}.${isSmall(size) ? ' No type fits a pod that asks for more.' : ''}`,
         fix: `Remove rootVolume, or move it to ${DATA_DISK}.`,
       });

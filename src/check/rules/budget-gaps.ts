@@ -9,8 +9,7 @@ export const codes = {
   budgetGap: {
     name: 'budget-gap',
     severity: 'warning',
-    summary:
-      "A pool's budgets leave some hours or reasons uncovered, and then any number of nodes may go at once. It is a note where that concerns only empty nodes.",
+    summary: "A pool's budgets leave some hours or reasons uncovered, and then any number of nodes may go at once.",
   },
 } as const satisfies Record<string, Code>;
 
@@ -39,9 +38,8 @@ export const budgetGaps: Rule = {
     });
     report(codes.budgetGap, {
       ...pool.locate(['spec', 'disruption', 'budgets'], 'key'),
-      severity: gaps.every(({ reasons }) => reasons.every((reason) => reason === 'Empty')) ? 'note' : 'warning',
       message: `No budget covers ${described.join(', nor ')}. Then all nodes of the pool "${metadata.name}" may go at once.`,
-      fix: 'Add a budget with no schedule and no reasons, such as {nodes: 10%}. Your list replaces that default.',
+      fix: 'Add a budget with no schedule and no reasons, such as {nodes: 10%}. Your list replaces that default. Where you want no limit, say so with {nodes: 100%}.',
     });
   },
 };

@@ -7,7 +7,8 @@ export const codes = {
   expiryIgnoresBudget: {
     name: 'expiry-ignores-budget',
     severity: 'warning',
-    summary: 'A pool has a window in which no node may be replaced, and an expireAfter of your own, which ignores it.',
+    summary:
+      'A pool has a window in which no node may be replaced, and an expireAfter of your own, which ignores it. It is a note for a budget of zero at all times, where expiry may be the plan.',
   },
 } as const satisfies Record<string, Code>;
 
@@ -18,12 +19,17 @@ export const expiryInWindow: Rule = {
     const { expireAfter } = template.spec;
     if (expireAfter === undefined || expireAfter === 'Never' || !disruption?.budgets) return;
     // A window that stops only consolidation lets nodes be replaced anyway.
-    const budget = limitsFor(disruption.budgets, 'Drifted').find((each) => each.window && isZero(each))?.window?.budget;
-    const site = budget && pool.locate(['spec', 'template', 'spec', 'expireAfter']);
+    const zeros = limitsFor(disruption.budgets, 'Drifted').filter(isZero);
+    const budget = zeros.find(({ window }) => window)?.window?.budget;
+    const site = zeros[0] && pool.locate(['spec', 'template', 'spec', 'expireAfter']);
     if (!site || !isUsers(site)) return;
+    const despite = budget
+      ? `in the window of zero nodes ("${budget.schedule}" for ${budget.duration})`
+      : 'under a budget of zero';
     report(codes.expiryIgnoresBudget, {
       ...site,
-      message: `Expiry ignores budgets, so nodes that reach ${expireAfter} are drained even in the window of zero nodes ("${budget.schedule}" for ${budget.duration}).`,
+      severity: budget ? 'warning' : 'note',
+      message: `Expiry ignores budgets, so nodes that reach ${expireAfter} are drained even ${despite}.`,
       fix: `Set expireAfter to Never, and let AMI updates replace nodes within the budgets. To accept it, ${toSilence(codes.expiryIgnoresBudget)}`,
     });
   },

@@ -9,7 +9,7 @@ export const codes = {
     name: 'unsupported-kubernetes-version',
     severity: 'warning',
     summary:
-      "The Karpenter version does not support the cluster's kubernetesVersion. It is a note where that is newer than any that karpctl knows.",
+      "The Karpenter version does not support the cluster's kubernetesVersion. It is an error for 1.1.0 and 1.1.1, which then refuse to start, and a note where that version is newer than any that karpctl knows.",
   },
 } as const satisfies Record<string, Code>;
 
@@ -24,6 +24,11 @@ const FIRST_RELEASE = new Map<number, readonly [minor: number, patch: number]>([
 ]);
 const NEWEST_KUBERNETES = Math.max(...FIRST_RELEASE.keys());
 
+/** Only 1.1.0 and 1.1.1 exit on a cluster that they do not support. Other releases log an error and go on. */
+function refusesToStart(release: string): boolean {
+  return isAtLeast(release, 1) && !isAtLeast(release, 1, 2);
+}
+
 export const kubernetesVersion: Rule = {
   codes,
   config({ config, version }, report) {
@@ -33,11 +38,14 @@ export const kubernetesVersion: Rule = {
     const site = config.locate(['kubernetesVersion']);
     const oldest = version.minor >= 5 ? 26 : 25;
     const needed = FIRST_RELEASE.get(Math.min(minor, NEWEST_KUBERNETES));
+    const refuses = refusesToStart(release);
+    const severity = refuses ? 'error' : 'warning';
     if (needed && !isAtLeast(release, ...needed)) {
       const pinned = config.locate(['karpenter', 'version']);
       report(codes.unsupportedKubernetes, {
         ...(config.karpenterVersion === undefined ? site : pinned),
-        message: `Karpenter ${release} is too old for Kubernetes 1.${minor}, so nodes may fail to launch or to join.`,
+        severity,
+        message: `Karpenter ${release} is too old for Kubernetes 1.${minor}, so ${refuses ? 'its controller refuses to start' : 'nodes may fail to launch or to join'}.`,
         fix: minor > NEWEST_KUBERNETES ? 'Upgrade Karpenter.' : `Use Karpenter 1.${needed.join('.')} or later.`,
       });
     } else if (minor > NEWEST_KUBERNETES) {
@@ -49,7 +57,7 @@ export const kubernetesVersion: Rule = {
       });
     } else if (minor < oldest) {
       const message = `Karpenter ${release} needs Kubernetes 1.${oldest} or later.`;
-      report(codes.unsupportedKubernetes, { ...site, message, fix: 'Upgrade the cluster first.' });
+      report(codes.unsupportedKubernetes, { ...site, severity, message, fix: 'Upgrade the cluster first.' });
     }
   },
 };

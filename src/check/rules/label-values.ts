@@ -1,10 +1,11 @@
 import { labelIndex } from '../../catalog/match.js';
+import { DEVICE_NAMES } from '../../catalog/names.js';
 import type { NodeSettings } from '../../catalog/settings.js';
 import { shippedCatalog } from '../../catalog/store.js';
 import type { Code } from '../../diagnostics/diagnostic.js';
 import { didYouMean, listed } from '../../diagnostics/wording.js';
 import { LABEL } from '../../karpenter/labels.js';
-import { listedValues, wastedEffect } from '../conditions.js';
+import { listedValues, wastedEffect, type ListedValue } from '../conditions.js';
 import type { Rule } from '../rule.js';
 
 export const codes = {
@@ -43,12 +44,14 @@ const NUMBERS: ReadonlySet<string> = new Set([
 ]);
 
 /** What to write in place of a value that the label never has. Nothing for a value that it may have. */
-function correction(key: string, value: string, settings: NodeSettings): string | undefined {
+function correction({ key, value, operator }: ListedValue, settings: NodeSettings): string | undefined {
   if (NUMBERS.has(key)) {
     const unit = key === LABEL.memory || key === LABEL.gpuMemory ? ' of MiB' : '';
     return /^\d+$/.test(value) ? undefined : `Write a whole number${unit}, with no unit.`;
   }
-  if (GROWING_VALUES.get(key)?.test(value)) return undefined;
+  // A list of what to keep out may hold devices that AWS has retired. A list of what to use may hold only coming ones.
+  const form = (operator === 'In' ? DEVICE_NAMES.get(key) : undefined) ?? GROWING_VALUES.get(key);
+  if (form?.test(value)) return undefined;
   const known = FIXED_VALUES.get(key) ?? [...(labelIndex(shippedCatalog(), key, settings)?.keys() ?? [])];
   if (known.includes(value)) return undefined;
   const choices = known.filter((each): each is string => Boolean(each));
@@ -62,7 +65,7 @@ export const labelValues: Rule = {
       pool,
       (key) => FIXED_VALUES.has(key) || GROWING_VALUES.has(key) || NUMBERS.has(key),
     )) {
-      const fix = correction(each.key, each.value, settingsOf(pool.value));
+      const fix = correction(each, settingsOf(pool.value));
       if (fix === undefined) continue;
       const message = `No node has "${each.value}" for ${each.key}, ${wastedEffect(each)}.`;
       report(codes.unknownLabelValue, { ...each.site(), message, fix });

@@ -10,16 +10,28 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
+/** The parameters that AWS moves to each new release. */
+const MOVING_PARAMETER = /^\/aws\/service\/(eks\/.*\/recommended|bottlerocket\/.*\/latest)\/image_id$/;
+
 export const latestAmi: Rule = {
   codes,
   nodeClass(nodeClass, _context, report) {
-    const alias = amiAlias(nodeClass.value.spec);
+    const { spec, metadata } = nodeClass.value;
+    spec.amiSelectorTerms.forEach(({ ssmParameter }, index) => {
+      if (!ssmParameter || !MOVING_PARAMETER.test(ssmParameter)) return;
+      report(codes.unpinnedAmi, {
+        ...nodeClass.locate(['spec', 'amiSelectorTerms', index, 'ssmParameter']),
+        message: `AWS moves this parameter to every AMI release, which then replaces its nodes of the class "${metadata.name}".`,
+        fix: 'To choose when, name the parameter of one release.',
+      });
+    });
+    const alias = amiAlias(spec);
     // A Windows alias cannot be pinned.
     if (alias?.version !== 'latest' || AMI_TRAITS[alias.family].os === 'windows') return;
     const name = alias.family.toLowerCase();
     report(codes.unpinnedAmi, {
       ...nodeClass.locate(['spec', 'amiSelectorTerms', alias.index, 'alias']),
-      message: `With ${name}@latest, every AMI release replaces all nodes of the class "${nodeClass.value.metadata.name}".`,
+      message: `With ${name}@latest, every AMI release replaces all nodes of the class "${metadata.name}".`,
       fix: `To choose when, pin a release: ${name}@${alias.family === 'Bottlerocket' ? 'vX.Y.Z' : 'vYYYYMMDD'}.`,
     });
   },

@@ -5,7 +5,7 @@ import type { NodeSettings } from '../../catalog/settings.js';
 import type { Code } from '../../diagnostics/diagnostic.js';
 import { count } from '../../diagnostics/wording.js';
 import { AMI_TRAITS, effectiveAmiFamily } from '../../karpenter/ami.js';
-import type { EC2NodeClassSpec } from '../../karpenter/types.js';
+import type { EC2NodeClassSpec, NodePool } from '../../karpenter/types.js';
 import { toSilence, type Rule } from '../rule.js';
 
 export const codes = {
@@ -13,7 +13,7 @@ export const codes = {
     name: 'max-pods-exceeds-addresses',
     severity: 'warning',
     summary:
-      'maxPods is more than a type has addresses for, so pods hang without one. Silence it if the cluster uses prefix delegation, IPv6 or another CNI, which karpctl cannot see.',
+      'maxPods is more than a type has addresses for, so pods hang without one. Silence it if the cluster uses prefix delegation, IPv6 or another CNI, which karpctl cannot see. It is a note where the pools wait for Cilium.',
   },
 } as const satisfies Record<string, Code>;
 
@@ -25,6 +25,11 @@ function hasOtherAddressing(spec: EC2NodeClassSpec): boolean {
     spec.metadataOptions?.httpProtocolIPv6 === 'enabled' ||
     Boolean(spec.kubelet?.clusterDNS?.[0]?.includes(':'))
   );
+}
+
+/** Cilium may have addresses of its own, or take them from the VPC. */
+function waitsForCilium({ spec: { template } }: NodePool): boolean {
+  return template.spec.startupTaints?.some(({ key }) => key === 'node.cilium.io/agent-not-ready') ?? false;
 }
 
 /** The types by their number of addresses, fewest first, without those that `podsPerCore` keeps within it. */
@@ -51,8 +56,7 @@ export const maxPods: Rule = {
     const groups = byAddresses(catalog, launches[0].settings).filter(([limit, set]) => limit < wanted && set & types);
     if (!groups[0]) return;
     const [fewest, smallest] = groups[0];
-    const some = smallest & types;
-    const example = catalog.remember(`first of ${some.toString(32)}`, () => catalog.list(some)[0]?.name);
+    const example = catalog.first(smallest & types)?.name;
     const others = countTypes(groups.reduce((all, [, set]) => all | set, 0n) & types) - 1;
     const rest =
       others > 0
@@ -60,6 +64,7 @@ export const maxPods: Rule = {
         : '';
     report(codes.maxPodsOverAddresses, {
       ...nodeClass.locate(['spec', 'kubelet', 'maxPods']),
+      severity: poolsOf(nodeClass.value).every(({ value }) => waitsForCilium(value)) ? 'note' : 'warning',
       message: `maxPods is ${wanted}, but ${example} has addresses for ${count(fewest, 'pod')}${rest}. With the VPC CNI's defaults, the extra pods hang without an address.`,
       fix: `Remove maxPods, lower it, or require larger types. karpctl cannot see the CNI: with prefix delegation, IPv6 or another CNI, ${toSilence(codes.maxPodsOverAddresses)}`,
     });

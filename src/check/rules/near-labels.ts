@@ -1,8 +1,9 @@
 import { distance } from 'fastest-levenshtein';
 import type { Code } from '../../diagnostics/diagnostic.js';
+import type { Site } from '../../diagnostics/origin.js';
 import { closest } from '../../diagnostics/wording.js';
-import { HOSTNAME_LABEL, isWellKnownLabel, NODE_CLASS_LABEL, wellKnownLabels } from '../../karpenter/labels.js';
-import { REQUIREMENTS } from '../conditions.js';
+import { HOSTNAME_LABEL, isWellKnownLabel, LABEL, NODE_CLASS_LABEL, wellKnownLabels } from '../../karpenter/labels.js';
+import { LABELS, REQUIREMENTS } from '../conditions.js';
 import type { Rule } from '../rule.js';
 
 export const codes = {
@@ -16,6 +17,17 @@ export const codes = {
 
 /** Under a domain of their own, users may call a label what they like. */
 const SHARED_DOMAIN = /(^|\.)(kubernetes\.io|k8s\.io|k8s\.aws|amazonaws\.com|karpenter(\.[a-z\d]+)*)$/;
+
+/** Other words for a label, which count only under a shared domain. */
+const SYNONYMS = new Map<string, string>([
+  ['architecture', LABEL.arch],
+  ['availabilityzone', LABEL.zone],
+  ['family', LABEL.family],
+  ['generation', LABEL.generation],
+  ['instancegen', LABEL.generation],
+]);
+/** In a template's labels, most look-alikes are meant as plain labels. These are meant to choose types. */
+const CHOOSING_LABEL = /(^|\.)kubernetes\.io\/instance-/;
 
 function nameOf(key: string): string {
   return key.slice(key.indexOf('/') + 1);
@@ -33,6 +45,7 @@ function meant(key: string, minor: number): string | undefined {
   const isDistinct = (label: string): boolean => nameOf(label).includes('-');
   const same = labels.find((label) => fold(nameOf(label)) === fold(name) && (domain !== '' || isDistinct(label)));
   if (same || domain === '') return same;
+  if (SYNONYMS.has(fold(name))) return SYNONYMS.get(fold(name));
   const near = closest(name, labels.filter(isDistinct).map(nameOf));
   return near && distance(near, name) <= 2 ? labels.find((label) => nameOf(label) === near) : undefined;
 }
@@ -40,15 +53,20 @@ function meant(key: string, minor: number): string | undefined {
 export const nearLabels: Rule = {
   codes,
   pool(pool, { catalog, version }, report) {
-    pool.value.spec.template.spec.requirements.forEach(({ key }, index) => {
+    const check = (key: string, site: () => Site): void => {
       if (isWellKnownLabel(key) || key === HOSTNAME_LABEL || key === NODE_CLASS_LABEL) return;
       const label = catalog.remember(`meant ${version.minor} ${key}`, () => meant(key, version.minor));
       if (label === undefined) return;
       report(codes.misspeltLabel, {
-        ...pool.locate([...REQUIREMENTS, index, 'key']),
+        ...site(),
         message: `Karpenter does not know "${key}". It takes it for a label of your own, which filters no instance type.`,
         fix: `Did you mean "${label}"?`,
       });
-    });
+    };
+    const { spec, metadata } = pool.value.spec.template;
+    spec.requirements.forEach(({ key }, index) => check(key, () => pool.locate([...REQUIREMENTS, index, 'key'])));
+    for (const key of Object.keys(metadata?.labels ?? {})) {
+      if (CHOOSING_LABEL.test(key)) check(key, () => pool.locate([...LABELS, key], 'key'));
+    }
   },
 };

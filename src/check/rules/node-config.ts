@@ -7,6 +7,7 @@ import type { Kubelet } from '../../karpenter/types.js';
 import { Flaw } from '../../karpenter/user-data/flaw.js';
 import { mediaTypeOf, NODE_CONFIG_TYPE } from '../../karpenter/user-data/mime.js';
 import { NODE_CONFIG_API, readYamlMap } from '../../karpenter/user-data/node-config.js';
+import { readToml } from '../../karpenter/user-data/toml.js';
 import { getPath, isMap, type Value, type ValueMap } from '../../values/value.js';
 import type { Rule } from '../rule.js';
 import { userDataSite } from '../sites.js';
@@ -26,6 +27,7 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
+const CONTAINERD_CONFIG = ['spec', 'containerd', 'config'];
 const isText = (value: Value): boolean => typeof value === 'string';
 const SHAPES: readonly (readonly [Path, string, (value: Value) => boolean])[] = [
   [['spec'], 'a map', isMap],
@@ -34,7 +36,7 @@ const SHAPES: readonly (readonly [Path, string, (value: Value) => boolean])[] = 
   ),
   [['spec', 'kubelet', 'config'], 'a map', isMap],
   [['spec', 'kubelet', 'flags'], 'a list of texts', (value) => Array.isArray(value) && value.every(isText)],
-  [['spec', 'containerd', 'config'], 'a text', isText],
+  [CONTAINERD_CONFIG, 'a text', isText],
 ];
 
 const FIELDS: readonly (readonly [Path, readonly string[]])[] = [
@@ -59,6 +61,12 @@ function checkTypes(config: ValueMap, at: (path: Path) => Site, report: Report):
     if (value === undefined || fits(value)) continue;
     const message = `The NodeConfig's ${formatPath(path)} must be ${shape}, or nodeadm fails and the node never joins.`;
     report(codes.invalidNodeConfig, { ...at(path), message });
+  }
+  const containerd = getPath(config, CONTAINERD_CONFIG);
+  const table = typeof containerd === 'string' && readToml(containerd);
+  if (table instanceof Flaw) {
+    const message = `containerd cannot start with this config, so the node never joins. ${table.message}`;
+    report(codes.invalidNodeConfig, { ...at(CONTAINERD_CONFIG), message });
   }
 }
 

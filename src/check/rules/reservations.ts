@@ -1,6 +1,6 @@
 import type { InstanceType } from '../../catalog/instance-type.js';
 import { newerThanTable } from '../../catalog/names.js';
-import { allocatable, starvedTypes } from '../../catalog/resources.js';
+import { allocatable, isStarved, starvedTypes } from '../../catalog/resources.js';
 import type { NodeSettings } from '../../catalog/settings.js';
 import type { Code, Severity } from '../../diagnostics/diagnostic.js';
 import type { Path } from '../../diagnostics/path.js';
@@ -17,7 +17,7 @@ export const codes = {
     name: 'reservations-too-large',
     severity: 'warning',
     summary:
-      "A class's kubelet settings leave no room for pods on some of a pool's types. It is an error where that is all of them, and a note where it is only types of at most 1 GiB that the pool does not name.",
+      "A class's kubelet settings leave no room for pods on some of a pool's types. It is an error where that is all of them, and a note where it is only types of at most 1 GiB that the pool does not ask for by name, family or size.",
   },
 } as const satisfies Record<string, Code>;
 
@@ -58,7 +58,10 @@ function severityOf(
 ): Severity {
   if (starved === types) return newerThanTable(catalog, requirements, settings).length > 0 ? 'warning' : 'error';
   const tiny = catalog.remember('tiny', () => catalog.where(({ memoryMiB }) => memoryMiB <= TINY_MIB));
-  return (starved & ~tiny) !== 0n || requirements.get(LABEL.instanceType)?.complement === false ? 'warning' : 'note';
+  const isListed = [LABEL.instanceType, LABEL.family, LABEL.size].some(
+    (key) => requirements.get(key)?.complement === false,
+  );
+  return (starved & ~tiny) !== 0n || isListed ? 'warning' : 'note';
 }
 
 function roundedUp(amounts: StringMap | undefined): StringMap {
@@ -82,16 +85,20 @@ export const reservations: Rule = {
   renderedClass(nodeClass, context, report) {
     const { catalog } = context;
     const { spec } = nodeClass.value;
-    const atRisk = starvedTypes(catalog, context.settingsFor(harsher(spec)));
+    const hasDefaults = Object.keys(spec.kubelet ?? {}).length === 0;
+    let atRisk: bigint | undefined;
     const affected = new Map<Severity, { pools: string[]; types: bigint }>();
     for (const { value: pool } of context.poolsOf(nodeClass.value)) {
       const launch = context.launchOf(pool);
+      // Types that Karpenter's own defaults rule out are not the user's doing, unless that is all of them.
+      const sample = catalog.first(launch.types);
+      if (!sample || (hasDefaults && !isStarved(sample, launch.settings))) continue;
+      atRisk ??= starvedTypes(catalog, context.settingsFor(harsher(spec)));
       if ((launch.types & atRisk) === 0n) continue;
       const starved = launch.types & starvedTypes(catalog, launch.settings);
       if (starved === 0n) continue;
       const severity = severityOf(starved, launch, context);
-      // Types that Karpenter's own defaults rule out are not the user's doing.
-      if (severity !== 'error' && Object.keys(spec.kubelet ?? {}).length === 0) continue;
+      if (severity !== 'error' && hasDefaults) continue;
       const entry = affected.get(severity) ?? { pools: [], types: 0n };
       entry.pools.push(`"${pool.metadata.name}"`);
       affected.set(severity, { pools: entry.pools, types: entry.types | starved });

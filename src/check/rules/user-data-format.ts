@@ -3,6 +3,7 @@ import { effectiveAmiFamily } from '../../karpenter/ami.js';
 import type { AmiFamily } from '../../karpenter/types.js';
 import { Flaw } from '../../karpenter/user-data/flaw.js';
 import { isMime } from '../../karpenter/user-data/mime.js';
+import { looseInlineTable } from '../../karpenter/user-data/toml.js';
 import type { Rule } from '../rule.js';
 import { isUsers, userDataSite } from '../sites.js';
 import { lookOf, userDataOf, type Look } from '../user-data.js';
@@ -42,9 +43,12 @@ const EXPECTED: Partial<Record<AmiFamily, Expectation>> = {
   Windows2025: WINDOWS,
 };
 
+/** Up to this minor version, Karpenter's TOML library is known to read only TOML 1.0. */
+const LAST_WITH_OLD_TOML = 12;
+
 export const userDataFormat: Rule = {
   codes,
-  renderedClass(nodeClass, _context, report) {
+  renderedClass(nodeClass, { version }, report) {
     const { spec } = nodeClass.value;
     const family = effectiveAmiFamily(spec);
     const expected = EXPECTED[family];
@@ -57,6 +61,7 @@ export const userDataFormat: Rule = {
     const start = Math.max(0, text.search(/\S/));
     // "#!" is a comment in TOML, so a text that parses has done no harm.
     const isToml = !(reading instanceof Flaw) && reading.format === 'toml';
+    const looseTable = isToml && version.minor <= LAST_WITH_OLD_TOML ? looseInlineTable(text) : -1;
     if (look && !expected.takes.includes(look) && !isToml) {
       const source = isUsers(nodeClass.locate(['spec', 'amiFamily'])) ? '' : " (the chart's default family)";
       const what = look === 'PowerShell' ? 'PowerShell in tags' : look;
@@ -65,8 +70,11 @@ export const userDataFormat: Rule = {
     } else if (reading instanceof Flaw) {
       const fix = reading.fix ?? (look ? undefined : expected.fix);
       fail(reading.offset, `${reading.message} Karpenter cannot read the user data, so no node launches.`, fix);
+    } else if (looseTable >= 0) {
+      const message = `Karpenter ${version.release} cannot read an inline table with a line break or a last comma, so no node launches.`;
+      fail(looseTable, message, 'Write it on one line, or under a [header] of its own.');
     } else if (look === 'a MIME archive' && !isMime(text)) {
-      const fix = 'Start with "MIME-Version:" or "Content-Type:". Letter case counts.';
+      const fix = 'Start with "MIME-Version:" and a multipart "Content-Type:". Letter case counts.';
       fail(start, 'Karpenter does not take this for a MIME archive, so none of its parts is run.', fix);
     } else if (reading.format === 'parts' && reading.parts.length === 0) {
       const fix = 'Start each part with a line of "--" and the boundary that the Content-Type names.';

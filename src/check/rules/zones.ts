@@ -3,7 +3,7 @@ import type { Code } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/wording.js';
 import { allows } from '../../karpenter/constraint.js';
 import { LABEL, normalizeLabel } from '../../karpenter/labels.js';
-import { listedValues, REQUIREMENTS, wastedEffect } from '../conditions.js';
+import { LABELS, listedValues, REQUIREMENTS, wastedEffect } from '../conditions.js';
 import type { Rule, RuleContext } from '../rule.js';
 
 export const codes = {
@@ -16,10 +16,18 @@ export const codes = {
 } as const satisfies Record<string, Code>;
 
 const ZONE_ID = /^[a-z]+\d+(-[a-z\d]+)*-(az|wlz)\d+$/;
+/** The largest region's zones end at f, so this leaves room for a few more. */
+const LETTER_TOO_LATE = /^[a-z-]+\d+[j-z]$/;
 const PLACES: readonly string[] = [LABEL.zone, LABEL.zoneId, LABEL.region];
 
 function regionOf({ config }: RuleContext): string | undefined {
   return config.region ?? regionOfZone(config.zones?.[0] ?? '');
+}
+
+/** How a region's zone ids start: `apse2` for `ap-southeast-2`. Nothing for a region whose name has another form. */
+function idPrefixOf(region: string | undefined): string | undefined {
+  const words = /^([a-z]{2})-(north|south|central)?(east|west)?-(\d+)$/.exec(region ?? '');
+  return words ? [words[1], words[2]?.[0], words[3]?.[0], words[4]].join('') : undefined;
 }
 
 /** Why no node of the cluster can be in a zone, as the rest of a sentence. */
@@ -29,6 +37,7 @@ function zoneFault(zone: string, context: RuleContext): string | undefined {
   if (own === undefined) return ZONE_ID.test(zone) ? `is a zone's id, for ${LABEL.zoneId}` : "is not a zone's name";
   if (region !== undefined && own !== region) return `is outside ${region}`;
   if (catalog.zones && !catalog.zones.has(zone)) return `is not a zone of your account in ${own}`;
+  if (!catalog.zones && LETTER_TOO_LATE.test(zone)) return 'ends in a letter that no zone has';
   return config.zones && !config.zones.includes(zone) ? "is not among the config's zones" : undefined;
 }
 
@@ -40,6 +49,9 @@ function faultOf(key: string, value: string, context: RuleContext): string | und
     return region === undefined || value === region ? undefined : `is not the cluster's region, ${region}`;
   }
   if (!ZONE_ID.test(value)) return "is not a zone's id, such as euw1-az1";
+  const prefix = idPrefixOf(regionOf(context));
+  if (prefix && !value.startsWith(`${prefix}-`))
+    return `is outside ${regionOf(context)}, whose ids start with ${prefix}`;
   const ids = [...(context.catalog.zones?.values() ?? [undefined])];
   return ids.includes(value) || ids.includes(undefined) ? undefined : "is not the id of one of the region's zones";
 }
@@ -84,7 +96,7 @@ export const zones: Rule = {
     if (known.some((zone) => allows(constraint, zone))) return;
     const index = pool.value.spec.template.spec.requirements.findIndex(({ key }) => normalizeLabel(key) === LABEL.zone);
     report(codes.unknownZone, {
-      ...pool.locate(index < 0 ? ['spec', 'template', 'metadata', 'labels', LABEL.zone] : [...REQUIREMENTS, index]),
+      ...pool.locate(index < 0 ? [...LABELS, LABEL.zone] : [...REQUIREMENTS, index]),
       severity: 'error',
       message: `This excludes all of the config's zones. ${lost}`,
       fix: `Allow ${listed(known, 'or')}.`,

@@ -33,11 +33,22 @@ export function writeToml(table: TomlTable): string {
 
 const NAME = String.raw`(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`;
 const KEY = String.raw`${NAME}(?:[ \t]*\.[ \t]*${NAME})*`;
-/** A table's header, a key, or what must be skipped because it could hold either: a comment or a string. */
-const STATEMENT = new RegExp(
-  String.raw`^([ \t]*)(?:\[\[?[ \t]*(${KEY})[ \t]*\]|(${KEY})[ \t]*=)|#.*|"""(?:[^\\]|\\[^])*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`,
-  'gm',
-);
+/** A comment or a string, which could hold anything. */
+const OPAQUE = String.raw`#.*|"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`;
+/** A table's header, a key, or what must be skipped. */
+const STATEMENT = new RegExp(String.raw`^([ \t]*)(?:\[\[?[ \t]*(${KEY})[ \t]*\]|(${KEY})[ \t]*=)|${OPAQUE}`, 'gm');
+
+/** Where an inline table has a line break or a last comma, which TOML allows only from 1.1 on. -1 where none has. */
+export function looseInlineTable(text: string): number {
+  const open: { bracket: string; offset: number }[] = [];
+  for (const { index, 0: token } of text.matchAll(new RegExp(String.raw`${OPAQUE}|,(?=[ \t]*\})|[[\]{}\n]`, 'g'))) {
+    const inner = open.at(-1);
+    if (token === '[' || token === '{') open.push({ bracket: token, offset: index });
+    else if (token === ']' || token === '}') open.pop();
+    else if ((token === '\n' || token === ',') && inner?.bracket === '{') return inner.offset;
+  }
+  return -1;
+}
 
 function splitKey(key: string): string[] {
   return (key.match(new RegExp(NAME, 'g')) ?? []).map((name) => (/^["']/.test(name) ? name.slice(1, -1) : name));
