@@ -319,6 +319,23 @@ describe('user data', () => {
     expect(brief(found)).toEqual(isRefused ? [`error user-data-format @ ${text.split('\n')[1]}`] : []);
   });
 
+  it.each<[keyof typeof FAMILIES, string, string[]]>([
+    ['Bottlerocket', K8S, ['user-data-format']],
+    ['AL2023', SCRIPT, ['user-data-format']],
+    ['AL2023', mime(SHELL, SCRIPT), ['user-data-format']],
+    ['AL2023', CONFIG, []],
+  ])('judges a file from Windows for %s: %j', async (family, text, withMark) => {
+    const found = async (start: string) => {
+      const files = {
+        ...withValues(entries({ nodeClass: FAMILIES[family] })),
+        data: start + `${text}\n`.replaceAll('\n', '\r\n'),
+      };
+      return (await validate(files, '--set-file', 'ec2NodeClasses.default.userData=data')).map(({ code }) => code);
+    };
+    expect(await found('')).toEqual([]);
+    expect(await found('\uFEFF')).toEqual(withMark);
+  });
+
   it("knows which Bottlerocket settings the class's kubelet replaces", async () => {
     const found = await run(
       'Bottlerocket',

@@ -67,6 +67,9 @@ export const userDataFormat: Rule = {
       const what = look === 'PowerShell' ? 'PowerShell in tags' : look;
       const fix = look === 'base64' ? 'Give the plain text: Karpenter encodes it.' : expected.fix;
       fail(start, `The user data is ${what}, which does not work with ${family}${source}.`, fix);
+    } else if (text.startsWith('\uFEFF') && expected !== WINDOWS && look !== 'a NodeConfig') {
+      const message = 'The user data starts with a byte order mark, which hides its format, so it does not work.';
+      fail(0, message, 'Save the file as UTF-8 without one.');
     } else if (reading instanceof Flaw) {
       const fix = reading.fix ?? (look ? undefined : expected.fix);
       fail(reading.offset, `${reading.message} Karpenter cannot read the user data, so no node launches.`, fix);
