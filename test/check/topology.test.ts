@@ -53,6 +53,28 @@ describe('a workload beside a config', () => {
       ['warning workload-no-pool'],
     ],
     [
+      "more than the pool's limits allow",
+      workload('web', 1, { containers: [asks({ cpu: 8 })] }),
+      ['warning workload-no-pool'],
+      { nodePools: { default: { limits: { cpu: 15 } } } },
+    ],
+    [
+      'limits that allow just its node',
+      workload('web', 1, { containers: [asks({ cpu: 8 })] }),
+      [],
+      { nodePools: { default: { limits: { cpu: 16 } } } },
+    ],
+    [
+      'minDomains and no whenUnsatisfiable',
+      spreads(3, 'strict', { minDomains: 3, whenUnsatisfiable: undefined }),
+      ['error invalid-config'],
+    ],
+    [
+      'a request that is no quantity',
+      workload('web', 1, { containers: [asks({ memory: '1GB' })] }),
+      ['warning invalid-config', 'warning no-karpenter-objects'],
+    ],
+    [
       'a pod that avoids Karpenter',
       workload('web', 1, { affinity: nodeAffinity([{ key: 'karpenter.sh/nodepool', operator: 'DoesNotExist' }]) }),
       [],
@@ -92,6 +114,12 @@ it("points at the values of the config's own workloads", async () => {
   ]);
 });
 
+it('only warns of a workload whose pool is paused by a limit of 0', async () => {
+  const workloads = { web: { image: 'app', pool: 'default', spread: { zones: 'strict' } } };
+  const values = { workloads, nodePools: { default: { limits: { cpu: 0 } } } };
+  expect(await found({ values }, '.')).toEqual(['warning workload-no-pool']);
+});
+
 describe('a disruption budget', () => {
   const budget = (spec: Json, metadata: Json = {}) => ({
     apiVersion: 'policy/v1',
@@ -108,6 +136,7 @@ describe('a disruption budget', () => {
     ['maxUnavailable 0', [budget({ maxUnavailable: 0 })], true],
     ['maxUnavailable 0%', [budget({ maxUnavailable: '0%' })], true],
     ['maxUnavailable 1%, rounded up', [budget({ maxUnavailable: '1%' })], false],
+    ['no bound', [budget({})], true],
     ['minAvailable 3', [budget({ minAvailable: 3 })], true],
     ['minAvailable 2', [budget({ minAvailable: 2 })], false],
     ['minAvailable 67%, rounded up', [budget({ minAvailable: '67%' })], true],

@@ -12,6 +12,9 @@ function blockage(budget: PodBudget, covered: readonly Workload[]): [field: stri
   if (maxUnavailable !== undefined && Number.parseInt(String(maxUnavailable)) === 0) {
     return ['maxUnavailable', `maxUnavailable is ${maxUnavailable}`];
   }
+  if (minAvailable === undefined && maxUnavailable === undefined) {
+    return ['selector', 'The budget has neither minAvailable nor maxUnavailable'];
+  }
   if (minAvailable === '100%') return ['minAvailable', 'minAvailable is 100%'];
   const pods = covered.reduce((sum, { replicas }) => sum + replicas, 0);
   const isCounted = pods > 0 && covered.every(({ isAutoscaled, kind }) => !isAutoscaled && kind !== 'DaemonSet');

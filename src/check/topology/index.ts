@@ -11,6 +11,7 @@ import { checkBudgets } from './budgets.js';
 import { codes } from './codes.js';
 import { checkConstraints } from './constraints.js';
 import { checkAgainstPools } from './pools.js';
+import { checkReadable } from './unreadable.js';
 
 export const WORKLOAD_CODES: ReadonlySet<string> = new Set(Object.values(codes).map(({ name }) => name));
 
@@ -40,11 +41,17 @@ export function workloadDiagnostics(input: Workloads, lowered: Lowered): Diagnos
   return inReadingOrder(found.filter((each) => !isIgnored(each, lowered.config, WORKLOAD_CODES)));
 }
 
-/** Passes over what is not a whole workload, such as a patch: other projects' kinds are not karpctl's to validate. */
+/** Passes over what is not a whole workload, such as a patch. `checkReadable` reports those that are whole but faulty. */
 export function readableWorkloads(documents: Parameters<typeof readWorkloads>[0]): Workloads {
   return readWorkloads(documents, () => undefined);
 }
 
 export const TOPOLOGY_RULES: readonly Rule[] = [
-  { codes, config: (context, report) => checkWorkloads(readableWorkloads(context.fleet.workloads), context, report) },
+  {
+    codes,
+    config: (context, report) => {
+      if (context.config.form === 'manifests') checkReadable(context.fleet.workloads, report);
+      checkWorkloads(readableWorkloads(context.fleet.workloads), context, report);
+    },
+  },
 ];

@@ -8,7 +8,14 @@ import { selects } from '../../karpenter/pods/selector.js';
 import type { Workload } from '../../karpenter/pods/workload.js';
 import type { Fleet } from '../../lower/fleet.js';
 import { WORKLOAD_LABEL } from '../../lower/workloads/generated.js';
-import { demandOf, describeRefusals, type Demand, type Reach, type Refusal } from '../../lower/workloads/reach.js';
+import {
+  demandOf,
+  describeRefusals,
+  STEP,
+  type Demand,
+  type Reach,
+  type Refusal,
+} from '../../lower/workloads/reach.js';
 import { codes } from './codes.js';
 
 /** Karpenter's own controller does this, and so does whatever else must run before it. */
@@ -23,7 +30,7 @@ function avoidsKarpenter({ terms }: Demand): boolean {
 function refusalsOf(demand: Demand, fleet: Fleet, reach: Reach): Refusal[] | undefined {
   const refusals: Refusal[] = [];
   for (const { value } of fleet.nodePools) {
-    const refusal = reach.refusal(value, demand);
+    const refusal = reach.refusalWithLimits(value, demand);
     if (!refusal) return undefined;
     refusals.push(refusal);
   }
@@ -55,8 +62,8 @@ function checkZones(workload: Workload, demand: Demand, reach: Reach, report: Re
     if (zones.length === 1) {
       report(codes.oneZone, {
         ...locate([...at, 'whenUnsatisfiable']),
-        message: `"${name}" asks for a strict zone spread, but its pools launch only in ${zones[0]}.${others.length > 0 ? ` ${stall}` : ''}`,
-        fix: 'Let a pool reach more zones, or drop the zone spread.',
+        message: `"${name}" asks for a strict zone spread, but nodes for it can launch only in ${zones[0]}.${others.length > 0 ? ` ${stall}` : ''}`,
+        fix: 'Let its pools, and its own node selection, reach more zones, or drop the zone spread.',
       });
     } else if (others.length > 0) {
       report(codes.unreachableZone, {
@@ -74,9 +81,11 @@ export function checkAgainstPools(workload: Workload, fleet: Fleet, reach: Reach
   if (kind === 'DaemonSet' || avoidsKarpenter(demand)) return;
   const refusals = refusalsOf(demand, fleet, reach);
   if (!refusals) return checkZones(workload, demand, reach, report);
+  // A limit of 0 is also how a pool is paused, and that must not stop a render.
+  const isLimited = refusals.some(({ step }) => step === STEP.launch);
   report(codes.noPool, {
     ...source.locate(['metadata', 'name']),
-    severity: Object.hasOwn(ownLabels, WORKLOAD_LABEL) ? 'error' : 'warning',
+    severity: Object.hasOwn(ownLabels, WORKLOAD_LABEL) && !isLimited ? 'error' : 'warning',
     message: `No pool can launch a node for "${name}". ${describeRefusals(refusals) || 'None is switched on.'}`,
     fix: `Change the workload or a pool. If it runs on nodes that are not Karpenter's, ignore ${codes.noPool.name} for it.`,
   });

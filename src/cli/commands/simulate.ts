@@ -5,6 +5,7 @@ import { compile, type Compilation, type CompileOptions } from '../../compile.js
 import { findConfig } from '../../config/find.js';
 import { inputKind } from '../../config/input-kind.js';
 import { readManifests } from '../../config/manifests.js';
+import { fails } from '../../diagnostics/collect.js';
 import {
   failure,
   hasErrors,
@@ -73,7 +74,7 @@ function noWorkloads(paths: readonly string[]): KarpctlError {
   const where = listed(paths.map(displayPath), 'or', 3);
   return failure(codes.noWorkloads, {
     message: where
-      ? `There is no Deployment, StatefulSet, Job or Pod in ${where}.`
+      ? `There is no Deployment or StatefulSet (apps/v1), Job (batch/v1) or Pod (v1) in ${where}.`
       : 'There is no workload to simulate.',
     fix: 'Name files that hold workloads, or add "workloads" to the values of a config.',
   });
@@ -97,8 +98,7 @@ async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<
   io.out.write(
     flags.format === 'json' ? writeJson(simulationJson(simulation)) : formatSimulation(simulation, io.out.paint),
   );
-  const isStrictlyWrong = flags.strict && diagnostics.some(({ severity }) => severity === 'warning');
-  if (simulation.unschedulable.length > 0 || hasErrors(diagnostics) || isStrictlyWrong) io.exitCode = 1;
+  if (simulation.unschedulable.length > 0 || fails(diagnostics, flags.strict)) io.exitCode = 1;
 }
 
 export function define(command: Command, io: Io): void {

@@ -4,14 +4,14 @@ import type { Catalog } from '../../catalog/catalog.js';
 import type { InstanceType } from '../../catalog/instance-type.js';
 import { matchTypes } from '../../catalog/match.js';
 import { newerThanTable } from '../../catalog/names.js';
-import { allocatable, UNKNOWN_RESOURCES } from '../../catalog/resources.js';
+import { allocatable, capacity, UNKNOWN_RESOURCES } from '../../catalog/resources.js';
 import type { NodeSettings } from '../../catalog/settings.js';
 import { listed } from '../../diagnostics/wording.js';
 import { allows, describeConstraint, type Constraint } from '../../karpenter/constraint.js';
 import { LABEL, RESOURCE } from '../../karpenter/labels.js';
 import { ORIGIN_POOL_LABEL } from '../../karpenter/marks.js';
 import { nodeTerms } from '../../karpenter/pods/node-terms.js';
-import { describeAmounts, podRequests, type Amounts } from '../../karpenter/pods/requests.js';
+import { amountsOf, describeAmounts, podRequests, type Amounts } from '../../karpenter/pods/requests.js';
 import type { PodSpec, Toleration } from '../../karpenter/pods/shapes.js';
 import { describeTaint, TOLERATE_PREFERENCES, untolerated } from '../../karpenter/pods/taints.js';
 import {
@@ -59,6 +59,8 @@ export interface Refusal {
 export interface Reach {
   /** Nothing where the pool could take the pod. */
   readonly refusal: (pool: NodePool, demand: Demand) => Refusal | undefined;
+  /** Also where no node that holds the pod is within the pool's limits. Those come and go, so no output depends on them. */
+  readonly refusalWithLimits: (pool: NodePool, demand: Demand) => Refusal | undefined;
   /** The zones of the pools that could take the pod. Nothing where one of those pools' zones are unknown. */
   readonly zones: (demand: Demand) => string[] | undefined;
   /** The zones of each pool that the pod's own terms allow, which Karpenter counts. Unknown ones are `undefined`. */
@@ -85,15 +87,32 @@ function labelReason(key: string, offered: Constraint | undefined, wanted: Const
   return `the pod needs ${key} to be ${wanted && describeConstraint(wanted)}, and there it is ${has}`;
 }
 
+function holds(type: InstanceType, settings: NodeSettings, requests: Iterable<readonly [string, number]>): boolean {
+  const room = allocatable(type, settings);
+  return [...requests].every(([name, amount]) => amount <= (getKey(room, name) ?? 0));
+}
+
 function resourceReason(types: readonly InstanceType[], settings: NodeSettings, requests: Amounts): string | undefined {
-  const has = (type: InstanceType, some: Iterable<readonly [string, number]>): boolean => {
-    const room = allocatable(type, settings);
-    return [...some].every(([name, amount]) => amount <= (getKey(room, name) ?? 0));
-  };
-  if (types.some((type) => has(type, requests))) return undefined;
-  const beyond = [...requests].filter((request) => !types.some((type) => has(type, [request])));
+  if (types.some((type) => holds(type, settings, requests))) return undefined;
+  const beyond = [...requests].filter((request) => !types.some((type) => holds(type, settings, [request])));
   const asked = beyond.length > 0 ? beyond : [...requests].filter(([name]) => name !== RESOURCE.pods);
   return `no instance type has room for ${describeAmounts(asked)}`;
+}
+
+/** Whether even the first node of an empty pool would be too much. */
+function limitReason(
+  pool: NodePool,
+  types: readonly InstanceType[],
+  settings: NodeSettings,
+  requests: Amounts,
+): string | undefined {
+  const limits = [...amountsOf(pool.spec.limits)];
+  const isWithin = (type: InstanceType): boolean => {
+    const size = capacity(type, settings);
+    return limits.every(([name, limit]) => (getKey(size, name) ?? 0) <= limit);
+  };
+  if (types.some((type) => isWithin(type) && holds(type, settings, requests))) return undefined;
+  return `every node that holds the pod would exceed its ${limits.length > 1 ? 'limits' : 'limit'} of ${describeAmounts(limits)}`;
 }
 
 function typeReason(catalog: Catalog, pool: Requirements, term: Requirements, settings: NodeSettings): string {
@@ -120,7 +139,8 @@ export function reachOf(fleet: Fleet, context: Context): Reach {
     ]),
   );
 
-  function refusalUnder(pool: NodePool, term: Requirements, { tolerations, requests }: Demand): Refusal | undefined {
+  function refusalUnder(pool: NodePool, term: Requirements, demand: Demand, withLimits = false): Refusal | undefined {
+    const { tolerations, requests } = demand;
     const refuse = (step: number, reason: string): Refusal => ({ pool: pool.metadata.name, step, reason });
     const { requirements = poolRequirements(pool), zones } = pools.get(pool) ?? {};
     const [key] = incompatibleLabels(requirements, term, context.version.minor);
@@ -146,15 +166,21 @@ export function reachOf(fleet: Fleet, context: Context): Reach {
       types === 0n
         ? typeReason(catalog, requirements, term, settings)
         : resourceReason(catalog.list(types), settings, requests);
-    if (reason === undefined || newerThanTable(catalog, both, settings).length > 0) return undefined;
-    return refuse(types === 0n ? STEP.types : STEP.resources, reason);
+    const beyond =
+      reason === undefined && withLimits ? limitReason(pool, catalog.list(types), settings, requests) : undefined;
+    const cause = reason ?? beyond;
+    if (cause === undefined || newerThanTable(catalog, both, settings).length > 0) return undefined;
+    return refuse(beyond ? STEP.launch : types === 0n ? STEP.types : STEP.resources, cause);
+  }
+
+  function refusal(pool: NodePool, demand: Demand, withLimits: boolean): Refusal | undefined {
+    const refusals = demand.terms.map((term) => refusalUnder(pool, term, demand, withLimits));
+    return refusals.reduce((best, each) => best && each && (each.step >= best.step ? each : best));
   }
 
   return {
-    refusal: (pool, demand) => {
-      const refusals = demand.terms.map((term) => refusalUnder(pool, term, demand));
-      return refusals.reduce((best, each) => best && each && (each.step >= best.step ? each : best));
-    },
+    refusal: (pool, demand) => refusal(pool, demand, false),
+    refusalWithLimits: (pool, demand) => refusal(pool, demand, true),
     zones: (demand) => {
       const lists = [...pools].flatMap(([pool, { zones }]) =>
         demand.terms.filter((term) => !refusalUnder(pool, term, demand)).map((term) => zonesUnder(term, zones)),
