@@ -3,7 +3,7 @@ import { hasSecrets, type Config } from '../config/config.js';
 import type { Located } from '../diagnostics/origin.js';
 import { formatPath, type Path } from '../diagnostics/path.js';
 import { maskSensitive, sensitiveLeaves } from '../values/sensitive.js';
-import type { Scalar, ValueMap } from '../values/value.js';
+import type { ValueMap } from '../values/value.js';
 import type { Secret } from './output.js';
 
 /** A Terraform variable's name that reads like the path. A hash keeps apart the paths that would read alike. */
@@ -25,7 +25,7 @@ export function separateSecrets(
     secrets: sensitiveLeaves(values).map(({ path, value }) => ({
       release,
       path,
-      value: value as Scalar,
+      value,
       variable: secretVariable(release, path),
     })),
   };

@@ -3,9 +3,9 @@
 
 import { shippedCatalog } from '../catalog/store.js';
 import { inReadingOrder, isIgnored } from '../check/present.js';
-import type { Config } from '../config/config.js';
 import type { CompileOptions } from '../config/options.js';
-import { attempt, hasErrors, reportTo, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { fails } from '../diagnostics/collect.js';
+import { attempt, reportTo, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { readSource } from '../values/source.js';
 import { checkPool } from './check.js';
 import { codes } from './codes.js';
@@ -29,8 +29,6 @@ export function analyzePools(path: string, { ignore = [], strict, checks }: Pool
   const report = reportTo(found);
   const pools = attempt(report, () => readPools(readSource(path), report)) ?? [];
   for (const pool of checks === false ? [] : pools) checkPool(shippedCatalog(), pool, reportFor(pool.name, report));
-  // `isIgnored` reads nothing else of a config.
-  const diagnostics = inReadingOrder(found.filter((each) => !isIgnored(each, { ignore } as Config, RULES)));
-  const fails = hasErrors(diagnostics) || (strict && diagnostics.some(({ severity }) => severity === 'warning'));
-  return fails ? { diagnostics } : { diagnostics, pools };
+  const diagnostics = inReadingOrder(found.filter((each) => !isIgnored(each, { ignore }, RULES)));
+  return fails(diagnostics, strict) ? { diagnostics } : { diagnostics, pools };
 }

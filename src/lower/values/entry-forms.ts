@@ -53,7 +53,7 @@ function completeClassRef(pool: Located<ValueMap>, report: Report): Located<Valu
 function readLimitsResources(pool: Located<ValueMap>, report: Report): Located<ValueMap> {
   if (!isMap(pool.value.limits) || !isMap(pool.value.limits.resources)) return pool;
   const { resources: written, ...limits } = pool.value.limits;
-  const resources = Object.fromEntries(Object.entries(written as ValueMap).filter(([, limit]) => limit !== null));
+  const resources = Object.fromEntries(Object.entries(written).filter(([, limit]) => limit !== null));
   const conflict = Object.keys(resources).find((key) => {
     const beside = getKey(limits, key);
     return beside != null && !equal(beside, resources[key]) && isUsers(pool, ['limits', key]);
