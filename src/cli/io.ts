@@ -20,9 +20,10 @@ export interface Io {
 }
 
 function stream(target: NodeJS.WriteStream): Stream {
-  // A reader that has seen enough, such as `head`, closes the pipe. The command still finishes its work.
+  // A reader that has seen enough, such as `head`, closes the pipe, and a terminal can hang up.
+  // The command still finishes its work, so that Terraform can save its state.
   target.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
+    if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
   });
   const isTerminal = target.isTTY === true;
   return {

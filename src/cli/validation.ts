@@ -28,7 +28,7 @@ export interface Checked {
   /** The config or environment, where there are several. */
   readonly label?: string | undefined;
   readonly kinds: readonly string[];
-  readonly release: string;
+  readonly release?: string;
 }
 
 function validationOf({ diagnostics, compilation }: Analysis, { outside, schemaOnly }: ValidateOptions): Validation {

@@ -121,9 +121,11 @@ describe('a pool that is gone', () => {
   });
 
   test('has another safe way where it is a variant, static or retired', async () => {
-    expect(await adviceFor({ 'spec.template.metadata.labels': { 'karpctl/origin-pool': 'base' } })).toContain(
-      'instanceTypeSettings',
-    );
+    const ofBase = { 'spec.template.metadata.labels': { 'karpctl/origin-pool': 'base' } };
+    const base = pool({ 'metadata.name': 'base' });
+    const { pools } = await diffOf([base, pool(ofBase), CLASS], [base, CLASS]);
+    expect(pools.at(-1).advice).toContain('instanceTypeSettings');
+    expect(await adviceFor(ofBase)).toContain('`retire: true` under `nodePools.base`');
     expect(await adviceFor({ 'spec.replicas': 2 })).toContain('lower its replicas');
     expect(await adviceFor({ 'spec.template.metadata.annotations': { 'karpctl/retired': 'true' } })).toContain(
       'retired already',

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { shippedCatalog } from '../../catalog/store.js';
+import { fails } from '../../diagnostics/collect.js';
 import { diagnostic, failure, KarpctlError, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { compareFleets } from '../../impact/compare.js';
 import { impactJson } from '../../impact/json.js';
@@ -75,7 +76,7 @@ async function formatted(impact: FleetImpact, { format, env }: Flags, io: Io): P
 async function action(first: string | undefined, second: string | undefined, flags: Flags, io: Io): Promise<void> {
   const [before, after] = await readSides(first, second, flags);
   const diagnostics = [...after.diagnostics, ...emptySides(before, after)];
-  if (flags.strict && diagnostics.some(({ severity }) => severity === 'warning')) throw new KarpctlError(diagnostics);
+  if (fails(diagnostics, flags.strict)) throw new KarpctlError(diagnostics);
   printDiagnostics(diagnostics, io);
   const impact = compare(before, after);
   io.out.write(await formatted(impact, flags, io));

@@ -92,7 +92,7 @@ async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<
   if (input.workloads.every(({ kind }) => kind === 'DaemonSet')) throw noWorkloads(paths);
 
   const simulation = simulate(input.workloads, documents, lowered, report);
-  const notes = found.filter((each) => !isIgnored(each, lowered.config, new Set()));
+  const notes = found.filter((each) => !isIgnored(each, lowered.config));
   const diagnostics = [...compiled.diagnostics, ...workloadDiagnostics(input, lowered), ...notes];
   printDiagnostics(diagnostics, io);
   io.out.write(

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Option, type Command } from 'commander';
 import { CONFIG_NAMES } from '../../config/find.js';
-import { hasErrors } from '../../diagnostics/diagnostic.js';
+import { fails } from '../../diagnostics/collect.js';
 import { formatGithub } from '../../diagnostics/github.js';
 import { diagnosticJson } from '../../diagnostics/json.js';
 import { sarifLog } from '../../diagnostics/sarif.js';
@@ -23,7 +23,7 @@ async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<
   const options = { ...compileOptions(undefined, flags), schemaOnly: flags.schemaOnly, allEnvs: flags.allEnvs };
   const validation = await validateInputs(inputs, options).catch(unreadable);
   const { diagnostics } = validation;
-  const failed = hasErrors(diagnostics) || (flags.strict && diagnostics.some(({ severity }) => severity === 'warning'));
+  const failed = fails(diagnostics, flags.strict);
   // GitHub wants paths from the checkout's root, whichever folder a step runs in.
   const root = process.env.GITHUB_WORKSPACE || process.cwd();
   const fallbackPath = [...inputs, ...CONFIG_NAMES].find((path) => existsSync(path)) ?? '.';
@@ -39,7 +39,10 @@ async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<
 
 export function define(command: Command, io: Io): void {
   command
-    .argument('[inputs...]', "configs, or manifests as files, folders or - (default: this folder's config)")
+    .argument(
+      '[inputs...]',
+      "configs, Nomad pool files, or manifests as files, folders or - (default: this folder's config)",
+    )
     .option('--schema-only', "give only the API server's verdict: no repairs and no other checks")
     .addOption(new Option('--all-envs', 'check every environment of the config').conflicts('env'))
     .addOption(formatOption('text', 'json', 'github', 'sarif'))

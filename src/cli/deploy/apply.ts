@@ -10,13 +10,14 @@ import { unmetGuards, type Consent } from '../../deploy/review/guards.js';
 import { hasWork, review, type Review } from '../../deploy/review/review.js';
 import { contact, tryContact, withSession, type Contact, type Session } from '../../deploy/session.js';
 import { STATE_FILE } from '../../deploy/terraform/terraform.js';
+import { fails } from '../../diagnostics/collect.js';
 import { diagnostic, failure, KarpctlError, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { displayPath } from '../../values/source.js';
 import { printDiagnostics } from '../compiling.js';
 import type { Io } from '../io.js';
 import { formatTaken } from '../views/adoption.js';
 import { formatPlan } from '../views/plan.js';
-import { confirm, sessionOptions, stops, unsilenced, type DeployFlags, type Run } from './shared.js';
+import { confirm, sessionOptions, unsilenced, type DeployFlags, type Run } from './shared.js';
 
 export interface ApplyFlags extends DeployFlags, Partial<Record<Consent, boolean>> {
   readonly autoApprove?: boolean;
@@ -39,7 +40,7 @@ function passGuards(judged: Review, met: Contact | KarpctlError, { deployable, f
   // No flag gets past a cluster that cannot be reached: Terraform would drop its releases from the state.
   const found = met instanceof KarpctlError ? met.diagnostics : unsilenced(judged.diagnostics, deployable);
   const diagnostics = [...found, ...unmetGuards(judged.guards, flags)];
-  if (stops(diagnostics, flags)) throw new KarpctlError(diagnostics);
+  if (fails(diagnostics, flags.strict)) throw new KarpctlError(diagnostics);
   return diagnostics;
 }
 

@@ -2,11 +2,12 @@ import { DEFAULT_TIMEOUTS } from '../../config/terraform-settings.js';
 import { unmetGuards } from '../../deploy/review/guards.js';
 import { withSession, type Session } from '../../deploy/session.js';
 import { planTeardown, tearDown } from '../../deploy/teardown/destroy.js';
+import { fails } from '../../diagnostics/collect.js';
 import { KarpctlError } from '../../diagnostics/diagnostic.js';
 import { count } from '../../diagnostics/wording.js';
 import { printDiagnostics } from '../compiling.js';
 import { formatTeardown } from '../views/teardown.js';
-import { confirm, sessionOptions, stops, unsilenced, type DeployFlags, type Run } from './shared.js';
+import { confirm, sessionOptions, unsilenced, type DeployFlags, type Run } from './shared.js';
 
 export interface DestroyFlags extends DeployFlags {
   readonly autoApprove?: boolean;
@@ -21,7 +22,7 @@ async function destroyIn(session: Session, { deployable, args, flags, io }: Run<
   const hasWork = teardown.changes.length > 0;
   if (flags.verbose) io.err.write(`${teardown.plan.text}\n`);
   io.out.write(hasWork ? `${formatTeardown(session.eks.arn, teardown, io.out.paint)}\n` : 'Nothing to destroy.\n');
-  if (stops(diagnostics, flags)) throw new KarpctlError(diagnostics);
+  if (fails(diagnostics, flags.strict)) throw new KarpctlError(diagnostics);
   printDiagnostics(diagnostics, io);
   if (!hasWork) return;
 

@@ -2,11 +2,12 @@ import { propose } from '../../deploy/plan/propose.js';
 import { savePlan } from '../../deploy/plan/saved.js';
 import { hasWork, review } from '../../deploy/review/review.js';
 import { tryContact, withSession, type Session } from '../../deploy/session.js';
+import { fails } from '../../diagnostics/collect.js';
 import { listed } from '../../diagnostics/wording.js';
 import { writeJson } from '../../values/json.js';
 import { printDiagnostics } from '../compiling.js';
 import { formatPlan, neededFlags, planJson } from '../views/plan.js';
-import { sessionOptions, stops, unsilenced, type DeployFlags, type Run } from './shared.js';
+import { sessionOptions, unsilenced, type DeployFlags, type Run } from './shared.js';
 
 export interface PlanFlags extends DeployFlags {
   readonly out?: string;
@@ -36,7 +37,7 @@ async function planIn(session: Session, { deployable, args, flags, io }: Run<Pla
   if (format === 'json') io.out.write(writeJson(planJson(proposal, judged, changed, diagnostics)));
   else io.out.write(`${formatPlan(proposal, judged, io.out.paint)}\n`);
   printDiagnostics(diagnostics, io);
-  if (stops(diagnostics, flags)) {
+  if (fails(diagnostics, flags.strict)) {
     io.exitCode = 1;
     return;
   }

@@ -81,11 +81,7 @@ export function sessionOptions({ deployable, flags, io }: Run<DeployFlags>, engi
 }
 
 export function unsilenced(diagnostics: readonly Diagnostic[], { config }: Deployable): Diagnostic[] {
-  return diagnostics.filter((each) => !config || !isIgnored(each, config, new Set()));
-}
-
-export function stops(diagnostics: readonly Diagnostic[], { strict }: CompileFlags): boolean {
-  return diagnostics.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
+  return diagnostics.filter((each) => !config || !isIgnored(each, config));
 }
 
 export async function confirm(question: string, io: Io): Promise<void> {

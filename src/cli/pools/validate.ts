@@ -6,5 +6,5 @@ import { refuseConfigOptions } from './load.js';
 export function validatePools(path: string, options: ValidateOptions, besideConfig: boolean): Validation {
   if (!besideConfig) refuseConfigOptions(options);
   const { diagnostics, pools } = analyzePools(path, { ...options, checks: !options.schemaOnly });
-  return { diagnostics, checked: pools ? [{ kinds: pools.map(() => 'pool'), release: 'on Nomad' }] : [] };
+  return { diagnostics, checked: pools ? [{ kinds: pools.map(() => 'Nomad pool') }] : [] };
 }

@@ -6,7 +6,7 @@ function describeChecked({ label, kinds, release }: Checked): string {
   const amounts = [...new Set(kinds)].map((kind) =>
     count(kinds.filter((each) => each === kind).length, kind, kind.endsWith('s') ? `${kind}es` : undefined),
   );
-  return `${label ? `${label}: checked` : 'Checked'} ${listed(amounts) || 'no objects'} for Karpenter ${release}.\n`;
+  return `${label ? `${label}: checked` : 'Checked'} ${listed(amounts) || 'no objects'}${release ? ` for Karpenter ${release}` : ''}.\n`;
 }
 
 /** The diagnostics, what was checked, and the verdict. */

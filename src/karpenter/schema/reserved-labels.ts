@@ -37,10 +37,14 @@ function inDomain(key: string, domain: string): boolean {
 }
 
 function reserved(key: string, domain: string, known: readonly string[], otherwise = ''): Breach {
+  const name = key.slice(key.indexOf('/'));
+  const namesake = wellKnownLabels().find((label) => label !== key && label.endsWith(name) && name.startsWith('/'));
   return {
     code: codes.reservedKey,
     message: `"${key}" is in the reserved domain ${domain}, and is not one of the labels that are allowed here.`,
-    fix: didYouMean(key, known) ?? `Use a domain of your own, such as "example.com/"${otherwise}.`,
+    fix:
+      (namesake ? `Did you mean "${namesake}"?` : didYouMean(key, known)) ??
+      `Use a domain of your own, such as "example.com/"${otherwise}.`,
   };
 }
 

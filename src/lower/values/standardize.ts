@@ -15,7 +15,9 @@ function parseList(text: string): Value[] | undefined {
 }
 
 function reportJsonList(list: Value[], site: Site, report: Report): void {
-  const items = list.every((item): item is string => typeof item === 'string' && /^[^,{}\\]+$/.test(item)) ? list.join(',') : undefined;
+  const items = list.every((item): item is string => typeof item === 'string' && /^[^,{}\\]+$/.test(item))
+    ? list.join(',')
+    : undefined;
   report(codes.jsonList, {
     ...site,
     message: 'This is text, where a list belongs. It is read as the JSON list that it holds.',
@@ -81,7 +83,8 @@ export function standardize(
     const isFraction = expected.type === 'int-or-string' && typeof value === 'number' && !Number.isInteger(value);
     if (isFraction || (expected.type === 'string' && (typeof value === 'number' || typeof value === 'bigint'))) {
       const text = String(value);
-      reportNumber(text, expected, site(), report);
+      // Kubernetes takes a workload's `cpu: 0.5` as it is.
+      if (!isFraction || path[0] !== 'workloads') reportNumber(text, expected, site(), report);
       return text;
     }
     return value;
