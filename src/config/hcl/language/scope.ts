@@ -3,7 +3,7 @@ import type { Expression } from '../syntax/ast.js';
 import { overLimit } from './errors.js';
 import type { HclValue } from './value.js';
 
-const MAX_STEPS = 1_000_000;
+const MAX_STEPS = 150_000;
 const MAX_DEPTH = 600;
 const MAX_CPU_SECONDS = 5;
 const TOO_LONG = 'This takes too long to evaluate.';
