@@ -28,13 +28,21 @@ function amount(value: Value | undefined): number | undefined {
   return Number.isFinite(number) && number >= 0 ? number : undefined;
 }
 
-/** A variable in `controller.env` comes last in the pod, so it wins. The chart drops a setting that is the number 0. */
+/** A variable of the controller's `controller.env`. It comes last in the pod, so it wins over a setting. */
+export function envValue(env: Value | undefined, variable: string): Value | undefined {
+  return Array.isArray(env)
+    ? getPath(
+        env.findLast((each) => getPath(each, ['name']) === variable),
+        ['value'],
+      )
+    : undefined;
+}
+
+/** The chart drops a setting that is the number 0. */
 function controllerSetting(layers: readonly ValueMap[], setting: string, variable: string): number | undefined {
   const last = (...path: string[]): Value | undefined =>
     layers.map((values) => getPath(values, path)).findLast((value) => value !== undefined);
-  const env = last('controller', 'env');
-  const entry = Array.isArray(env) ? env.findLast((each) => getPath(each, ['name']) === variable) : undefined;
-  return amount(getPath(entry, ['value'])) ?? amount(last('settings', setting) || undefined);
+  return amount(envValue(last('controller', 'env'), variable)) ?? amount(last('settings', setting) || undefined);
 }
 
 /** Reads the values of the controller's release, lowest layer first. */

@@ -1,3 +1,4 @@
+import { envValue } from '../catalog/settings.js';
 import type { Lowered } from '../lower/fleet.js';
 import { getPath, type Value } from '../values/value.js';
 
@@ -7,12 +8,11 @@ export interface Policies {
   readonly strictMinValues: boolean;
 }
 
-/** A variable in `controller.env` comes last in the pod, so it wins. A version before `since` reads neither. */
+/** A version before `since` reads neither the setting nor its variable. */
 function setting({ controller, version }: Lowered, name: string, variable: string, since: number): Value | undefined {
   if (version.minor < since) return undefined;
   const env = getPath(controller.value, ['controller', 'env']);
-  const entry = Array.isArray(env) ? env.findLast((each) => getPath(each, ['name']) === variable) : undefined;
-  return getPath(entry, ['value']) ?? getPath(controller.value, ['settings', name]);
+  return envValue(env, variable) ?? getPath(controller.value, ['settings', name]);
 }
 
 export function policiesOf(lowered: Lowered): Policies {
