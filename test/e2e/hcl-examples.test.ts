@@ -84,6 +84,8 @@ describeWith(['shared'], "the examples of DND-IT's module", () => {
       ['provider-ref', 'providerRef:'],
       ['differs-from-dnd-it', 'custom:'],
       ['ami-family-case', 'amiFamily: al2023'],
+      // A t3.nano has addresses for 4 pods.
+      ['max-pods-exceeds-addresses', 'maxPods: 10'],
     ]);
     const specs = await rendered(files, flags);
     expect(Object.keys(specs)).toEqual(['EC2NodeClass/custom', 'NodePool/custom']);

@@ -110,7 +110,7 @@ describe('the package', () => {
       'es2022',
       'stack.ts',
     ]);
-    expect((await box.run(process.execPath, ['stack.js'])).stdout).toBe('3');
+    expect((await box.run(process.execPath, ['stack.js'])).stdout).toBe('3\n');
   });
 });
 
@@ -131,6 +131,6 @@ describe('the command', () => {
     const script = (await box.karpctl(['completion', 'bash'])).stdout;
     const call = 'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _karpctl; echo "${COMPREPLY[@]}"';
     const { stdout } = await box.run('/bin/bash', ['-s', ...line.split(' ')], { input: `${script}\n${call}\n` });
-    expect(stdout.split(' ')).toEqual(offers);
+    expect(stdout.trim().split(' ')).toEqual(offers);
   });
 });
