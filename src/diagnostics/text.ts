@@ -32,8 +32,8 @@ export function formatDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
   const { severity, code, message, origin, path, fix } = diagnostic;
   const lines = [`${paint(SEVERITY_STYLE[severity], `${severity}[${code}]`)}: ${paint('bold', message)}`];
   const valuePath = path?.length ? formatPath(path) : undefined;
-  if (origin) lines.push(`  at ${describeOrigin(origin)}${valuePath ? ` (${valuePath})` : ''}`);
-  else if (valuePath) lines.push(`  at ${valuePath}`);
+  if (origin) lines.push(`  --> ${describeOrigin(origin)}${valuePath ? ` (${valuePath})` : ''}`);
+  else if (valuePath) lines.push(`  --> ${valuePath}`);
   if (origin?.kind === 'file' && !origin.sensitive && !origin.file.confidential) lines.push(...excerpt(origin, paint));
   if (fix) lines.push(`  ${paint('green', 'fix')}: ${fix.replaceAll('\n', '\n       ')}`);
   return `${lines.join('\n')}\n`;

@@ -32,7 +32,7 @@ karpenter:
   EC2NodeClass/default spec.kubelet.maxPods
     - 50
     + 60
-    at ${join('new', 'karpctl.yaml')}:8:24 (ec2NodeClasses.default.kubelet.maxPods)
+    set in ${join('new', 'karpctl.yaml')}:8:24 (ec2NodeClasses.default.kubelet.maxPods)
     Any change to this field drifts every node of the class.
   pace: at most 10% of the nodes at a time
 

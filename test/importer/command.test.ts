@@ -137,7 +137,7 @@ describe('import', () => {
     const source = text(pool({ 'T.nodeClassRef.name': 'web', 'T.requirements': requirements }), CLASS);
     const { problems, stderr, config } = await imported(source);
     expect(problems).toEqual(['import-silenced-error']);
-    expect(stderr).toMatch(/at in\.yaml:1[2-6]:/);
+    expect(stderr).toMatch(/--> in\.yaml:1[2-6]:/);
     expect(config.ignore).toEqual([{ code: expect.any(String), object: 'NodePool/web' }]);
   });
 

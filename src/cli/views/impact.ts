@@ -16,7 +16,7 @@ function editLines(edit: Omit<Cause, 'impact'>, paint: Paint): string[] {
   return [
     `  ${subject(edit)}`,
     ...valueLines(edit).map((line) => `    ${paint(line.startsWith('-') ? 'red' : 'green', line)}`),
-    ...(at ? [`    ${paint('dim', `${edit.side === 'old' ? 'was at' : 'at'} ${at}`)}`] : []),
+    ...(at ? [`    ${paint('dim', `${edit.side === 'old' ? 'was in' : 'set in'} ${at}`)}`] : []),
     `    ${edit.caution ? `${paint('yellow', 'caution')}: ` : ''}${printable(edit.reason)}`,
   ];
 }

@@ -15,7 +15,9 @@ test('the example renders without a warning', async () => {
 test('a module block is warned of its node role until it names one', async () => {
   const folder = project({ 'main.tf': 'module "platform" {\n  name = module.names.cluster\n  karpenter = {}\n}\n' });
   const render = (...flags: string[]) => karpctl(folder, ['render', '--stdout', '--name', 'demo', ...flags]);
-  expect((await render()).stderr).toMatch(/warning\[node-role-changes\].*KarpenterNodeRole-demo.*\n {2}at main.tf:1:1/);
+  expect((await render()).stderr).toMatch(
+    /warning\[node-role-changes\].*KarpenterNodeRole-demo.*\n {2}--> main.tf:1:1/,
+  );
   const kept = await render('--set', 'global.role=karpenter-node-demo');
   expect(kept.stderr).not.toContain('node-role-changes');
   expect(kept.stdout).toContain('role: karpenter-node-demo');
@@ -27,5 +29,5 @@ test('a mistake inside yamlencode is shown at its attribute', async () => {
     'karpctl.hcl': `name = "demo"\nkarpenter = { karpenter_resources = { values = [${values}] } }\n`,
   });
   const { exitCode, stderr } = await karpctl(folder, ['render', '--stdout']);
-  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('at karpctl.hcl:5:7')]);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('--> karpctl.hcl:5:7')]);
 });
