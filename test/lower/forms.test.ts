@@ -66,7 +66,7 @@ describe('forms whose meaning is not certain', () => {
     ['a number that lost its leading zero', 'ec2NodeClasses: {default: {tags: {a: 012345678901}}}', 'number-for-text'],
     ['an octal number', 'nodePools: {default: {labels: {mode: 0644}}}', 'number-for-text'],
     ['a number that lost its last zero', 'nodePools: {default: {labels: {version: 1.10}}}', 'number-for-text'],
-    ['two limits', 'nodePools: {default: {limits: {cpu: 1, resources: {cpu: 2}}}}', 'limits-resources'],
+    ['two limits', 'nodePools: {default: {limits: {cpu: 100, resources: {cpu: 200}}}}', 'limits-resources'],
     ['two classes', 'nodePools: {default: {providerRef: {name: default}, nodeClassRef: {name: b}}}', 'provider-ref'],
     ['text that is no JSON list', 'nodePools: {default: {taints: "[a"}}', 'wrong-type'],
     ['a misspelt key', 'nodePools: {default: {limts: {cpu: 1}}}', 'unknown-field'],

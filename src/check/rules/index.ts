@@ -7,6 +7,7 @@ import { budgetGaps } from './budget-gaps.js';
 import { budgetSchedule } from './budget-schedule.js';
 import { controllerCluster } from './controller-cluster.js';
 import { controllerValues } from './controller-values.js';
+import { emptyKey } from './empty-key.js';
 import { excludedTypes } from './excluded-types.js';
 import { expiryInWindow } from './expiry-in-window.js';
 import { instanceNames } from './instance-names.js';
@@ -15,11 +16,13 @@ import { kmsKey } from './kms-key.js';
 import { kubernetesVersion } from './kubernetes-version.js';
 import { labelValues } from './label-values.js';
 import { latestAmi } from './latest-ami.js';
+import { lowLimits } from './low-limits.js';
 import { maxPods } from './max-pods.js';
 import { minValues } from './min-values.js';
 import { missingClass } from './missing-class.js';
 import { mixedSelector } from './mixed-selector.js';
 import { nearLabels } from './near-labels.js';
+import { nearLimits } from './near-limits.js';
 import { noInstanceTypes } from './no-instance-types.js';
 import { nodeConfig } from './node-config.js';
 import { reservations } from './reservations.js';
@@ -41,6 +44,7 @@ export const STOCK_RULES: readonly Rule[] = [
   budgetSchedule,
   controllerCluster,
   controllerValues,
+  emptyKey,
   excludedTypes,
   expiryInWindow,
   instanceNames,
@@ -49,11 +53,13 @@ export const STOCK_RULES: readonly Rule[] = [
   kubernetesVersion,
   labelValues,
   latestAmi,
+  lowLimits,
   maxPods,
   minValues,
   missingClass,
   mixedSelector,
   nearLabels,
+  nearLimits,
   noInstanceTypes,
   nodeConfig,
   reservations,
