@@ -7,7 +7,7 @@ import { describeOrigin, type Located, type Origin } from '../diagnostics/origin
 import { formatPath } from '../diagnostics/path.js';
 import { didYouMean } from '../diagnostics/wording.js';
 import type { Context } from '../lower/fleet.js';
-import { byText, type ValueMap } from '../values/value.js';
+import { byText, getPath, type ValueMap } from '../values/value.js';
 
 const NO_RULES: ReadonlySet<string> = new Set();
 
@@ -33,13 +33,15 @@ function atUsersLine(found: Diagnostic, merged: Located<ValueMap>, config: Confi
     if (above?.kind !== 'built-in') own = above;
   }
   own ??= config.locate(['name']).origin;
-  return own ? { ...found, origin: own, message: `${message} The value comes from ${origin.name}.` } : found;
+  const what = getPath(merged.value, path) === undefined ? 'entry' : 'value';
+  return own ? { ...found, origin: own, message: `${message} The ${what} comes from ${origin.name}.` } : found;
 }
 
 /** Without repeats, and by file and line. Those with no place in a file come first, in the order found. */
 export function inReadingOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  // The items that one `--set` index skips share their place and their problem.
   const key = ({ code, message, origin, path }: Diagnostic): string =>
-    [code, message, origin && describeOrigin(origin), formatPath(path ?? [])].join('\n');
+    [code, message, origin && describeOrigin(origin), formatPath(path ?? []).replace(/\[\d+\]$/, '')].join('\n');
   const place = ({ origin }: Diagnostic): [string, number, number] =>
     origin?.kind === 'file' ? [origin.file.path, origin.line, origin.column] : ['', 0, 0];
   return [...new Map(diagnostics.map((each) => [key(each), each])).values()].sort((a, b) => {

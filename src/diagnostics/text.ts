@@ -16,6 +16,14 @@ export function painter(color: boolean): Paint {
 const SEVERITY_STYLE: Record<Severity, Style> = { error: 'red', warning: 'yellow', note: 'cyan' };
 const EXCERPT_WIDTH = 120;
 
+/** Spells out what a terminal would obey or not show: control characters, and spaces that are not plain ones. */
+function visible(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\n\t]|[\u00a0\u200b\u2028-\u202f\u2066-\u2069\ufeff]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 function excerpt({ file, line, column }: FileOrigin, paint: Paint): string[] {
   const whole = lineText(file, line);
   if (whole.trim() === '') return [];
@@ -30,12 +38,12 @@ function excerpt({ file, line, column }: FileOrigin, paint: Paint): string[] {
 
 export function formatDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
   const { severity, code, message, origin, path, fix } = diagnostic;
-  const lines = [`${paint(SEVERITY_STYLE[severity], `${severity}[${code}]`)}: ${paint('bold', message)}`];
-  const valuePath = path?.length ? formatPath(path) : undefined;
+  const lines = [`${paint(SEVERITY_STYLE[severity], `${severity}[${code}]`)}: ${paint('bold', visible(message))}`];
+  const valuePath = path?.length ? visible(formatPath(path)) : undefined;
   if (origin) lines.push(`  --> ${describeOrigin(origin)}${valuePath ? ` (${valuePath})` : ''}`);
   else if (valuePath) lines.push(`  --> ${valuePath}`);
   if (origin?.kind === 'file' && !origin.sensitive && !origin.file.confidential) lines.push(...excerpt(origin, paint));
-  if (fix) lines.push(`  ${paint('green', 'fix')}: ${fix.replaceAll('\n', '\n       ')}`);
+  if (fix) lines.push(`  ${paint('green', 'fix')}: ${visible(fix).replaceAll('\n', '\n       ')}`);
   return `${lines.join('\n')}\n`;
 }
 

@@ -51,7 +51,7 @@ export const codes = {
   templateVariable: {
     name: 'template-variable',
     severity: 'error',
-    summary: 'A `*.hbs` values file uses a variable that is not defined, or prints a map or a list as text.',
+    summary: 'A `*.hbs` values file uses a variable that is not defined, or prints a map, or a list of maps, as text.',
   },
   unknownPath: {
     name: 'unknown-path',

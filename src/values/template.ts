@@ -63,6 +63,9 @@ function engine(vars: ValueMap, offsetOf: (position: Position) => number, compla
       else if (isPrinted && isMap(value)) {
         const fix = `Write {{json ${name}}}, or name one of its keys.`;
         complain(codes.templateVariable, offsetOf(options.loc.start), `"${name}" is a map, which has no text.`, fix);
+      } else if (isPrinted && Array.isArray(value) && value.some((item) => typeof item === 'object')) {
+        const message = `"${name}" is a list that holds more than plain values, which has no text.`;
+        complain(codes.templateVariable, offsetOf(options.loc.start), message, `Write {{json ${name}}}.`);
       }
       return value;
     },

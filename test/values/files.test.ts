@@ -92,7 +92,7 @@ describe('what Helm drops without a word', () => {
 });
 
 describe('*.hbs', () => {
-  const vars = { team: 'a&b<c>', zones: ['x', 'z'], gpu: false, limits: { cpu: 8 } };
+  const vars = { pools: [{ name: 'a' }], team: 'a&b<c>', zones: ['x', 'z'], gpu: false, limits: { cpu: 8 } };
   const render = (...lines: string[]) => layersOf('a.yaml.hbs', lines.join('\n'), { vars });
 
   test("runs without escaping, and origins are the template's own lines", async () => {
@@ -146,6 +146,7 @@ describe('*.hbs', () => {
 
   test.each([
     ['b: {{limits}}', /^template-variable a.yaml.hbs:2:6 .*json limits/],
+    ['b: {{pools}}', /^template-variable a.yaml.hbs:2:6 .*json pools/],
     ['b: {{constructor}}', /^template-variable a.yaml.hbs:2:6/],
     ['b: {{toString}}', /^template-variable a.yaml.hbs:2:6/],
     ['b: {{upper team}}', /^template-syntax a.yaml.hbs:2:4 There is no helper "upper"/],

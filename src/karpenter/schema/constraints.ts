@@ -43,6 +43,20 @@ function checkChoice(value: string, choices: readonly string[], schema: Schema):
   return mustBe(quotedList(choices, 'or'), getKey(schema.hints ?? {}, value) ?? didYouMean(value, choices));
 }
 
+/** How other tools write durations and sizes, each turned into how Kubernetes does. */
+const RESPELLINGS: readonly ((text: string) => string)[] = [
+  (text) => text.replace(/^(\d+)d(ays?)?$/, (_, days: string) => `${Number(days) * 24}h`),
+  (text) =>
+    text.replace(/(?<=\d)([mgt])(i?)b?$/i, (_, unit: string, i: string) => unit.toUpperCase() + i.toLowerCase()),
+  (text) => text.replace(/^never$/i, 'Never'),
+];
+
+function respelt(value: string, pattern: string): string | undefined {
+  const spellings = RESPELLINGS.map((respell) => respell(value.replace(/(?<=^[\d.]+) /, '')));
+  const fitting = spellings.find((each) => matches(pattern, each));
+  return fitting && `Did you mean "${fitting}"?`;
+}
+
 function checkText(value: string, schema: Schema): Unmet | undefined {
   const { minLength = 0, maxLength = Infinity, pattern } = schema;
   if (schema.enum) return checkChoice(value, schema.enum, schema);
@@ -55,7 +69,9 @@ function checkText(value: string, schema: Schema): Unmet | undefined {
     return (field) => ({ message: `${field} cannot be an empty text.`, fix: 'Give it a value, or leave it out.' });
   }
   if (length < minLength) return mustBe(`at least ${count(minLength, 'character')} long`);
-  if (pattern !== undefined && !matches(pattern, value)) return mustBe(schema.expects ?? `a match of ${pattern}`);
+  if (pattern !== undefined && !matches(pattern, value)) {
+    return mustBe(schema.expects ?? `a match of ${pattern}`, respelt(value, pattern));
+  }
   return schema.format === 'date-time' && !isDateTime(value) ? mustBe(TIME_IN_WORDS) : undefined;
 }
 

@@ -11,6 +11,7 @@ import type { Breach, Schema } from './schema.js';
 import { tooNew } from './versions.js';
 
 const LONGEST_SHOWN = 80;
+const SKIPPED_ITEM = 'Give it a value. An index past the end of a list fills the gap with nulls, so count from [0].';
 
 const TYPE_NAMES: Record<Schema['type'], string> = {
   object: 'a map',
@@ -71,6 +72,7 @@ function typeFix(value: Value, schema: Schema, origin: Origin | undefined): stri
 
 export function wrongType(value: Value, schema: Schema, path: Path, origin: Origin | undefined): Breach {
   const { spelling } = origin ?? {};
+  const isSkipped = value === null && spelling === undefined && typeof path.at(-1) === 'number';
   const reread = typeof value !== 'object' && typeof value !== 'string' && spelling && spelling !== String(value);
   const found = origin?.sensitive
     ? `what it is set to ${SENSITIVE_PLACEHOLDER}`
@@ -78,7 +80,7 @@ export function wrongType(value: Value, schema: Schema, path: Path, origin: Orig
   return {
     code: codes.wrongType,
     message: `${fieldName(path)} must be ${TYPE_NAMES[schema.type]}, not ${found}.`,
-    fix: typeFix(value, schema, origin),
+    fix: isSkipped ? SKIPPED_ITEM : typeFix(value, schema, origin),
   };
 }
 

@@ -67,7 +67,11 @@ function entrySchema(kind: EntryKind, minor: number, own: Record<string, Schema>
     },
     {
       laterFields: spec.laterFields,
-      hints: { ...spec.hints, template: 'Write its keys directly in the entry, or put it under "spec".' },
+      hints: {
+        ...spec.hints,
+        ...spec.properties?.template?.properties?.spec?.hints,
+        template: 'Write its keys directly in the entry, or put it under "spec".',
+      },
     },
   );
 }
