@@ -76,6 +76,11 @@ describe('requirements', () => {
   it.each([
     ['error unknown-zone', `${ZONE}: us-east-1a`, `${ZONE}: eu-west-1a`],
     ['warning misspelt-label', 'node.kubernetes.io/instance-family: m5', 'eks.amazonaws.com/capacityType: SPOT'],
+    [
+      'warning misspelt-label',
+      'node.kubernetes.io/instance-category: c',
+      'node.kubernetes.io/instance-category: compute',
+    ],
   ])('%s for the label %s', async (expected, wrong, right) => {
     expect(brief(await check({ pool: `labels:\n  ${wrong}` }, REGION))).toEqual([`${expected} @ ${wrong}`]);
     expect(await check({ pool: `labels:\n  ${right}` }, REGION)).toEqual([]);

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { labelIndex } from '../../catalog/match.js';
 import type { Code } from '../../diagnostics/diagnostic.js';
 import type { Site } from '../../diagnostics/origin.js';
 import { closest } from '../../diagnostics/wording.js';
@@ -26,7 +27,7 @@ const SYNONYMS = new Map<string, string>([
   ['generation', LABEL.generation],
   ['instancegen', LABEL.generation],
 ]);
-/** In a template's labels, most look-alikes are meant as plain labels. These are meant to choose types. */
+/** In a template's labels, most look-alikes are meant as plain labels. These, with a type's value, are meant to choose. */
 const CHOOSING_LABEL = /(^|\.)kubernetes\.io\/instance-/;
 
 function nameOf(key: string): string {
@@ -52,11 +53,12 @@ function meant(key: string, minor: number): string | undefined {
 
 export const nearLabels: Rule = {
   codes,
-  pool(pool, { catalog, version }, report) {
-    const check = (key: string, site: () => Site): void => {
+  pool(pool, { catalog, version, settingsOf }, report) {
+    const check = (key: string, site: () => Site, value?: string): void => {
       if (isWellKnownLabel(key) || key === HOSTNAME_LABEL || key === NODE_CLASS_LABEL) return;
       const label = catalog.remember(`meant ${version.minor} ${key}`, () => meant(key, version.minor));
       if (label === undefined) return;
+      if (value !== undefined && !labelIndex(catalog, label, settingsOf(pool.value))?.has(value)) return;
       report(codes.misspeltLabel, {
         ...site(),
         message: `Karpenter does not know "${key}". It takes it for a label of your own, which filters no instance type.`,
@@ -65,8 +67,8 @@ export const nearLabels: Rule = {
     };
     const { spec, metadata } = pool.value.spec.template;
     spec.requirements.forEach(({ key }, index) => check(key, () => pool.locate([...REQUIREMENTS, index, 'key'])));
-    for (const key of Object.keys(metadata?.labels ?? {})) {
-      if (CHOOSING_LABEL.test(key)) check(key, () => pool.locate([...LABELS, key], 'key'));
+    for (const [key, value] of Object.entries(metadata?.labels ?? {})) {
+      if (CHOOSING_LABEL.test(key)) check(key, () => pool.locate([...LABELS, key], 'key'), value);
     }
   },
 };
