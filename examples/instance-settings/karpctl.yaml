@@ -2,7 +2,7 @@
 name: demo
 region: eu-west-1
 
-# Read and accepted: the pool's limits and budgets count for each part.
+# Read and accepted: the variants launch first, and the pool's limits and budgets count for each part.
 ignore: [pool-split]
 
 karpenter:

@@ -96,6 +96,14 @@ describe('the checks of placement', () => {
       config(RACK, `${inZones('eu-west-1a')}, limits: {cpu: 32}`),
       ['warning placement-spread-limit values.yaml:6'],
     ],
+    [
+      'limits that only a few huge types reach in 7 nodes',
+      config(
+        RACK,
+        'requirements: [{key: topology.kubernetes.io/zone, operator: In, values: [eu-west-1a]}], limits: {cpu: 1000}',
+      ),
+      ['warning placement-spread-limit values.yaml:6'],
+    ],
     ['8 of them in two zones', config(RACK, `${inZones('eu-west-1a, eu-west-1b')}, limits: {cpu: 32}`), []],
   ])('on %s', async (_, files, expected) => {
     expect(await findings(files)).toEqual(expected);

@@ -107,6 +107,16 @@ describe('splitting', () => {
   });
 
   const c5n = { selectors: families('c5n'), maxPods: 8 };
+
+  // Karpenter's OrderByWeight puts the later name first.
+  it('says that the variants launch first, as they do', async () => {
+    const folder = project(config({ c5n }));
+    const args = ['simulate', '--set', 'workloads.web.image=app', '--format', 'json'];
+    const { stdout, stderr } = await karpctl(folder, args);
+    expect(JSON.parse(stdout).nodes).toMatchObject([{ nodePool: 'default-c5n' }]);
+    expect(stderr).toContain('tries the variants first');
+  });
+
   it.each([
     ['a static pool', config({ c5n }, { replicas: 2, limits: null }), ['error cannot-split values.yaml:1']],
     [

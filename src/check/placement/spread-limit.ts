@@ -13,7 +13,7 @@ export const codes = {
     name: 'placement-spread-limit',
     severity: 'warning',
     summary:
-      "A rack spread holds 7 instances a zone, and its pools' limits or replicas take more. It is a note where a pool has no limits, or takes more only on its smaller types.",
+      "A rack spread holds 7 instances a zone, and its pools' limits or replicas take more. It is a note where a pool has no limits, or takes more only on the smaller half of its types.",
   },
 } as const satisfies Record<string, Code>;
 
@@ -21,11 +21,11 @@ const PER_ZONE = 7;
 /** No region has more zones than us-east-1. */
 const MOST_ZONES = 6;
 
-/** How many nodes it takes to reach a pool's limits, on its largest types and on its smallest. */
+/** How many nodes it takes to reach a pool's limits, on a type of middling size and on its smallest. */
 function nodesToLimit(
   { value: pool }: Located<NodePool>,
   { catalog, launchOf }: RuleContext,
-): [fewest: number, most: number] {
+): [usual: number, most: number] {
   if (pool.spec.replicas !== undefined) return [pool.spec.replicas, pool.spec.replicas];
   const { types, settings } = launchOf(pool);
   const limits = Object.entries(pool.spec.limits ?? {}).flatMap(([resource, written]) => {
@@ -38,7 +38,9 @@ function nodesToLimit(
       ...limits.map(({ resource, amount }) => (each[resource] ? Math.floor(amount / each[resource]) : Infinity)),
     );
   });
-  return counts.length > 0 ? [Math.min(...counts), Math.max(...counts)] : [0, 0];
+  // A type above the limits never launches.
+  const sorted = counts.filter((nodes) => nodes > 0).sort((a, b) => a - b);
+  return [sorted[(sorted.length - 1) >> 1] ?? 0, sorted.at(-1) ?? 0];
 }
 
 export const spreadLimit: Rule = {
@@ -50,7 +52,7 @@ export const spreadLimit: Rule = {
     const zones = hasOneSubnet(nodeClass) ? 1 : reached.includes(undefined) ? undefined : new Set(reached.flat()).size;
     const room = PER_ZONE * (zones ?? MOST_ZONES);
     const needs = pools.map((pool) => nodesToLimit(pool, context));
-    const [fewest, most] = needs.reduce(([a, b], [c, d]) => [a + c, b + d], [0, 0]);
+    const [usual, most] = needs.reduce(([a, b], [c, d]) => [a + c, b + d], [0, 0]);
     if (most <= (zones === undefined ? PER_ZONE : room)) return;
 
     const names = listed(
@@ -59,14 +61,12 @@ export const spreadLimit: Rule = {
       4,
     );
     const holds = `A rack spread holds ${PER_ZONE} instances a zone${zones === undefined ? '' : `, so ${room} in ${count(zones, 'zone')}`}.`;
-    const isCertain = fewest > room && fewest < Infinity;
-    const amount = isCertain ? `at least ${count(fewest, 'node')}` : `up to ${count(most, 'node')}`;
     const [only] = pools.length === 1 && most < Infinity ? pools : [];
     report(codes.spreadLimit, {
       ...(only?.locate(['spec', only.value.spec.replicas === undefined ? 'limits' : 'replicas']) ??
         nodeClass.locate(SELECTOR)),
-      severity: isCertain ? 'warning' : 'note',
-      message: `${holds} ${most === Infinity ? `Nothing limits ${names}` : `The limits of ${names} allow ${amount}`}, and pods past the group's room stay pending.`,
+      severity: usual > room && usual < Infinity ? 'warning' : 'note',
+      message: `${holds} ${most === Infinity ? `Nothing limits ${names}` : `The limits of ${names} allow up to ${count(most, 'node')}`}, and pods past the group's room stay pending.`,
       fix: `Lower the limits, allow only larger types, or use a partition strategy.${zones === undefined ? ' With "zones" in the config, this check is exact.' : ''}`,
     });
   },

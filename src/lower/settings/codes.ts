@@ -31,7 +31,7 @@ export const codes = {
     name: 'pool-split',
     severity: 'warning',
     summary:
-      'A pool is split by instance type, so its limits and budgets count for each part, and its name selects only one part.',
+      'A pool is split by instance type, so its variants launch first, its limits and budgets count for each part, and its name selects only one part.',
   },
   splitMinValues: {
     name: 'split-misses-min-values',

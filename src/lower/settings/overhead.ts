@@ -64,6 +64,12 @@ export function overheadValues(
   // The controller's chart drops the number 0.
   const values: ValueMap = wanted.length > 0 ? { settings: { vmMemoryOverheadPercent: largest || '0' } } : {};
   const assumed = controllerSettings(values, controller).vmMemoryOverhead;
+  const decisive = needs.find(({ won, share }) => won !== 0n && share === assumed);
+  const toLower = decisive
+    ? `That is what "${decisive.setting.name}" needs. To lower it, let that setting reserve less.`
+    : unset === 0n || assumed !== controllerSettings().vmMemoryOverhead
+      ? "That is the controller's own vmMemoryOverheadPercent. To lower it, change it there."
+      : 'To lower that figure, give every type that a pool launches a vmReservedMemory, as with the selector "*".';
   for (const { setting, won, share } of needs.filter(
     (each) => each.share < assumed || (each.share > assumed && each.won !== 0n),
   )) {
@@ -76,7 +82,7 @@ export function overheadValues(
           ? "Remove the controller's own vmMemoryOverheadPercent, so that karpctl can raise it."
           : won === 0n
             ? 'Remove it: it decides nothing for any type that a pool launches.'
-            : 'To lower that figure, give every type that a pool launches a vmReservedMemory, as with the selector "*".',
+            : toLower,
     });
   }
   return values;

@@ -62,8 +62,9 @@ export function warnOfSplit(launching: Launching, targets: readonly Target[], ca
     ...launching.pool.locate(spec.limits ? ['spec', 'limits'] : [], 'key'),
     message:
       `Instance type settings split ${listed(names, 'and', 4)} off the pool "${metadata.name}". ` +
-      `Its ${spec.limits ? 'limits and budgets count' : 'budgets count'} for each of the ${names.length + 1} pools, and pods that select ${LABEL.nodePool}=${metadata.name} miss the variants.`,
-    fix: `Select a label of the pool's own, or also ${ORIGIN_POOL_LABEL}=${metadata.name}. Then add ${codes.split.name} to "ignore".`,
+      `Karpenter tries the variants first, so it launches their types wherever they fit, whatever the price. ` +
+      `The ${spec.limits ? 'limits and budgets count' : 'budgets count'} for each of the ${names.length + 1} pools, and pods that select ${LABEL.nodePool}=${metadata.name} miss the variants.`,
+    fix: `Move types that should not come first to a pool of lower weight. Let pods select a label of the pool's own, or also ${ORIGIN_POOL_LABEL}=${metadata.name}. Then add ${codes.split.name} to "ignore".`,
   });
   warnOfMinValues(launching, targets, catalog, report);
 }
