@@ -73,11 +73,12 @@ function reportIssue(issue: Issue, value: Value | undefined, source: Located<unk
     }
     return;
   }
-  const subject = path.length > 0 ? formatPath(path) : 'The document';
+  const site = source.locate(path);
+  const subject = formatPath(path.length > 0 ? path : (site.path ?? [])) || 'The document';
   const found = path.includes('set_sensitive') ? '' : `, not ${describeValue(value)}`;
   const isSentence = /^[A-Z`].*\.$/s.test(issue.message);
   report(codes.invalid, {
-    ...source.locate(path),
+    ...site,
     message: isSentence
       ? issue.message
       : value === undefined

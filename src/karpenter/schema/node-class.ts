@@ -105,7 +105,10 @@ export const nodeClassSpec = object(
     userData: text("Merged with Karpenter's own user data, in the AMI family's format."),
   },
   {
-    hints: { placementStrategy: 'Only karpctl reads it: list this file under "resources" in a config.' },
+    hints: {
+      placementStrategy:
+        'Only karpctl reads it: in a document under "resources" in a config, or in values beside "spec", not inside it.',
+    },
     required: ['amiSelectorTerms', 'subnetSelectorTerms', 'securityGroupSelectorTerms'],
     rules: [
       needsOneOf(
