@@ -84,7 +84,7 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
     environments,
     region: settings.region,
     kubernetesVersion: settings.kubernetesVersion?.replace(/^v?(\d+\.\d+).*/, '$1'),
-    zones: settings.zones,
+    zones: options.zones ?? settings.zones,
     karpenterVersion: settings.karpenter?.version,
     compat: settings.compat,
     helm,

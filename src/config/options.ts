@@ -34,6 +34,8 @@ export interface ConfigOptions extends HelmFlags {
   readonly block?: string | undefined;
   /** The cluster, in place of the config's `name`. */
   readonly name?: string | undefined;
+  /** In place of the config's `zones`. Any names will do. */
+  readonly zones?: readonly string[] | undefined;
   readonly karpenterVersion?: string | undefined;
   readonly compat?: Compat | undefined;
   readonly helm?: HelmVersion | undefined;

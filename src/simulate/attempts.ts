@@ -1,11 +1,9 @@
 // The ever looser forms in which Karpenter tries a pod.
 
-import { termRequirements } from '../karpenter/pods/node-terms.js';
 import type { Toleration } from '../karpenter/pods/shapes.js';
-import { intersectRequirements, requirementsId, requirementsOf, type Requirements } from '../karpenter/requirements.js';
+import { intersectRequirements, requirementsId, type Requirements } from '../karpenter/requirements.js';
 import type { Pod } from './pod.js';
 import type { Gate } from './tally.js';
-import { heaviestFirst } from './terms.js';
 
 export interface Attempt {
   readonly requirements: Requirements;
@@ -34,9 +32,8 @@ function spreadsInDroppingOrder(gates: readonly Gate[]): Gate[] {
  * anti-affinity and node affinity, each heaviest first, then soft spread constraints, and last PreferNoSchedule taints.
  */
 export function attemptsOf(pod: Pod, all: readonly Gate[], respectsPreferences: boolean): Attempt[] {
-  const { affinity, tolerations = [] } = pod.workload.spec;
-  const preferred = respectsPreferences ? affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution : [];
-  const preferences = heaviestFirst(preferred).map(({ preference }) => requirementsOf(termRequirements(preference)));
+  const { tolerations = [] } = pod.workload.spec;
+  const preferences = respectsPreferences ? [...pod.preferences] : [];
   const attempts: Attempt[] = [];
   let [term, gates]: [Requirements, readonly Gate[]] = [new Map(), all];
   const add = (): void => {

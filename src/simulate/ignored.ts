@@ -4,7 +4,7 @@ import type { Report } from '../diagnostics/diagnostic.js';
 import type { Located, Site } from '../diagnostics/origin.js';
 import { listed } from '../diagnostics/wording.js';
 import { LABEL } from '../karpenter/labels.js';
-import { nodeTerms } from '../karpenter/pods/node-terms.js';
+import { nodeChoice } from '../karpenter/pods/node-terms.js';
 import { podRequests } from '../karpenter/pods/requests.js';
 import { selectorKeys } from '../karpenter/pods/selector.js';
 import { concernsPods, PER_POD_LABELS, workloadId, type Workload } from '../karpenter/pods/workload.js';
@@ -79,7 +79,7 @@ function* inWorkload(workload: Workload, lowered: Lowered): Generator<Finding> {
 
   const counted = countedRequests(spec, lowered.fleet);
   for (const name of podRequests(spec).keys()) if (!counted.has(name)) yield [`requests for ${name}`, at('containers')];
-  for (const feature of unknownLabels(nodeTerms(spec), lowered)) yield [feature, at()];
+  for (const feature of unknownLabels(nodeChoice(spec).terms, lowered)) yield [feature, at()];
   if (JSON.stringify(spec.affinity?.nodeAffinity ?? {}).includes('"matchFields"')) {
     yield ['matchFields, for which Karpenter launches nothing', at('affinity', 'nodeAffinity')];
   }

@@ -88,7 +88,8 @@ export function simulate(
   const launcher = new Launcher(daemons);
   const claims = pools.flatMap((pool) => (pool.isStatic ? staticNodes(pool, launcher) : []));
   const policies = policiesOf(lowered);
-  const plan = { pools, policies, claims, topology: new Topology(pods, pools, policies.respectsPreferences) };
+  const topology = new Topology(pods, pools, policies.respectsPreferences);
+  const plan = { pools, policies, claims, topology, minor: lowered.version.minor };
   const queue = pods.map((pod) => ({ pod, next: 0 }));
   const nodes = run(
     queue.toSorted((a, b) => bySize(a.pod, b.pod)),

@@ -1,6 +1,7 @@
 // Karpenter's part: which planned node takes a pod, or which pool launches one for it.
 
 import type { TypeSet } from '../catalog/catalog.js';
+import { whyPassedOver } from '../karpenter/pods/passed-over.js';
 import { untolerated } from '../karpenter/pods/taints.js';
 import { attemptsOf, type Attempt } from './attempts.js';
 import { choicesOf, settled, withGroupRoom, type Choice } from './choices.js';
@@ -24,6 +25,8 @@ export interface Plan {
   readonly pools: readonly Pool[];
   readonly topology: Topology;
   readonly policies: Policies;
+  /** Karpenter's minor version. */
+  readonly minor: number;
   readonly claims: Claim[];
 }
 
@@ -132,7 +135,7 @@ export function planPass(queue: readonly Queued[], plan: Plan): number {
   let placed = 0;
   for (const queued of queue) {
     const { pod } = queued;
-    if (queued.next === pod.workload.replicas) continue;
+    if (queued.next === pod.workload.replicas || whyPassedOver(pod, plan.minor)) continue;
     const searches = searchesOf(pod, plan, memory);
     for (; queued.next < pod.workload.replicas; queued.next++, placed++) {
       const found = searches.reduce((first: Fit | undefined, search) => first ?? findNode(search(), plan), undefined);

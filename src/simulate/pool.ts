@@ -64,6 +64,8 @@ export class Pool {
   /** The lanes that hold a node. */
   readonly active = new Set<Lane>();
   readonly remaining: Map<string, number>;
+  /** The resources that a type must not be short of, even where no pod asks for them. */
+  readonly alwaysCounted: ReadonlySet<string>;
   private readonly lanes = new Map<string, Lane | undefined>();
   private readonly room = new Map<string, Ladder>();
   private readonly cost = new Map<string, Ladder>();
@@ -80,6 +82,7 @@ export class Pool {
     this.name = value.metadata.name;
     this.catalog = cluster.catalog;
     this.taints = value.spec.template.spec.taints ?? [];
+    this.alwaysCounted = new Set(['cpu', 'memory', ...cluster.daemons.flatMap(({ requests }) => [...requests.keys()])]);
     this.isStatic = value.spec.replicas !== undefined;
     this.remaining = new Map(amountsOf(value.spec.limits));
     if (!this.isStatic && settings.minor < NODE_LIMIT_SINCE) this.remaining.delete(NODE_LIMIT);
@@ -130,8 +133,7 @@ export class Pool {
   holding(used: Amounts, more: Amounts, ports: readonly HostPort[]): TypeSet {
     let types = this.catalog.all;
     for (const [name, amount] of more) types &= this.roomFor(name).atLeast(amount + (used.get(name) ?? 0));
-    // Karpenter drops a type whose reservations and DaemonSets exceed it, even in a resource that no pod asks for.
-    for (const name of ['cpu', 'memory']) if (!more.has(name)) types &= this.roomFor(name).atLeast(0);
+    for (const name of this.alwaysCounted) if (!more.has(name)) types &= this.roomFor(name).atLeast(0);
     for (const each of ports.length > 0 ? this.daemons() : [])
       if (clash(ports, each.daemon.ports)) types &= ~each.types;
     return types;

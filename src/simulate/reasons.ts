@@ -53,6 +53,8 @@ function launchReason(pod: Pod, lanes: readonly Lane[], pool: Pool): string {
   const types = allowed & pool.holding(new Map(), pod.requests, pod.ports);
   if (!types) {
     if (allowed & pool.holding(new Map(), pod.requests, [])) return 'a DaemonSet holds a host port that the pod needs';
+    const short = [...pool.alwaysCounted].find((name) => !(allowed & pool.roomFor(name).atLeast(0)));
+    if (short) return `the DaemonSets alone ask for more ${short} than any instance type has`;
     return `no instance type has room for ${describeAmounts([...pod.requests].filter(([name]) => name !== 'pods')) || 'the pod'} beside the DaemonSets`;
   }
   const limits = [...amountsOf(pool.value.spec.limits)];

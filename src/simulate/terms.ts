@@ -1,6 +1,7 @@
 // A pod's spread constraints and affinity terms, in one form.
 
 import { LABEL, normalizeLabel } from '../karpenter/labels.js';
+import { heaviestFirst } from '../karpenter/pods/node-terms.js';
 import type { LabelSelector, PodAffinityTerm, SpreadConstraint } from '../karpenter/pods/shapes.js';
 import type { Workload } from '../karpenter/pods/workload.js';
 import { getKey } from '../values/value.js';
@@ -30,10 +31,6 @@ function selectorOf(term: Omit<PodAffinityTerm, 'topologyKey'>, { labels }: Work
     });
   const added = [...own(matchLabelKeys, 'In'), ...own(mismatchLabelKeys, 'NotIn')];
   return labelSelector && { ...labelSelector, matchExpressions: [...(labelSelector.matchExpressions ?? []), ...added] };
-}
-
-export function heaviestFirst<T extends { weight: number }>(preferences: readonly T[] = []): T[] {
-  return preferences.toSorted((a, b) => b.weight - a.weight);
 }
 
 /** Preferences of one kind come with the heaviest first, and spread constraints in their own order. */

@@ -5,7 +5,7 @@ import { LABEL } from '../karpenter/labels.js';
 import type { Lowered } from '../lower/fleet.js';
 import { catalogOf } from '../lower/launch.js';
 import { reachableZones } from '../lower/zones.js';
-import { nodeTerms } from '../karpenter/pods/node-terms.js';
+import { nodeChoice } from '../karpenter/pods/node-terms.js';
 import type { Workload } from '../karpenter/pods/workload.js';
 import { byText } from '../values/value.js';
 import { codes } from './codes.js';
@@ -20,7 +20,7 @@ export function zonesOf({ config, fleet }: Lowered, workloads: readonly Workload
   if (!ofPools.includes(undefined)) return [...named].sort(byText);
 
   const saved = catalogOf(config).zones;
-  for (const term of saved ? [] : workloads.flatMap(({ spec }) => nodeTerms(spec))) {
+  for (const term of saved ? [] : workloads.flatMap(({ spec }) => nodeChoice(spec).terms)) {
     for (const zone of term.get(LABEL.zone)?.values ?? []) named.add(zone);
   }
   const region = config.region ?? [...named].map(regionOfZone).find(Boolean) ?? 'zone-';

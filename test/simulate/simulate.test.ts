@@ -2,8 +2,23 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { milliValue, parseQuantity } from '../../src/karpenter/quantity.js';
 import { karpctl, project } from '../support/cli.js';
+import { withValues } from '../support/render.js';
 import { SCENARIOS } from './scenarios.js';
-import { among, asks, filesOf, HOST, only, podsBy, pool, required, simulated, spread, TYPE } from './support.js';
+import {
+  among,
+  asks,
+  filesOf,
+  daemonSet,
+  HOST,
+  nodeAffinity,
+  only,
+  podsBy,
+  pool,
+  required,
+  simulated,
+  spread,
+  TYPE,
+} from './support.js';
 import { workload, ZONE, ZONES, type Json, type Node } from './support.js';
 
 const amount = (text: string) => milliValue(parseQuantity(text) ?? expect.unreachable(text));
@@ -92,6 +107,45 @@ describe('pools', () => {
   });
 });
 
+// As in Karpenter's Provisioner.Validate, at each of these versions.
+describe('a pod that Karpenter passes over', () => {
+  const absent = (key: string) => ({ key, operator: 'DoesNotExist' });
+  const prefers = (expression: Json) => ({
+    nodeAffinity: {
+      preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, preference: { matchExpressions: [expression] } }],
+    },
+  });
+  const offMasters = nodeAffinity([absent('node-role.kubernetes.io/master')]);
+  const elsewhere = { key: HOST, operator: 'NotIn', values: ['old'] };
+  it.each<[string, string, Json, boolean]>([
+    ["a class's name", '1.14', nodeAffinity([among('karpenter.k8s.aws/ec2nodeclass', 'default')]), true],
+    ['a hostname in a later term', '1.14', nodeAffinity([among(ZONE, ...ZONES)], [elsewhere]), true],
+    ['a role', '1.8', offMasters, true],
+    ['a role', '1.9', offMasters, false],
+    ['an open domain', '1.8', nodeAffinity([absent('node.kubernetes.io/lifecycle')]), false],
+    ['a preferred hostname', '1.4', prefers(elsewhere), true],
+    ['a preferred hostname', '1.5', prefers(elsewhere), false],
+    ['a preference for other nodes', '1.14', prefers(absent('karpenter.sh/nodepool')), true],
+  ])('%s under %s', async (_, version, affinity, isPassedOver) => {
+    const objects = [workload('web', 1, { affinity })];
+    const { unschedulable, stderr } = await simulated({ objects }, '--karpenter-version', version);
+    expect(unschedulable).toMatchObject(isPassedOver ? [{ reason: expect.stringContaining('launches nothing') }] : []);
+    expect(stderr.includes('workload-no-pool')).toBe(isPassedOver);
+  });
+
+  it("runs on another pod's node", async () => {
+    const objects = [workload('shy', 1, { affinity: prefers(absent('karpenter.sh/nodepool')) }), workload('web', 1)];
+    expect((await simulated({ objects })).nodes).toMatchObject([{ pods: ['web-0', 'shy-0'] }]);
+  });
+});
+
+it('drops the types that lack what only a DaemonSet asks for', async () => {
+  const objects = [workload('web', 1), daemonSet('probe', { containers: [asks({ 'nvidia.com/gpu': 1 })] })];
+  const values = only({ p: pool([among(TYPE, 'm5.large', 'g4dn.xlarge')]) });
+  expect((await simulated({ objects, values })).nodes).toMatchObject([{ instanceType: 'g4dn.xlarge' }]);
+  expect((await simulated({ objects })).unschedulable[0]?.reason).toContain('more nvidia.com/gpu than any');
+});
+
 describe('the command', () => {
   const web = JSON.stringify(workload('web', 3, { topologySpreadConstraints: [spread('web', ZONE, 'strict')] }));
 
@@ -106,6 +160,16 @@ describe('the command', () => {
     expect(stderr).toContain("the chart's default pool");
     expect(stdout).toMatch(/^a: 1 node, 2 pods\n.*2 web\nb: 1 node, 1 pod\n.*\nweb +3\/3 +1 +1\n.*estimate/s);
   });
+
+  it.each(['', 'zones: [eu-west-1a, eu-west-1b, eu-west-1c]'])(
+    'counts --zones for a strict spread (%s)',
+    async (zones) => {
+      const files = withValues('workloads: {web: {image: app, replicas: 4, spread: {zones: strict}}}', zones);
+      const { exitCode, stdout } = await karpctl(project(files), ['simulate', '--zones', 'a,b', '--format', 'json']);
+      expect(exitCode).toBe(0);
+      expect(podsBy(JSON.parse(stdout).nodes, 'zone')).toEqual({ a: 2, b: 2 });
+    },
+  );
 
   it('reads Jobs and Pods, and counts the pods of a cluster dump once', async () => {
     const { template } = workload('x', 1).spec;
@@ -165,7 +229,11 @@ describe('the command', () => {
     ],
     ['negative replicas', workload('web', -1), /replicas must be at least 0/],
     ['too many replicas', workload('web', 2e9), /too-many-pods/],
-    ['no template', { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web' }, spec: {} }, /missing/],
+    [
+      'no template',
+      { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web' }, spec: {} },
+      /spec.template is missing/,
+    ],
     ['no workload', { apiVersion: 'v1', kind: 'Service' }, /no-workloads/],
   ])('refuses %s', async (_, object, message) => {
     const result = await karpctl(project(filesOf({ objects: [object] })), ['simulate', 'objects.yaml']);

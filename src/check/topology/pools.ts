@@ -2,8 +2,8 @@
 
 import type { Report } from '../../diagnostics/diagnostic.js';
 import { count, listed } from '../../diagnostics/wording.js';
-import { isEmpty } from '../../karpenter/constraint.js';
 import { LABEL, normalizeLabel } from '../../karpenter/labels.js';
+import { shunsPools } from '../../karpenter/pods/passed-over.js';
 import { selects } from '../../karpenter/pods/selector.js';
 import type { Workload } from '../../karpenter/pods/workload.js';
 import type { Fleet } from '../../lower/fleet.js';
@@ -17,14 +17,6 @@ import {
   type Refusal,
 } from '../../lower/workloads/reach.js';
 import { codes } from './codes.js';
-
-/** Karpenter's own controller does this, and so does whatever else must run before it. */
-function avoidsKarpenter({ terms }: Demand): boolean {
-  return terms.some((term) => {
-    const pools = term.get(LABEL.nodePool);
-    return pools !== undefined && isEmpty(pools);
-  });
-}
 
 /** Nothing as soon as one pool takes the pod. */
 function refusalsOf(demand: Demand, fleet: Fleet, reach: Reach): Refusal[] | undefined {
@@ -78,7 +70,8 @@ function checkZones(workload: Workload, demand: Demand, reach: Reach, report: Re
 export function checkAgainstPools(workload: Workload, fleet: Fleet, reach: Reach, report: Report): void {
   const { name, kind, spec, source, ownLabels } = workload;
   const demand = demandOf(spec, fleet);
-  if (kind === 'DaemonSet' || avoidsKarpenter(demand)) return;
+  // Karpenter's own controller keeps off its nodes, and so does whatever else must run before it.
+  if (kind === 'DaemonSet' || demand.terms.some(shunsPools)) return;
   const refusals = refusalsOf(demand, fleet, reach);
   if (!refusals) return checkZones(workload, demand, reach, report);
   // A limit of 0 is also how a pool is paused, and that must not stop a render.

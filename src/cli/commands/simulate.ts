@@ -60,7 +60,7 @@ function sortInputs(
 
 /** The rules of pools are off: `validate` is for those, and a pool that cannot launch shows in the result. */
 function compilePools(config: string | undefined, flags: Flags, report: Report): Promise<Compilation> {
-  const options: CompileOptions = { ...compileOptions(config, flags), checks: false };
+  const options: CompileOptions = { ...compileOptions(config, flags), zones: flags.zones, checks: false };
   if (config !== undefined && inputKind(config) === 'manifests') return compile({ ...options, manifests: [config] });
   if (config !== undefined || flags.values || findConfig()) return compile(options);
   report(codes.assumed, {
@@ -84,16 +84,15 @@ async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<
   const found: Diagnostic[] = [];
   const report = reportTo(found);
   const { config, paths } = sortInputs(inputs, flags.config);
-  const compiled = await compilePools(config, flags, report);
-  const lowered = flags.zones ? { ...compiled, config: { ...compiled.config, zones: flags.zones } } : compiled;
+  const lowered = await compilePools(config, flags, report);
   const documents = paths.length > 0 ? readManifests(paths, report) : [];
-  const input = readWorkloads(paths.length > 0 ? documents : compiled.fleet.workloads, report);
+  const input = readWorkloads(paths.length > 0 ? documents : lowered.fleet.workloads, report);
   if (hasErrors(found)) throw new KarpctlError(found);
   if (input.workloads.every(({ kind }) => kind === 'DaemonSet')) throw noWorkloads(paths);
 
   const simulation = simulate(input.workloads, documents, lowered, report);
   const notes = found.filter((each) => !isIgnored(each, lowered.config));
-  const diagnostics = [...compiled.diagnostics, ...workloadDiagnostics(input, lowered), ...notes];
+  const diagnostics = [...lowered.diagnostics, ...workloadDiagnostics(input, lowered), ...notes];
   printDiagnostics(diagnostics, io);
   io.out.write(
     flags.format === 'json' ? writeJson(simulationJson(simulation)) : formatSimulation(simulation, io.out.paint),

@@ -10,7 +10,8 @@ import { listed } from '../../diagnostics/wording.js';
 import { allows, describeConstraint, type Constraint } from '../../karpenter/constraint.js';
 import { LABEL, RESOURCE } from '../../karpenter/labels.js';
 import { ORIGIN_POOL_LABEL } from '../../karpenter/marks.js';
-import { nodeTerms } from '../../karpenter/pods/node-terms.js';
+import { nodeChoice, type NodeChoice } from '../../karpenter/pods/node-terms.js';
+import { whyPassedOver } from '../../karpenter/pods/passed-over.js';
 import { amountsOf, describeAmounts, podRequests, type Amounts } from '../../karpenter/pods/requests.js';
 import type { PodSpec, Toleration } from '../../karpenter/pods/shapes.js';
 import { describeTaint, TOLERATE_PREFERENCES, untolerated } from '../../karpenter/pods/taints.js';
@@ -27,15 +28,14 @@ import { launchOf } from '../launch.js';
 import { isRetired } from '../retire.js';
 import { reachableZones } from '../zones.js';
 
-/** What a pod cannot do without. */
-export interface Demand {
-  readonly terms: readonly Requirements[];
+/** What a pod asks of a node. */
+export interface Demand extends NodeChoice {
   readonly tolerations: readonly Toleration[];
   readonly requests: Amounts;
 }
 
 /** A pod that every working pool takes. */
-export const ANY_POD: Demand = { terms: [new Map()], tolerations: [{ operator: 'Exists' }], requests: new Map() };
+export const ANY_POD: Demand = { ...nodeChoice({}), tolerations: [{ operator: 'Exists' }], requests: new Map() };
 
 /** The steps at which a pool can refuse a pod. The later the step, the more its reason tells. */
 export const STEP = {
@@ -79,7 +79,7 @@ export function countedRequests(spec: PodSpec, { extras }: Fleet): Amounts {
 
 export function demandOf(spec: PodSpec, fleet: Fleet): Demand {
   const tolerations = [...(spec.tolerations ?? []), TOLERATE_PREFERENCES];
-  return { terms: nodeTerms(spec), tolerations, requests: countedRequests(spec, fleet) };
+  return { ...nodeChoice(spec), tolerations, requests: countedRequests(spec, fleet) };
 }
 
 function labelReason(key: string, offered: Constraint | undefined, wanted: Constraint | undefined): string {
@@ -174,6 +174,8 @@ export function reachOf(fleet: Fleet, context: Context): Reach {
   }
 
   function refusal(pool: NodePool, demand: Demand, withLimits: boolean): Refusal | undefined {
+    const reason = whyPassedOver(demand, context.version.minor);
+    if (reason) return { pool: pool.metadata.name, step: STEP.labels, reason };
     const refusals = demand.terms.map((term) => refusalUnder(pool, term, demand, withLimits));
     return refusals.reduce((best, each) => best && each && (each.step >= best.step ? each : best));
   }
