@@ -30,12 +30,12 @@ function partName(index: number): string {
   return `${NAME}-rendered-${index}`;
 }
 
-function configMaps({ rendered, cluster }: ProvisionerValues, namespace: string): KubeObject[] {
+function configMaps({ rendered, cluster, region }: ProvisionerValues, namespace: string): KubeObject[] {
   return rendered.map((objects, index) => ({
     apiVersion: 'v1',
     kind: 'ConfigMap',
     metadata: metadata(partName(index), namespace),
-    data: { cluster, parts: String(rendered.length), objects },
+    data: { cluster, region, parts: String(rendered.length), objects },
   }));
 }
 

@@ -33,7 +33,7 @@ function setUp(classes, groups, options = {}) {
     return { Reservations: [{ Instances }], NextToken: index + 1 < aws.instances.length ? `${index + 1}` : undefined };
   }
   fake.state.watched = classes;
-  const reconciler = new PlacementReconciler(fake.context, { send });
+  const reconciler = new PlacementReconciler(fake.context, { send, config: { region: async () => 'eu-west-1' } });
   return { ...fake, aws, reconciler, names: () => aws.groups.map(({ GroupName }) => GroupName) };
 }
 
@@ -64,6 +64,18 @@ describe('creating', () => {
     await reconciler.reconcile();
     expect(aws.calls).toEqual(['DescribePlacementGroups']);
     expect(reasons()).toEqual(['PlacementGroupConflict']);
+  });
+
+  test.each([
+    [{ cluster: 'staging', region: 'eu-west-1' }, []],
+    [{ cluster: 'demo', region: 'us-east-1' }, []],
+    [{ cluster: 'demo', region: '' }, ['g']],
+    [undefined, ['g']],
+  ])('where the chart is installed for %j, it creates %j', async (installedFor, created) => {
+    const { reconciler, state, names } = setUp([asking('hpc', 'g')], []);
+    state.installedFor = installedFor;
+    await reconciler.reconcile().catch((error) => expect(error.message).toContain('not demo in eu-west-1'));
+    expect(names()).toEqual(created);
   });
 
   test("one group's failure fails the pass, after the others are done", async () => {
@@ -149,7 +161,8 @@ describe('deleting', () => {
     ],
     ['a failed list of instances', ({ aws }) => (aws.errors.DescribeInstances = 'RequestLimitExceeded')],
     ['a chart that was uninstalled', ({ state }) => (state.installedFor = undefined)],
-    ["another cluster's API server", ({ state }) => (state.installedFor = 'staging')],
+    ["another cluster's API server", ({ state }) => (state.installedFor.cluster = 'staging')],
+    ['the API server of a namesake in another region', ({ state }) => (state.installedFor.region = 'us-east-1')],
   ])('nothing goes after %s', async (_, breakIt) => {
     const world = setUp([nodeClass('a'), nodeClass('b')], [liveGroup('g')]);
     breakIt(world);

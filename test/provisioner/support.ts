@@ -33,7 +33,13 @@ export function refusal(status, message = `HTTP ${status}`) {
 
 /** A reconciler's surroundings. `watched` is what the watches have seen, and `served` what the API server has. */
 export function fakeContext(options = {}) {
-  const state = { watched: [], served: undefined, rendered: [], installedFor: 'demo', fault: undefined };
+  const state = {
+    watched: [],
+    served: undefined,
+    rendered: [],
+    installedFor: { cluster: 'demo', region: 'eu-west-1' },
+    fault: undefined,
+  };
   const [events, patches] = [[], []];
   const snapshot = (kind) => () =>
     new Map(state.watched.filter((object) => object.kind === kind).map((object) => [object.metadata.name, object]));
@@ -44,7 +50,7 @@ export function fakeContext(options = {}) {
     if (request.path.includes('/configmaps/')) {
       if (!state.installedFor) throw refusal(404);
       const objects = state.rendered.map((object) => JSON.stringify(object)).join('\n');
-      return { data: { cluster: state.installedFor, parts: '1', objects } };
+      return { data: { ...state.installedFor, parts: '1', objects } };
     }
     // One object a page.
     const all = state.served ?? state.watched;

@@ -5,9 +5,15 @@ import type { Context } from '../context.js';
 
 export type RenderedObject = NodePool | EC2NodeClass;
 
+/** What the chart was installed for. The region is empty where the chart leaves it to the pod's environment. */
+export interface Installation {
+  readonly cluster?: string;
+  readonly region?: string;
+}
+
 /** One of the chart's ConfigMaps. `objects` holds one JSON object a line. */
 interface Part {
-  readonly data?: { readonly cluster?: string; readonly parts?: string; readonly objects?: string };
+  readonly data?: Installation & { readonly parts?: string; readonly objects?: string };
 }
 
 type Reader = Pick<Context, 'api' | 'options'>;
@@ -22,9 +28,9 @@ async function readPart({ api, options }: Reader, index: number): Promise<Part['
   }
 }
 
-/** The cluster that the chart was installed for. There is none once the provisioner has been switched off. */
-export async function installedFor(reader: Reader): Promise<string | undefined> {
-  return (await readPart(reader, 0))?.cluster;
+/** There is none once the provisioner has been switched off. */
+export function installation(reader: Reader): Promise<Installation | undefined> {
+  return readPart(reader, 0);
 }
 
 /**

@@ -13,7 +13,7 @@ import type { Context } from '../context.js';
 import type { Subject } from '../kube/events.js';
 import { visitAll } from '../kube/mirror.js';
 import type { LiveClass } from '../kube/objects.js';
-import { installedFor } from '../kube/rendered.js';
+import { installation } from '../kube/rendered.js';
 import { errorText } from '../log.js';
 import { Claims, planGroups, type GroupPlan, type Wish } from './plan.js';
 
@@ -41,6 +41,7 @@ export class PlacementReconciler {
     this.failures = 0;
 
     await this.report(plan);
+    if (plan.missing.length > 0) await this.checkInstallation();
     for (const wish of plan.missing) await this.attempt(wish.by, wish.group.name, () => this.create(wish));
     const deleted = await this.deleteUnwanted(plan.unwanted);
     if (this.failures > 0) throw new Error(`${count(this.failures, 'placement group')} could not be changed.`);
@@ -112,12 +113,25 @@ export class PlacementReconciler {
     return before - this.unwantedSince.size;
   }
 
+  /**
+   * Says whether the chart is installed, and throws where it is for another cluster: this one's classes tell nothing about
+   * that one's groups. Clusters in two regions often share a name.
+   */
+  private async checkInstallation(): Promise<boolean> {
+    const installed = await installation(this.context);
+    if (!installed) return false;
+    const [{ cluster }, region] = [this.context.options, await this.ec2.config.region()];
+    const theirs = `${installed.cluster} in ${installed.region || region}`;
+    if (theirs === `${cluster} in ${region}`) return true;
+    throw new Error(`No group is changed, because the Kubernetes cluster is ${theirs}, not ${cluster} in ${region}.`);
+  }
+
   /** A watch can lag, and another copy or Terraform may have just made a group, so a deletion asks the API server. */
   private async claimsNow(): Promise<Claims> {
     const { api, options } = this.context;
-    if ((await installedFor(this.context)) !== options.cluster) {
+    if (!(await this.checkInstallation())) {
       throw new Error(
-        `No group is deleted, because the provisioner's chart is not installed for ${options.cluster} in the namespace ${options.namespace}.`,
+        `No group is deleted, because the provisioner's chart is not installed in the namespace ${options.namespace}.`,
       );
     }
     const claims = new Claims();

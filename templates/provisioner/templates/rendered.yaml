@@ -10,6 +10,7 @@ metadata:
     {{- include "provisioner.labels" . | nindent 4 }}
 data:
   cluster: {{ quote $.Values.cluster }}
+  region: {{ default "" $.Values.region | quote }}
   parts: {{ len $.Values.rendered | quote }}
   objects: {{ quote $objects }}
 {{- end }}
