@@ -70,7 +70,10 @@ describe('validate', () => {
     [{ top: 'mem: "4096"' }, /^warning scaler-reads-differently 1: .* as bytes/],
     [{ top: 'mem: 7,5Gib' }, /^error invalid-nomad-pool 1: .* reads 76800 MiB/],
     [{ top: 'reserved: {mem: lots}' }, /^error invalid-nomad-pool 1: reserved.mem must be/],
-    [{ top: 'attr.version: 1.0' }, /^warning scaler-reads-differently 1: .* fraction such as 1.0/],
+    [{ top: 'attr.version: 1.0' }, /^warning scaler-reads-differently 1: .* bare 1.0 for a fraction/],
+    [{ top: 'meta.owner: 099720109477' }, /^warning scaler-reads-differently 1: .* bare 099720109477 for a fraction/],
+    [{ top: 'meta.built: 2026-01-15' }, /^warning scaler-reads-differently 1: .* bare date/],
+    [{ name: '010' }, /^warning scaler-reads-differently 5: The scaler reads a bare 010 as 8/],
     [{ top: 'disk:' }, /^warning scaler-reads-differently 1: .* empty value/],
     [{ top: 'mem: 900TiB' }, /^error nomad-nothing-fits 1: .* no type has mem of 943718400 MiB/],
     [{ reqs: `{Key: ${AWS}family, OP: NotIn, Values: [t3]}` }, /^warning scaler-reads-differently 10: .* NotIn as In/],
@@ -84,6 +87,10 @@ describe('validate', () => {
     [{ reqs: '{Key: karpenter.sh/capacity-type, Values: [spot, reserved]}' }, /^warning nomad-value-unknown 10/],
   ])('%j', async (parts, expected) => {
     expect(await problems(pool(parts))).toEqual([expect.stringMatching(expected)]);
+  });
+
+  test('passes what the scaler reads as it was typed', async () => {
+    expect(await problems(pool({ top: 'meta.built: "2026-01-15"', name: '10' }))).toEqual([]);
   });
 
   test('shows both places of a name', async () => {
