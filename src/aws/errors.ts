@@ -2,7 +2,7 @@ import { failure, KarpctlError } from '../diagnostics/diagnostic.js';
 import { codes } from './codes.js';
 
 /** What the SDK and Node's sockets add to an error. */
-interface SdkError extends Error {
+export interface SdkError extends Error {
   readonly code?: string;
   readonly $metadata?: { readonly httpStatusCode?: number; readonly attempts?: number };
 }

@@ -1,9 +1,10 @@
-import type { EC2Client } from '@aws-sdk/client-ec2';
+import { DescribeInstancesCommand, EC2Client } from '@aws-sdk/client-ec2';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { shippedCatalog } from '../../src/catalog/store.js';
 import { launch } from '../../src/pools/ec2/launch.js';
 import { nextBatch, preferredTypes, type LaunchPlan } from '../../src/pools/ec2/offers.js';
+import { tagList } from '../../src/pools/ec2/templates.js';
 import { isOwnedBy, ownerTags } from '../../src/pools/tags.js';
 
 const typesOf = (...names: string[]) => names.map((name) => shippedCatalog().find(name)!);
@@ -36,7 +37,7 @@ function ec2With(stock: Record<string, number>, ErrorCode = 'InsufficientInstanc
       if (isShort()) Errors.push({ ErrorCode, ErrorMessage: 'None left', LaunchTemplateAndOverrides: { Overrides } });
     }
     launched.push(...InstanceIds);
-    return { Instances: [{ InstanceIds }], Errors };
+    return { Instances: [{ InstanceIds }], Errors, $metadata: { attempts: 1 } };
   };
   return { ec2: { send } as unknown as EC2Client, launched, tokens };
 }
@@ -74,6 +75,25 @@ test('sends nothing once it is cancelled', async () => {
   const { ec2, tokens } = ec2With({ 'm5.large a1': 1, 'm5.large a2': 1 });
   const result = await launch(ec2, planOf(), 2, { ...quiet, isCancelled: () => tokens.length > 0 });
   expect(result).toEqual({ ids: ['m5.large a1 1'], reason: expect.stringContaining('cancelled') });
+});
+
+const noCapacity = { ErrorCode: 'InsufficientInstanceCapacity', ErrorMessage: 'None left' };
+test.each([
+  ['an empty fleet', async ($metadata) => ({ Errors: [noCapacity], $metadata })],
+  ['an error', ($metadata) => Promise.reject(Object.assign(new Error(), { name: noCapacity.ErrorCode, $metadata }))],
+])('a lost answer whose repeat gets %s still counts', async (_, repeat) => {
+  const { ec2: honest, launched, tokens } = ec2With({ 'm5.large a1': 1, 'm5.large a2': 5 });
+  const send = async (command) => {
+    if (command instanceof DescribeInstancesCommand) {
+      const tags = { ...ownerTags(planOf().owner), 'karpctl/launch': tokens[0] };
+      return { Reservations: [{ Instances: launched.map((InstanceId) => ({ InstanceId, Tags: tagList(tags) })) }] };
+    }
+    const answer = await honest.send(command);
+    return tokens.length === 1 ? repeat({ attempts: 2 }) : answer;
+  };
+  const result = await launch(Object.assign(new EC2Client(), { send }), planOf(), 3, quiet);
+  expect(launched).toHaveLength(3);
+  expect(result).toEqual({ ids: launched });
 });
 
 test('offers accelerators and bare metal only where nothing plain fits', () => {

@@ -8,7 +8,7 @@ import {
   type CreateFleetRequest,
   type EC2Client,
 } from '@aws-sdk/client-ec2';
-import { awsErrorCode, awsFailure } from '../../aws/errors.js';
+import { awsFailure, type SdkError } from '../../aws/errors.js';
 import { KarpctlError } from '../../diagnostics/diagnostic.js';
 import { count } from '../../diagnostics/wording.js';
 import { LAUNCH_TAG, type Owner } from '../tags.js';
@@ -62,34 +62,40 @@ export function wantedBy({ TargetCapacitySpecification }: CreateFleetRequest): n
   return TargetCapacitySpecification?.TotalTargetCapacity ?? 0;
 }
 
-/** A refusal settles a request. Throttling does not, since it may have hit the repeat of one whose answer was lost. */
-function isRefusal(error: unknown): boolean {
-  const { $metadata: { httpStatusCode: status = 0, attempts = 1 } = {} } = error as {
-    $metadata?: { httpStatusCode?: number; attempts?: number };
-  };
-  return status >= 400 && status < 500 && attempts === 1;
-}
-
-/** Without an answer, the token in the instances' tags may still show that the whole request was met. */
-async function recover(ec2: EC2Client, owner: Owner, request: CreateFleetRequest, cause: string): Promise<Answer> {
-  const instances = await listInstances(ec2, owner).catch(() => []);
-  const ids = instances.filter(({ tags }) => tags.get(LAUNCH_TAG) === request.ClientToken).map(({ id }) => id);
-  if (ids.length === wantedBy(request)) return { ids, errors: [] };
-  const doubt = `Whether EC2 launched ${count(wantedBy(request), 'instance')} for that request is unknown.`;
-  return { ids, errors: [], fatal: `${cause} ${doubt}`, unanswered: { request, found: ids } };
-}
-
-/** The SDK repeats the request, with its token, after throttling or a lost answer. */
-export async function sendFleet(ec2: EC2Client, owner: Owner, request: CreateFleetRequest): Promise<Answer> {
+/** The last try's answer. It `isWhole` where EC2 gave it, and no earlier try can have launched anything. */
+async function ask(ec2: EC2Client, request: CreateFleetRequest): Promise<Answer & { isWhole: boolean }> {
   try {
-    const { Instances = [], Errors = [] } = await ec2.send(new CreateFleetCommand(request));
-    return { ids: Instances.flatMap(({ InstanceIds = [] }) => InstanceIds), errors: Errors };
+    const { Instances = [], Errors = [], $metadata } = await ec2.send(new CreateFleetCommand(request));
+    const ids = Instances.flatMap(({ InstanceIds = [] }) => InstanceIds);
+    return { ids, errors: Errors, isWhole: $metadata.attempts === 1 };
   } catch (error) {
-    const ErrorCode = awsErrorCode(error) ?? '';
-    if (CURABLE.test(ErrorCode)) return { ids: [], errors: [{ ErrorCode, ErrorMessage: (error as Error).message }] };
-    const { message } = awsFailure(error, 'ec2:CreateFleet');
-    return isRefusal(error) ? { ids: [], errors: [], fatal: message } : recover(ec2, owner, request, message);
+    const { name: ErrorCode, message: ErrorMessage, $metadata = {} } = error as SdkError;
+    const { httpStatusCode: status = 0, attempts = 1 } = $metadata;
+    const isWhole = status >= 400 && status < 500 && attempts === 1;
+    if (CURABLE.test(ErrorCode)) return { ids: [], errors: [{ ErrorCode, ErrorMessage }], isWhole };
+    return { ids: [], errors: [], fatal: awsFailure(error, 'ec2:CreateFleet').message, isWhole };
   }
+}
+
+/**
+ * The SDK repeats the request, with its token, after throttling or a lost answer. Where a repeat falls short or fails, the
+ * token in the instances' tags shows what an earlier try launched.
+ */
+export async function sendFleet(
+  ec2: EC2Client,
+  owner: Owner,
+  request: CreateFleetRequest,
+  isRepeat = false,
+): Promise<Answer> {
+  const { isWhole, ...answer } = await ask(ec2, request);
+  if ((isWhole && !isRepeat) || answer.ids.length >= wantedBy(request)) return answer;
+  const instances = await listInstances(ec2, owner).catch(() => []);
+  const tagged = instances.filter(({ tags }) => tags.get(LAUNCH_TAG) === request.ClientToken).map(({ id }) => id);
+  const ids = [...new Set([...answer.ids, ...tagged])];
+  if (ids.length >= wantedBy(request)) return { ids, errors: [] };
+  if (answer.fatal === undefined) return { ...answer, ids };
+  const doubt = `Whether EC2 launched ${count(wantedBy(request), 'instance')} for that request is unknown.`;
+  return { ids, errors: [], fatal: `${answer.fatal} ${doubt}`, unanswered: { request, found: ids } };
 }
 
 /** Makes the templates that a batch lacks. Gives the reason where it cannot. */

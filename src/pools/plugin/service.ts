@@ -116,7 +116,7 @@ export class KarpenterService {
       doubts.filter((each) => each !== doubt),
     );
     if (!doubt) return { ids: [] };
-    const { ids, fatal, unanswered } = await sendFleet(this.ec2, owner, doubt.request);
+    const { ids, fatal, unanswered } = await sendFleet(this.ec2, owner, doubt.request, true);
     const fresh = ids.filter((id) => !doubt.found.includes(id));
     if (unanswered) this.keepDoubt(owner, { ...unanswered, found: [...doubt.found, ...fresh] });
     return { ids: fresh, reason: fatal };

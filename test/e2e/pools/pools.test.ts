@@ -249,11 +249,15 @@ describeWith(['aws', 'grpcurl', 'terraform'], 'Nomad pools', () => {
     const { call } = await startPlugin();
     const request = { PoolName: 'doubt', count: 2, spec: spec() };
     account.aws.loseReply('CreateFleet', { times: 2 });
-    account.aws.throttle('DescribeInstances', { times: 2 });
-    expect(await call(`${SERVICE}/AddInstances`, request)).toEqual({
+    account.aws.throttle('DescribeInstances', { times: 4 });
+    const unknown = {
       instanseids: [],
       reason: expect.stringContaining('Whether EC2 launched 2 instances for that request is unknown'),
-    });
+    };
+    expect(await call(`${SERVICE}/AddInstances`, request)).toEqual(unknown);
+    // A refusal of the repeat says nothing about the first request.
+    account.aws.fail('CreateFleet', 'IdempotentCallInProgress');
+    expect(await call(`${SERVICE}/AddInstances`, request)).toEqual(unknown);
     const { instanseids } = await call(`${SERVICE}/AddInstances`, request);
     expect(instanseids).toHaveLength(2);
     expect(instanseids.sort()).toEqual(await account.runningIds('job/doubt'));
