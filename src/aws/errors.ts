@@ -56,7 +56,7 @@ export function awsFailure(cause: unknown, action: string): KarpctlError {
   if (/^Region (is missing|not accepted)/.test(error.message)) {
     return failure(codes.noRegion, {
       message: `There is no valid AWS region for ${action}.`,
-      fix: 'Set `region` in the config, or set AWS_REGION.',
+      fix: 'Set AWS_REGION, or `region` in the config where the command reads one.',
     });
   }
   if (DENIED.test(error.name)) {

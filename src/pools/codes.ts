@@ -45,7 +45,8 @@ export const codes = {
   notFound: {
     name: 'nomad-resource-not-found',
     severity: 'error',
-    summary: "A Nomad pool's launch template, image, subnets or security groups are not in the account and region.",
+    summary:
+      "A Nomad pool's launch template, image, subnets or security groups are not in the account and region. It is a warning where other ids match.",
   },
   shortfall: {
     name: 'nomad-launch-shortfall',

@@ -1,6 +1,7 @@
-import { DescribeInstancesCommand, EC2Client } from '@aws-sdk/client-ec2';
+import { DescribeInstancesCommand, type EC2Client } from '@aws-sdk/client-ec2';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ec2Client } from '../../src/aws/clients.js';
 import { shippedCatalog } from '../../src/catalog/store.js';
 import { launch } from '../../src/pools/ec2/launch.js';
 import { nextBatch, preferredTypes, type LaunchPlan } from '../../src/pools/ec2/offers.js';
@@ -91,7 +92,7 @@ test.each([
     const answer = await honest.send(command);
     return tokens.length === 1 ? repeat({ attempts: 2 }) : answer;
   };
-  const result = await launch(Object.assign(new EC2Client(), { send }), planOf(), 3, quiet);
+  const result = await launch(Object.assign(await ec2Client(), { send }), planOf(), 3, quiet);
   expect(launched).toHaveLength(3);
   expect(result).toEqual({ ids: launched });
 });

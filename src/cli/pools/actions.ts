@@ -57,7 +57,9 @@ function showRequest(plan: LaunchPlan, wanted: number, io: Io): void {
 }
 
 export async function add({ ec2, cluster, format, dryRun, io }: Session, pool: Pool, wanted: number): Promise<void> {
-  const plan = await planLaunch(ec2, cluster, pool);
+  const plan = await planLaunch(ec2, cluster, pool, (code, problem) =>
+    printDiagnostics([diagnostic(code, problem)], io),
+  );
   if (dryRun) return showRequest(plan, wanted, io);
   const progress = (line: string): void => io.err.write(`${line}\n`);
   const { ids, reason, unanswered } = await launch(ec2, plan, wanted, { progress });

@@ -8,7 +8,7 @@ import { fetchTypes } from '../../catalog/fetch.js';
 import type { InstanceType } from '../../catalog/instance-type.js';
 import { shippedCatalog } from '../../catalog/store.js';
 import { allItems } from '../../deploy/selectors/filters.js';
-import { diagnostic, failure, KarpctlError } from '../../diagnostics/diagnostic.js';
+import { diagnostic, failure, KarpctlError, type Report } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/wording.js';
 import { LABEL } from '../../karpenter/labels.js';
 import { byText } from '../../values/value.js';
@@ -93,7 +93,7 @@ function zonesOf(subnets: readonly Subnet[]): string[] {
 }
 
 /** Throws where the pool cannot launch, with the cause at the user's line. */
-export async function planLaunch(ec2: EC2Client, cluster: string, pool: Pool): Promise<LaunchPlan> {
+export async function planLaunch(ec2: EC2Client, cluster: string, pool: Pool, report: Report): Promise<LaunchPlan> {
   const owner = { cluster, pool: pool.name };
   const tags = ownerTags(owner);
   const gaps = launchGaps(pool).map((gap) => diagnostic(codes.incomplete, { ...gap, severity: 'error' }));
@@ -102,8 +102,8 @@ export async function planLaunch(ec2: EC2Client, cluster: string, pool: Pool): P
   const catalog = await catalogFor(ec2, pool);
   fittingTypes(catalog, pool);
 
-  const subnets = await findSubnets(ec2, pool);
-  const templates = await findTemplates(ec2, owner, pool, subnets);
+  const subnets = await findSubnets(ec2, pool, report);
+  const templates = await findTemplates(ec2, owner, pool, subnets, report);
   const byImage = imageFilter(catalog, pool, templates);
   const offered = await findOfferings(ec2, fittingTypes(catalog, pool, [byImage]), zonesOf(subnets));
   const byZone = {

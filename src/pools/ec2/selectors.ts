@@ -11,7 +11,7 @@ import {
 } from '@aws-sdk/client-ec2';
 import { awsErrorCode, awsFailure, callAws } from '../../aws/errors.js';
 import { allItems } from '../../deploy/selectors/filters.js';
-import { failure, type KarpctlError } from '../../diagnostics/diagnostic.js';
+import { failure, type KarpctlError, type Report } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/wording.js';
 import { LABEL } from '../../karpenter/labels.js';
 import { byText } from '../../values/value.js';
@@ -39,6 +39,18 @@ function describeSelector(selector: Selector): string {
   return listed([...selector].map(([key, values]) => `${key}=${values.join(',')}`));
 }
 
+/** A filter passes over an id that is mistyped or gone. As under the scaler's own plugin, the others are still used. */
+function reportUnusedIds(pool: Pool, param: string, selector: Selector, found: unknown[], report: Report): void {
+  const unused = selector.get(IDS_KEY)?.filter((id) => !found.includes(id)) ?? [];
+  if (unused.length === 0) return;
+  report(codes.notFound, {
+    ...paramSite(pool, param),
+    severity: 'warning',
+    message: `The launch does without ${listed(unused)}, which ${param} names but does not match.`,
+    fix: 'Correct the id, or remove it.',
+  });
+}
+
 /** `named` gives EC2's filter for each key that is no tag. As in Karpenter, values may hold EC2's wildcards. */
 function filtersOf(selector: Selector, named: Readonly<Record<string, string>>): Filter[] {
   return [...selector].map(([key, values]) => {
@@ -48,10 +60,17 @@ function filtersOf(selector: Selector, named: Readonly<Record<string, string>>):
 }
 
 /** Those in the zones that the pool allows, with the most free addresses first. */
-export async function findSubnets(client: EC2Client, pool: Pool): Promise<Subnet[]> {
+export async function findSubnets(client: EC2Client, pool: Pool, report: Report): Promise<Subnet[]> {
   const pages = paginateDescribeSubnets({ client }, { Filters: filtersOf(pool.subnets, { [IDS_KEY]: 'subnet-id' }) });
   const all = await callAws('ec2:DescribeSubnets', () => allItems(pages, (page) => page.Subnets));
   if (all.length === 0) throw notFound(pool, 'subnets', `No subnet has ${describeSelector(pool.subnets)}.`);
+  reportUnusedIds(
+    pool,
+    'subnets',
+    pool.subnets,
+    all.map(({ SubnetId }) => SubnetId),
+    report,
+  );
   const allowed = all.filter(
     (subnet) =>
       poolAllows(pool, LABEL.zone, subnet.AvailabilityZone) &&
@@ -72,7 +91,12 @@ export async function findSubnets(client: EC2Client, pool: Pool): Promise<Subnet
 }
 
 /** Their ids. A group serves only its own VPC, so those of others are left out. */
-export async function findSecurityGroups(client: EC2Client, pool: Pool, subnets: readonly Subnet[]): Promise<string[]> {
+export async function findSecurityGroups(
+  client: EC2Client,
+  pool: Pool,
+  subnets: readonly Subnet[],
+  report: Report,
+): Promise<string[]> {
   const [vpc = '', ...others] = new Set(subnets.map((subnet) => subnet.vpc));
   if (others.length > 0) {
     const message = `The subnets of pool "${pool.name}" are in several VPCs: ${listed([vpc, ...others].sort(byText))}.`;
@@ -86,8 +110,11 @@ export async function findSecurityGroups(client: EC2Client, pool: Pool, subnets:
   const ids = groups.flatMap(({ GroupId = '', VpcId }) =>
     VpcId === vpc || pool.securityGroups.has(IDS_KEY) ? GroupId : [],
   );
-  if (ids.length > 0) return ids.sort(byText);
-  throw notFound(pool, 'securitygroups', `No security group in ${vpc} has ${describeSelector(pool.securityGroups)}.`);
+  if (ids.length === 0) {
+    throw notFound(pool, 'securitygroups', `No security group in ${vpc} has ${describeSelector(pool.securityGroups)}.`);
+  }
+  reportUnusedIds(pool, 'securitygroups', pool.securityGroups, ids, report);
+  return ids.sort(byText);
 }
 
 /** The available ones, newest first. */
@@ -104,7 +131,7 @@ export async function describeImages(client: EC2Client, request: DescribeImagesR
 }
 
 /** Anyone can publish an image of any name, so without ids or owners only the account's and Amazon's count. */
-export async function findImages(client: EC2Client, pool: Pool): Promise<Image[]> {
+export async function findImages(client: EC2Client, pool: Pool, report: Report): Promise<Image[]> {
   const terms = new Map([...pool.images].filter(([key]) => key !== OWNERS_KEY));
   const owners = pool.images.get(OWNERS_KEY) ?? (terms.has(IDS_KEY) ? undefined : ['self', 'amazon']);
   const images = await describeImages(client, {
@@ -112,7 +139,15 @@ export async function findImages(client: EC2Client, pool: Pool): Promise<Image[]
     Owners: owners && [...owners],
     IncludeDeprecated: terms.has(IDS_KEY) || undefined,
   });
-  if (images.length > 0) return images;
   const whose = owners ? ` of ${listed(owners, 'or')}` : '';
-  throw notFound(pool, 'ami', `No available image${whose} has ${describeSelector(pool.images)}.`);
+  if (images.length === 0)
+    throw notFound(pool, 'ami', `No available image${whose} has ${describeSelector(pool.images)}.`);
+  reportUnusedIds(
+    pool,
+    'ami',
+    pool.images,
+    images.map(({ ImageId }) => ImageId),
+    report,
+  );
+  return images;
 }

@@ -13,6 +13,7 @@ import {
   type Tag,
 } from '@aws-sdk/client-ec2';
 import { awsErrorCode, awsFailure } from '../../aws/errors.js';
+import type { Report } from '../../diagnostics/diagnostic.js';
 import type { StringMap } from '../../karpenter/types.js';
 import type { Pool } from '../pool.js';
 import { ownerName, ownerTags, type Owner } from '../tags.js';
@@ -109,10 +110,11 @@ export async function findTemplates(
   owner: Owner,
   pool: Pool,
   subnets: readonly Subnet[],
+  report: Report,
 ): Promise<Template[]> {
   if (pool.launchTemplate !== undefined) return [await usersTemplate(ec2, pool, pool.launchTemplate)];
-  const groups = await findSecurityGroups(ec2, pool, subnets);
-  const newest = new Map((await findImages(ec2, pool)).toReversed().map((image) => [archOf(image), image]));
+  const groups = await findSecurityGroups(ec2, pool, subnets, report);
+  const newest = new Map((await findImages(ec2, pool, report)).toReversed().map((image) => [archOf(image), image]));
   return Promise.all(
     [...newest.values()].map((image) => ownTemplate(ec2, owner, image, templateData(pool, image, groups))),
   );

@@ -94,7 +94,9 @@ export class KarpenterService {
   private async launch(owner: Owner, pool: Pool, wanted: number, isCancelled: () => boolean): Promise<Launch> {
     const progress = (line: string): void => this.log('INFO', `${owner.pool}: ${line}`);
     try {
-      const plan = await planLaunch(this.ec2, owner.cluster, pool);
+      const plan = await planLaunch(this.ec2, owner.cluster, pool, (_, { message }) =>
+        this.log('WARN', `${owner.pool}: ${message}`),
+      );
       const result = await launch(this.ec2, plan, wanted, { progress, isCancelled });
       if (result.unanswered) this.keepDoubt(owner, result.unanswered);
       return result;

@@ -91,13 +91,14 @@ describeWith(['aws', 'grpcurl', 'terraform'], 'Nomad pools', () => {
     const params = {
       launchtemplate: undefined,
       ami: { 'aws-ids': `${images.amd64}, ${images.arm64}` },
-      subnets: { 'aws-ids': subnetIds[1] },
+      subnets: { 'aws-ids': `${subnetIds[1]},subnet-0123abcd` },
       securitygroups: TAGS,
       profile: 'nodes',
     };
     const pool = poolsOf(poolEntry('own', params, { [CAPACITY]: ['spot'] }, { disk: '100Gib' }));
     const dry = await pool('add', 'own', '--dry-run');
     expect(dry.json.createLaunchTemplates, dry.stderr).toHaveLength(2);
+    expect(dry.stderr).toContain('warning[nomad-resource-not-found]: The launch does without subnet-0123abcd,');
     expect(aws.calls.filter(({ action }) => !action.startsWith('Describe'))).toEqual([]);
 
     const launched = [...(await pool('add', 'own')).json.launched, ...(await pool('add', 'own')).json.launched];
