@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { attempt, failure } from '../diagnostics/diagnostic.js';
+import { codes as valueCodes } from '../values/codes.js';
 import { displayPath, readSource } from '../values/source.js';
 import { getPath, isMap, type Value } from '../values/value.js';
 import { readYaml } from '../values/yaml/read.js';
@@ -14,8 +15,11 @@ const PROVIDER_KEY = /(?<![\w./-])provider["']?[ \t]*:/;
 
 export type InputKind = 'config' | 'manifests' | 'output';
 
+/** A mistake is left for the file's own reader to report. Reaching a limit takes too long to do twice. */
 function quietly<T>(step: () => T): T | undefined {
-  return attempt(() => undefined, step);
+  return attempt((code, problem) => {
+    if (code.name === valueCodes.limitExceeded.name) throw failure(code, problem);
+  }, step);
 }
 
 /** A pipe can be read only once, and a file that cannot be read is reported by whichever reader gets it. */

@@ -68,15 +68,21 @@ export function locateUnder(locate: Locate, prefix: Path): Locate {
   return (path, part) => locate([...prefix, ...path], part);
 }
 
-const lineStartsByFile = new WeakMap<SourceFile, number[]>();
+const lineStartsByFile = new WeakMap<SourceFile, Int32Array>();
 
-function lineStarts(file: SourceFile): number[] {
-  let starts = lineStartsByFile.get(file);
-  if (!starts) {
-    starts = [0];
-    for (const match of file.text.matchAll(/\r\n?|\n/g)) starts.push(match.index + match[0].length);
-    lineStartsByFile.set(file, starts);
+/** A file that is refused for its size has millions of lines. The unused part of the array is never given memory. */
+function lineStarts(file: SourceFile): Int32Array {
+  const known = lineStartsByFile.get(file);
+  if (known) return known;
+  const { text } = file;
+  const room = new Int32Array(text.length + 1);
+  let lines = 1;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === 10 || (code === 13 && text.charCodeAt(at + 1) !== 10)) room[lines++] = at + 1;
   }
+  const starts = room.subarray(0, lines);
+  lineStartsByFile.set(file, starts);
   return starts;
 }
 

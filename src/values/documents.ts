@@ -1,9 +1,11 @@
 import { failure, type Report } from '../diagnostics/diagnostic.js';
 import type { Located } from '../diagnostics/origin.js';
 import { codes } from './codes.js';
+import { LIMITS } from './limits.js';
 import type { Encoding } from './source.js';
 import type { Value } from './value.js';
 import type { OriginAt } from './yaml/locate.js';
+import { documentsProblem } from './yaml/problem.js';
 import { readFirstDocument } from './yaml/read.js';
 
 /** A values text, and where its offsets were written. */
@@ -52,7 +54,10 @@ export function helm4Documents(source: ValuesText, encoding: Encoding, report: R
       throw failure(codes.yamlSyntax, { origin: originAt(index), message, fix: 'Move the rest to the next line.' });
     }
     if (index === start) continue;
-    pieces.push([start, index]);
+    if (pieces.push([start, index]) >= LIMITS.documents) {
+      const { code, message, fix } = documentsProblem(index);
+      throw failure(code, { origin: originAt(index), message, fix });
+    }
     start = index + line.length;
   }
   pieces.push([start, text.length]);

@@ -4,7 +4,9 @@ export const LIMITS = {
   /** Of maps and lists within each other. */
   depth: 200,
   /** Keys, values and list items in one file. */
-  nodes: 5_000_000,
+  nodes: 3_000_000,
+  /** In one file, the empty ones included. */
+  documents: 100_000,
   /** The characters of text that aliases repeat, in one file. */
   aliasedText: 32 * 1024 * 1024,
   /** The size of a file that needs the general YAML reader, which is many times slower and larger. */

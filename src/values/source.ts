@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readdirSync, readSync, type Dirent } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { failure, KarpctlError } from '../diagnostics/diagnostic.js';
 import { originAt, type Site, type SourceFile } from '../diagnostics/origin.js';
 import { codes } from './codes.js';
 import { LIMITS } from './limits.js';
+import { byText } from './value.js';
 
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
@@ -60,6 +61,15 @@ export function readBytes(path: string, namedAt?: Site): Buffer {
   }
 }
 
+/** A folder's entries, by name. */
+export function readFolder(path: string, namedAt?: Site): Dirent[] {
+  try {
+    return readdirSync(path, { withFileTypes: true }).sort((a, b) => byText(a.name, b.name));
+  } catch (error) {
+    throw failure(codes.unreadableFile, { ...namedAt, ...whyUnreadable(path, error as NodeJS.ErrnoException) });
+  }
+}
+
 /** Reads in chunks, since a pipe does not know its size. */
 function readAll(descriptor: number, path: string, namedAt: Site | undefined): Buffer {
   const chunks: Buffer[] = [];
@@ -108,7 +118,7 @@ function whyUnreadable(path: string, error: NodeJS.ErrnoException): { message: s
       return { message: `${shown} is a folder, where a file is needed.`, fix: 'Name a file in it.' };
     case 'EACCES':
     case 'EPERM':
-      return { message: `You have no permission to read ${shown}.`, fix: "Check the file's owner and mode." };
+      return { message: `You have no permission to read ${shown}.`, fix: 'Check its owner and mode.' };
     default:
       return { message: `${shown} cannot be read (${error.code ?? error.message}).`, fix: 'Check the path.' };
   }

@@ -1,6 +1,6 @@
 import { LIMITS } from '../limits.js';
 import { Cursor, END } from './cursor.js';
-import { depthProblem, QUOTE_IT, YamlProblem } from './problem.js';
+import { depthProblem, documentsProblem, QUOTE_IT, YamlProblem } from './problem.js';
 import { scanName, scanTag } from './scan-property.js';
 import { scanScalar } from './scan-scalar.js';
 import { Kind, Tape, type Parsed } from './tape.js';
@@ -42,7 +42,7 @@ class FastParser extends Cursor {
         if (isEnd) continue;
       } else if (this.atDocumentEnd()) throw new RareSyntax();
       else if (roots.length > 0) throw this.problem('This is outside the document that ends above it.', ALIGN);
-      roots.push(this.tape.length);
+      if (roots.push(this.tape.length) > LIMITS.documents) throw documentsProblem(this.offset);
       this.blockNode(-1, false);
       if (this.character === '%' && !this.sees(DIRECTIVE))
         throw this.problem('A line cannot start with "%".', QUOTE_IT);

@@ -1,4 +1,5 @@
 import type { Code } from '../../diagnostics/diagnostic.js';
+import { count } from '../../diagnostics/wording.js';
 import { codes } from '../codes.js';
 import { LIMITS } from '../limits.js';
 
@@ -18,6 +19,11 @@ export const QUOTE_IT = 'If it is text, put the whole value in quotes.';
 
 export function tabProblem(offset: number): YamlProblem {
   return new YamlProblem(offset, 'YAML does not allow a tab as indentation.', 'Replace the tab with spaces.');
+}
+
+export function documentsProblem(offset: number): YamlProblem {
+  const message = `The file has more than ${count(LIMITS.documents, 'document')}, the most that karpctl reads.`;
+  return new YamlProblem(offset, message, 'Split the file.', codes.limitExceeded);
 }
 
 export function depthProblem(offset: number): YamlProblem {

@@ -49,14 +49,19 @@ function read(text: string, firstOnly: boolean, options: Reading): { documents: 
     return { documents, end: end + 1 };
   }
   try {
-    refuseControlCharacters(text);
-    const parsed = parseFast(text, firstOnly) ?? parseGeneral(text, firstOnly);
+    const parsed = parseYaml(text, firstOnly);
     return { documents: composeDocuments(parsed, options), end: parsed.end };
   } catch (error) {
     if (!(error instanceof YamlProblem)) throw error;
     const { code, message, offset } = error;
     throw failure(code, { origin: originAt(offset), message, fix: hiddenCause(text, offset) ?? error.fix });
   }
+}
+
+/** The structure of a text, without types. Throws a `YamlProblem`. */
+export function parseYaml(text: string, firstOnly: boolean): Parsed {
+  refuseControlCharacters(text);
+  return parseFast(text, firstOnly) ?? parseGeneral(text, firstOnly);
 }
 
 /** The values of a parsed text, whichever reader parsed it. */
@@ -111,6 +116,7 @@ function hiddenCause(text: string, offset: number): string | undefined {
   const lineEnd = text.indexOf('\n', offset);
   const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1, lineEnd < 0 ? undefined : lineEnd);
   if (/[\u2018-\u201e]/.test(line)) return 'This line has curly quotes. Replace them with straight quotes (").';
+  if (/\{\{(?:-|\s*\.[A-Z])/.test(line)) return 'This line is a Go template. Give what "helm template" prints instead.';
   if (line.includes('\xa0')) return 'This line has a no-break space (U+00A0). Replace it with a plain space.';
   return /^<{7} /m.test(text) ? 'The file holds the markers of a merge conflict. Resolve it.' : undefined;
 }
