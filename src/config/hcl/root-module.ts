@@ -48,7 +48,8 @@ export class RootModule implements Host {
   }
 
   readTemplate(path: string): Expression {
-    return remembered(this.templates, path, () => parseValue(this.grammar, this.readFile(path), 'template'));
+    const parse = (): Expression => parseValue(this.grammar, this.readFile(path), 'template');
+    return remembered(this.templates, path, () => this.budget.unclocked(parse));
   }
 
   given(name: string): HclValue | undefined {
@@ -67,19 +68,21 @@ export class RootModule implements Host {
     if (address === 'path.module' || address === 'path.root') return string('.');
     if (address === 'path.cwd') return string(this.folder.split(sep).join('/'));
     if (root === 'local') return remembered(this.values, address, () => settled(() => this.local(name, origin)));
-    if (root === 'var') {
-      const declaration = this.files.find(({ blocks }) => blocks.get(address));
-      return remembered(this.values, address, () => settled(() => this.variables.value(name, declaration, origin)));
-    }
+    if (root === 'var') return remembered(this.values, address, () => settled(() => this.variable(name, origin)));
     if (!['count', 'each', 'self', 'path'].includes(root)) return reference(this, address, origin);
     throw failure(codes.hclInvalid, { origin, message: `${address} is not available here.` });
+  }
+
+  private variable(name: string, origin: Origin): HclValue {
+    const declaration = this.budget.unclocked(() => this.files.find(({ blocks }) => blocks.get(`var.${name}`)));
+    return this.variables.value(name, declaration, origin);
   }
 
   private local(name: string, origin: Origin): HclValue {
     const address = `local.${name}`;
     const given = this.given(address);
     if (given) return given;
-    const definition = this.files.find(({ locals }) => locals.get(name));
+    const definition = this.budget.unclocked(() => this.files.find(({ locals }) => locals.get(name)));
     if (!definition) {
       const fix = didYouMean(name, this.files.own.locals.keys());
       if (fix) throw failure(codes.hclInvalid, { origin, message: `${address} is not declared.`, fix });

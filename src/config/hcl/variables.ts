@@ -88,7 +88,7 @@ export class Variables {
       ...names.filter((each) => /\.auto\.tfvars(?:\.json)?$/.test(each)),
       ...(this.options.varFiles ?? []).map((path) => resolve(path)),
     ];
-    this.assigned ??= new Map(paths.flatMap((path) => this.assignmentsIn(path)));
+    this.assigned ??= this.host.budget.unclocked(() => new Map(paths.flatMap((path) => this.assignmentsIn(path))));
     return this.assigned.get(name)?.();
   }
 

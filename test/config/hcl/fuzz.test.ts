@@ -7,7 +7,7 @@ import { readHclConfig } from '../../../src/config/hcl/index.js';
 import { KarpctlError } from '../../../src/diagnostics/diagnostic.js';
 import { project } from '../../support/cli.js';
 import { EXPRESSIONS } from './cases.js';
-import { problemsOf, release } from './read.js';
+import { problemsOf, read, release } from './read.js';
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 500);
 const PIECES = [
@@ -126,4 +126,21 @@ test.each([
   });
   expect(problems).toHaveLength(1);
   expect(problems[0]?.message).toMatch(/too (large|long|deeply)|larger than|nested more/);
+});
+
+test('a thousand pools that a loop builds are within the limits', async () => {
+  const pools = `{ for name, team in { for i in range(1000) : "team-\${i}" => { index = i } } : name => {
+    labels = merge({ owner = "platform" }, { team = name, tier = lookup(team, "tier", "standard") })
+    taints = try(team.dedicated, false) ? [{ key = "team", value = name, effect = "NoSchedule" }] : []
+    requirements = [
+      { key = "kubernetes.io/arch", operator = "In", values = ["amd64"] },
+      { key = "karpenter.k8s.aws/instance-category", operator = "In", values = try(team.categories, ["c", "m", "r"]) },
+      { key = "karpenter.sh/capacity-type", operator = "In", values = team.index % 2 == 0 ? ["spot"] : ["on-demand"] },
+      { key = "topology.kubernetes.io/zone", operator = "In", values = [for z in ["a", "b", "c"] : "eu-west-1\${z}"] },
+    ]
+    limits = { cpu = 100 + team.index, memory = format("%dGi", (100 + team.index) * 4) }
+    disruption = { consolidationPolicy = "WhenEmpty", consolidateAfter = "1m", budgets = [{ nodes = "10%" }] }
+  } }`;
+  const { config } = await read({ 'main.tf': release(`values = [yamlencode({ nodePools = ${pools} })]`) });
+  expect(JSON.stringify(config.value).match(/consolidateAfter/g)).toHaveLength(1000);
 });

@@ -1,10 +1,11 @@
-import { readdirSync, statSync, type Stats } from 'node:fs';
+import { statSync, type Stats } from 'node:fs';
 import { join, posix, resolve, sep } from 'node:path';
 import { originAt } from '../../../diagnostics/origin.js';
+import { readFolder } from '../../../values/source.js';
 import { asMapping, asString, convert } from '../language/convert.js';
 import { invalid, unsupported } from '../language/errors.js';
 import { evaluate } from '../language/evaluate.js';
-import type { Host } from '../language/scope.js';
+import { SLOW_STEP, type Host } from '../language/scope.js';
 import { bool, STRING, string, stringList, type HclValue } from '../language/value.js';
 import { fixed, type Definitions } from './definition.js';
 
@@ -19,6 +20,7 @@ function statOf(path: string): Stats | undefined {
 function pathOf(host: Host, value: HclValue): string {
   const path = asString(value);
   if (path.startsWith('~')) throw unsupported('a path that starts with "~"');
+  host.budget.spend(SLOW_STEP);
   return resolve(host.folder, path);
 }
 
@@ -58,7 +60,9 @@ function filesMatching(host: Host, folder: string, [segment = '', ...rest]: read
     'su',
   );
   const here = segment === '**' && rest.length > 0 ? filesMatching(host, folder, rest) : [];
-  const names = readdirSync(folder).filter((name) => pattern.test(name));
+  const names = readFolder(folder)
+    .map(({ name }) => name)
+    .filter((name) => pattern.test(name));
   host.budget.spend(names.length * 100);
   return here.concat(
     names.flatMap((name) => {

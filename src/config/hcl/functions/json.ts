@@ -13,7 +13,7 @@ import {
   type HclString,
   type HclValue,
 } from '../language/value.js';
-import { MAX_NESTING } from '../syntax/mask.js';
+import { MAX_NESTING } from '../syntax/mask/index.js';
 
 /** Go also escapes the characters that are special in HTML. */
 function quote(text: string): string {

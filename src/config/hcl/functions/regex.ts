@@ -1,11 +1,12 @@
 import { createContext, Script, type Context } from 'node:vm';
 import { asString } from '../language/convert.js';
 import { invalid, overLimit, unsupported } from '../language/errors.js';
+import { SLOW_STEP, type Host } from '../language/scope.js';
 import { typeOf } from '../language/types.js';
 import { checkCount, checkSize, mapping, sequence, STRING, string, type HclValue } from '../language/value.js';
-import { fixed, type Definitions } from './definition.js';
+import type { Definitions } from './definition.js';
 
-const TIMEOUT_MS = 1500;
+const TIMEOUT_MS = 1000;
 const SPACE = '\\t\\n\\f\\r ';
 const POSIX_CLASSES = new Map(
   Object.entries({
@@ -85,7 +86,8 @@ function inTime<T>(run: () => T): T {
 }
 
 /** Unlike JavaScript, Go skips an empty match right after another match. */
-function matches(pattern: string, text: string): RegExpExecArray[] {
+function matches(host: Host, pattern: string, text: string): RegExpExecArray[] {
+  host.budget.spend(2 * SLOW_STEP);
   const expression = compile(pattern);
   return inTime(() => {
     const found: RegExpExecArray[] = [];
@@ -118,7 +120,7 @@ function expand(replacement: string, match: RegExpExecArray): string {
   });
 }
 
-function replace(source: HclValue, search: HclValue, substitute: HclValue): HclValue {
+function replace(host: Host, source: HclValue, search: HclValue, substitute: HclValue): HclValue {
   const [text, wanted, replacement] = [asString(source), asString(search), asString(substitute)];
   if (wanted.length < 2 || !wanted.startsWith('/') || !wanted.endsWith('/')) {
     const pieces = wanted === '' ? ['', ...text, ''] : text.split(wanted);
@@ -126,7 +128,7 @@ function replace(source: HclValue, search: HclValue, substitute: HclValue): HclV
     return string(pieces.join(replacement));
   }
   let [result, end] = ['', 0];
-  for (const match of matches(wanted.slice(1, -1), text)) {
+  for (const match of matches(host, wanted.slice(1, -1), text)) {
     checkSize(result.length + replacement.length * Math.max(1, match[0].length));
     result += text.slice(end, match.index) + expand(replacement, match);
     end = match.index + match[0].length;
@@ -134,15 +136,19 @@ function replace(source: HclValue, search: HclValue, substitute: HclValue): HclV
   return string(result + text.slice(end));
 }
 
+function firstMatch(host: Host, pattern: HclValue, text: HclValue): HclValue {
+  const [first] = matches(host, asString(pattern), asString(text));
+  if (!first) throw invalid('The pattern does not match.');
+  return captures(first);
+}
+
+function allMatches(host: Host, pattern: HclValue, text: HclValue): HclValue {
+  const found = matches(host, asString(pattern), asString(text)).map(captures);
+  return sequence('list', found, found[0] ? typeOf(found[0]) : undefined);
+}
+
 export const regexFunctions: Definitions = {
-  regex: fixed((pattern, text) => {
-    const [first] = matches(asString(pattern), asString(text));
-    if (!first) throw invalid('The pattern does not match.');
-    return captures(first);
-  }),
-  regexall: fixed((pattern, text) => {
-    const found = matches(asString(pattern), asString(text)).map(captures);
-    return sequence('list', found, found[0] ? typeOf(found[0]) : undefined);
-  }),
-  replace: fixed(replace),
+  regex: { arity: [2, 2], run: firstMatch },
+  regexall: { arity: [2, 2], run: allMatches },
+  replace: { arity: [3, 3], run: replace },
 };

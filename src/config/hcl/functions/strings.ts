@@ -18,12 +18,15 @@ import { fixed, shallow, variadic, type Definition, type Definitions } from './d
 /** The segmenter takes time by the square of a text's length. */
 const MAX_SEGMENTED = 20_000;
 
+let segmenter: Intl.Segmenter | undefined;
+
 /** What Terraform counts as characters: an emoji with its modifiers is one. */
 export function characters(text: string): string[] {
   checkTextLength(text);
   if (/^[ -~\n\t]*$/.test(text)) return [...text];
   if (text.length > MAX_SEGMENTED) throw overLimit('This text is too long to count its non-ASCII characters.');
-  return Array.from(new Intl.Segmenter('en').segment(text), ({ segment }) => segment);
+  segmenter ??= new Intl.Segmenter('en');
+  return Array.from(segmenter.segment(text), ({ segment }) => segment);
 }
 
 function asText(value: HclValue): HclString {

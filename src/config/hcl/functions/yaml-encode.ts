@@ -17,6 +17,10 @@ const WIDTH = 80;
 /** In bytes. A longer key is written after `? `. */
 const LONGEST_SIMPLE_KEY = 128;
 const UNPRINTABLE = /[^\n -~\u00a0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u;
+/** Printable ASCII with no space to break at, and nothing to escape. */
+const NEEDS_NO_CARE = /^[!#-[\]-~]*$/;
+/** A character that takes two units of a text, and one column. */
+const PAIRED = /[\ud800-\udbff]./g;
 const LINE_BREAK = /[\n\r\u0085\u2028\u2029]/;
 const ESCAPES = new Map(
   [...'\0\x07\b\t\n\v\f\r\x1b"\\\x85\u2028\u2029'].map((char, index) => [char, '0abtnvfre"\\NLP'[index]]),
@@ -35,15 +39,17 @@ function escaped(char: string): string {
 
 /** Writes the very bytes of Terraform's `yamlencode`: they may be a node's user data, where any change replaces it. */
 class Writer {
-  readonly pieces: HclString[] = [];
+  readonly pieces: (HclString & { value: string })[] = [];
   private column = 0;
   private size = 0;
 
   put(text: string, origin: Origin | undefined, within?: HclString['within']): void {
     checkSize((this.size += text.length));
-    this.pieces.push({ kind: 'string', value: text, origin, within });
+    const last = this.pieces.at(-1);
+    if (last && last.origin === origin && !last.within && !within) last.value += text;
+    else this.pieces.push({ kind: 'string', value: text, origin, within });
     const lineEnd = text.lastIndexOf('\n');
-    this.column = (lineEnd < 0 ? this.column : 0) + [...text.slice(lineEnd + 1)].length;
+    this.column = (lineEnd < 0 ? this.column : 0) + text.slice(lineEnd + 1).replace(PAIRED, ' ').length;
   }
 
   /** Moves to a column, on a new line unless only dashes stand before it on this one. */
@@ -53,6 +59,7 @@ class Writer {
   }
 
   private quoted(text: string, indent: number | undefined, origin: Origin | undefined): void {
+    if (NEEDS_NO_CARE.test(text)) return this.put(`"${text}"`, origin);
     checkTextLength(text);
     const chars = [...text];
     let [written, column] = ['"', this.column + 1];

@@ -17,6 +17,7 @@ import {
   STRING,
   string,
   unknown,
+  withMarks,
   type HclValue,
   type Mapping,
   type Type,
@@ -128,7 +129,7 @@ export function convert(value: HclValue, type: Type): HclValue {
   if (value.kind === type.kind && !isSequence(value) && !isMapping(value)) return value;
   const result = converted(value, type);
   if (!result) throw mismatch(value, describeKind(type));
-  return { ...result, origin: value.origin, keyOrigin: value.keyOrigin, sensitive: value.sensitive ?? false };
+  return withMarks(result, { origin: value.origin, keyOrigin: value.keyOrigin, sensitive: value.sensitive ?? false });
 }
 
 export function asString(value: HclValue): string {

@@ -7,11 +7,22 @@ import { caught, invalid, Refusal } from './errors.js';
 import { evaluateFor, evaluateTemplate } from './loops.js';
 import { evaluateBinary, evaluateConditional, evaluateUnary } from './operators.js';
 import type { Scope } from './scope.js';
-import { bool, mapping, NULL, number, sequence, string, taintedBy, unknown, type HclValue } from './value.js';
+import {
+  bool,
+  mapping,
+  NULL,
+  number,
+  sequence,
+  string,
+  taintedBy,
+  unknown,
+  withMarks,
+  type HclValue,
+} from './value.js';
 
 function evaluateObject({ entries }: ExpressionOf<'object'>, scope: Scope): HclValue {
   const pairs = entries.map(
-    ({ key, value }) => [evaluate(key, scope), { ...evaluate(value, scope), keyOrigin: key.origin }] as const,
+    ({ key, value }) => [evaluate(key, scope), withMarks(evaluate(value, scope), { keyOrigin: key.origin })] as const,
   );
   const keys = pairs.map(([key]) => key);
   if (keys.some(({ kind }) => kind === 'unknown')) return unknown(pairs.flat());
@@ -84,7 +95,7 @@ export function evaluate(expression: Expression, scope: Scope): HclValue {
   try {
     scope.host.budget.enter();
     const value = evaluateKind(expression, scope);
-    return value.origin ? value : { ...value, origin: expression.origin };
+    return value.origin ? value : withMarks(value, { origin: expression.origin });
   } catch (error) {
     if (error instanceof KarpctlError) {
       return unknown(
@@ -96,8 +107,9 @@ export function evaluate(expression: Expression, scope: Scope): HclValue {
     }
     if (!(error instanceof Refusal)) throw error;
     error.at(expression.origin);
-    if (error.reason === 'unsupported') return failed(error);
-    throw error;
+    if (error.reason !== 'unsupported') throw error;
+    scope.host.budget.spend(5);
+    return failed(error);
   } finally {
     scope.host.budget.leave();
   }

@@ -15,6 +15,7 @@ import {
   string,
   taintedBy,
   unknown,
+  withMarks,
   type HclValue,
 } from './value.js';
 
@@ -23,7 +24,7 @@ export function pairsOf(collection: HclValue): [key: HclValue, value: HclValue][
   const marked = (value: HclValue): HclValue => (collection.sensitive ? { ...value, sensitive: true } : value);
   if (isMapping(collection)) {
     return [...collection.entries].map(([key, value]) => [
-      marked({ ...string(key), origin: value.keyOrigin }),
+      marked(withMarks(string(key), { origin: value.keyOrigin })),
       marked(value),
     ]);
   }
@@ -58,7 +59,7 @@ function gather(pairs: readonly (readonly HclValue[])[], grouped: boolean): HclV
     const group = groups.get(name) ?? [];
     if (group.length > 0 && !grouped)
       throw invalid('Two elements give the same key.', 'Put ... after the value to group them.');
-    group.push({ ...value, keyOrigin: key.origin });
+    group.push(withMarks(value, { keyOrigin: key.origin }));
     groups.set(name, group);
   }
   const entries = [...groups].map(
@@ -90,7 +91,7 @@ function inserted(part: Extract<TemplatePart, { kind: 'insert' }>, scope: Scope)
   const value = evaluate(part.value, scope);
   if (value.kind === 'unknown' || (value.kind === 'string' && value.within && value.value.includes('\n'))) return value;
   const text = caught(() => asString(value));
-  if (!(text instanceof Refusal)) return taintedBy([value], { ...string(text), origin: part.origin });
+  if (!(text instanceof Refusal)) return taintedBy([value], withMarks(string(text), { origin: part.origin }));
   const fix = value.kind === 'null' ? undefined : 'Wrap it in jsonencode(), whose result is also valid YAML.';
   throw invalid(`A template cannot insert ${describeKind(value)}.`, fix).at(part.origin);
 }
@@ -110,6 +111,7 @@ function expand(parts: readonly TemplatePart[], scope: Scope): HclValue[] {
 /** A template that is one interpolation and nothing else gives that value, whatever its type. */
 export function evaluateTemplate({ parts }: ExpressionOf<'template'>, scope: Scope): HclValue {
   if (parts.length === 1 && parts[0]?.kind === 'insert') return evaluate(parts[0].value, scope);
+  if (parts.length === 1 && parts[0]?.kind === 'text') return string(parts[0].text, parts[0].within);
   const pieces = expand(parts, scope);
   if (!pieces.every((piece) => piece.kind === 'string')) return unknown(pieces);
   const text = joinTexts(pieces);

@@ -51,6 +51,7 @@ export function wholeNumber(value: number | bigint): Num {
 
 /** Reads a decimal number, or gives nothing for any other text. */
 export function parseNumber(text: string): Num | undefined {
+  if (/^\d{1,30}$/.test(text)) return { top: BigInt(text), bottom: 1n, bits: FULL_BITS };
   if (/^[-+]?(?:inf|[\d.]+p[-+]?\d+)$/i.test(text)) throw unsupported('infinite numbers or binary exponents');
   const [, sign, whole = '', fraction = '', exponent = '0'] =
     /^([-+]?)(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d+))?$/.exec(text) ?? [];

@@ -3,7 +3,7 @@ import { asBool, asNumber, asString, convert } from './convert.js';
 import { caught, invalid, Refusal } from './errors.js';
 import { evaluate } from './evaluate.js';
 import { add, compareNumbers, divide, multiply, negate, remainder, type Num } from './number.js';
-import type { Scope } from './scope.js';
+import { SLOW_STEP, type Scope } from './scope.js';
 import { equalValues, typeOf } from './types.js';
 import { unifyTyped } from './unify.js';
 import {
@@ -59,6 +59,7 @@ export function evaluateBinary(expression: ExpressionOf<'binary'>, scope: Scope)
   const differInKind = left.kind !== right.kind && left.kind !== 'unknown' && right.kind !== 'unknown';
   if (!differInKind && !(isKnown(left) && isKnown(right))) return unknown([left, right]);
   scope.host.budget.spendOnParts(left, right);
+  if (operator === '/') scope.host.budget.spend(SLOW_STEP);
   const arithmetic = ON_NUMBERS[operator];
   if (arithmetic) return taintedBy([left, right], arithmetic(asNumber(left), asNumber(right)));
   return bool(equalValues(left, right) === (operator === '=='));

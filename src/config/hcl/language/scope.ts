@@ -3,17 +3,25 @@ import type { Expression } from '../syntax/ast.js';
 import { overLimit } from './errors.js';
 import type { HclValue } from './value.js';
 
-const MAX_STEPS = 150_000;
+const MAX_STEPS = 500_000;
 const MAX_DEPTH = 600;
-const MAX_CPU_SECONDS = 5;
+/** What to charge for a call to the system, a pattern's match or a 512-bit division, as against one step. */
+export const SLOW_STEP = 25;
+/** The CPU time that a run starts with, and that each step earns: several times what an ordinary one takes. */
+const MICROSECONDS = { atStart: 1_000_000, perStep: 6 };
 const TOO_LONG = 'This takes too long to evaluate.';
+
+function cpuTime(): number {
+  const { user, system } = process.cpuUsage();
+  return user + system;
+}
 
 /** Bounds one run. Steps make the limit the same on every machine, and the clock catches whatever they undercount. */
 export class Budget {
   private steps = 0;
   private nextClockCheck = 0;
   private depth = 0;
-  private readonly start = process.cpuUsage();
+  private start = cpuTime();
 
   spend(steps: number): void {
     this.steps += steps;
@@ -30,7 +38,17 @@ export class Budget {
   private checkClock(): void {
     if (Date.now() < this.nextClockCheck) return;
     this.nextClockCheck = Date.now() + 100;
-    if (process.cpuUsage(this.start).user > MAX_CPU_SECONDS * 1e6) throw overLimit(TOO_LONG);
+    if (cpuTime() - this.start > MICROSECONDS.atStart + this.steps * MICROSECONDS.perStep) throw overLimit(TOO_LONG);
+  }
+
+  /** For parsing a file, which happens once and has a limit of its own. */
+  unclocked<T>(work: () => T): T {
+    const before = cpuTime();
+    try {
+      return work();
+    } finally {
+      this.start += cpuTime() - before;
+    }
   }
 
   enter(): void {

@@ -33,30 +33,37 @@ interface Extent {
   readonly secret: boolean;
 }
 
-export type HclValue = {
+interface Marks {
   readonly origin?: Origin | undefined;
   /** Of the key that this value was written under. */
   readonly keyOrigin?: Origin | undefined;
   /** Terraform would hide this value. */
   readonly sensitive?: boolean;
-} & (
-  | { readonly kind: 'null'; readonly type: Type }
-  | { readonly kind: 'bool'; readonly value: boolean }
-  | { readonly kind: 'number'; readonly value: Num }
-  | { readonly kind: 'string'; readonly value: string; readonly within?: Within | undefined }
-  | ({ readonly kind: 'tuple' | 'list' | 'set'; readonly items: readonly HclValue[]; readonly element: Type } & Extent)
-  | ({
-      readonly kind: 'object' | 'map';
-      readonly entries: ReadonlyMap<string, HclValue>;
-      readonly element: Type;
-    } & Extent)
-  | {
-      readonly kind: 'unknown';
-      readonly causes: readonly (Gap | HclValue)[];
-      /** The text of a reference, such as `module.eks`, which further steps make longer. */
-      readonly reference?: string;
-    }
-);
+}
+
+export type HclValue = Marks &
+  (
+    | { readonly kind: 'null'; readonly type: Type }
+    | { readonly kind: 'bool'; readonly value: boolean }
+    | { readonly kind: 'number'; readonly value: Num }
+    | { readonly kind: 'string'; readonly value: string; readonly within?: Within | undefined }
+    | ({
+        readonly kind: 'tuple' | 'list' | 'set';
+        readonly items: readonly HclValue[];
+        readonly element: Type;
+      } & Extent)
+    | ({
+        readonly kind: 'object' | 'map';
+        readonly entries: ReadonlyMap<string, HclValue>;
+        readonly element: Type;
+      } & Extent)
+    | {
+        readonly kind: 'unknown';
+        readonly causes: readonly (Gap | HclValue)[];
+        /** The text of a reference, such as `module.eks`, which further steps make longer. */
+        readonly reference?: string;
+      }
+  );
 
 /** Finds where a character of a text was written. */
 export type Within = (offset: number) => Origin | undefined;
@@ -112,6 +119,11 @@ function extentOf(children: Iterable<HclValue>, keySize = 0): Extent {
   checkSize(size);
   if (depth > MAX_DEPTH) throw overLimit(`This value is nested more than ${MAX_DEPTH} deep.`);
   return { size, depth, known, secret };
+}
+
+/** A copy with other marks. In Node 20 a spread that adds a key is many times slower, and most steps make one. */
+export function withMarks<T extends HclValue>(value: T, marks: Marks): T {
+  return Object.assign({}, value, marks);
 }
 
 export function bool(value: boolean): HclValue {
@@ -207,5 +219,5 @@ export function holdsSensitive(value: HclValue): boolean {
 
 /** A value that was computed from a sensitive one is sensitive too. */
 export function taintedBy(inputs: readonly HclValue[], result: HclValue): HclValue {
-  return inputs.some(holdsSensitive) ? { ...result, sensitive: true } : result;
+  return inputs.some(holdsSensitive) ? withMarks(result, { sensitive: true }) : result;
 }

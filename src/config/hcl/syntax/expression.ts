@@ -1,6 +1,6 @@
 import type { Expression, Loop, Step } from './ast.js';
 import type { SyntaxNode } from './grammar.js';
-import { MAX_NESTING } from './mask.js';
+import { MAX_NESTING } from './mask/index.js';
 import { readTemplate } from './template.js';
 import { childOfType, childrenOfType, type TreeText } from './tree.js';
 

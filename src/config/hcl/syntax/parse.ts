@@ -11,7 +11,7 @@ import { codes } from '../codes.js';
 import type { Attribute, Block, Body, Expression } from './ast.js';
 import { readChild } from './expression.js';
 import type { Grammar, SyntaxNode } from './grammar.js';
-import { mask } from './mask.js';
+import { mask } from './mask/index.js';
 import { readTemplate } from './template.js';
 import { childOfType, childrenOfType, TreeText } from './tree.js';
 

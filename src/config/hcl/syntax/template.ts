@@ -1,7 +1,7 @@
 import type { Expression, TemplatePart, TextPart } from './ast.js';
 import { readChild, readLoop } from './expression.js';
 import type { SyntaxNode } from './grammar.js';
-import { MAX_NESTING } from './mask.js';
+import { MAX_NESTING } from './mask/index.js';
 import { childrenOfType, type TreeText } from './tree.js';
 
 /** Literal text, up to a line end. Strip markers and `<<-` each work on one such run, never across two. */

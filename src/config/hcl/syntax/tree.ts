@@ -2,7 +2,7 @@ import { failure, type KarpctlError } from '../../../diagnostics/diagnostic.js';
 import { originAt, type FileOrigin, type SourceFile } from '../../../diagnostics/origin.js';
 import { codes } from '../codes.js';
 import type { SyntaxNode } from './grammar.js';
-import type { Masked } from './mask.js';
+import type { Masked } from './mask/index.js';
 
 /** The text behind a syntax tree. The tree's offsets are `shift` too high where the text was wrapped for the grammar. */
 export class TreeText {
