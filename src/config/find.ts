@@ -1,12 +1,14 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { failure } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/wording.js';
-import { displayPath } from '../values/source.js';
+import { displayPath, readFolder } from '../values/source.js';
 import { codes } from './codes.js';
 import type { Config } from './config.js';
 
 export const CONFIG_NAMES = ['karpctl.yaml', 'karpctl.yml', 'karpctl.json', 'karpctl.hcl'] as const;
+
+export const OUTPUT_NAME = 'karpctl.out';
 
 /** Lists what `render` wrote, and so marks an output folder. */
 export const OUTPUT_RECORD = '.karpctl-files.json';
@@ -19,7 +21,7 @@ export interface ConfigLocation {
 
 /** Beside the config, so that one config has one local state, from wherever karpctl is run. */
 export function defaultOutputFolder({ folder, environment = '' }: Pick<Config, 'folder' | 'environment'>): string {
-  return join(folder, 'karpctl.out', environment);
+  return join(folder, OUTPUT_NAME, environment);
 }
 
 export function isFolder(path: string): boolean {
@@ -33,7 +35,7 @@ function located(path: string): ConfigLocation {
 /** The config that a `CONFIG` argument means. A folder without one gives nothing. */
 export function findConfig(path = '.'): ConfigLocation | undefined {
   if (!isFolder(path)) return located(path);
-  const names = readdirSync(path);
+  const names = readFolder(path).map(({ name }) => name);
   const [name, ...others] = CONFIG_NAMES.filter((each) => names.includes(each));
   if (name === undefined) return names.some((each) => each.endsWith('.tf')) ? { path, syntax: 'hcl' } : undefined;
   if (others.length > 0) {

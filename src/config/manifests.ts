@@ -1,21 +1,22 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, type Report } from '../diagnostics/diagnostic.js';
 import { locateUnder, type Located, type Site } from '../diagnostics/origin.js';
-import { readSource } from '../values/source.js';
-import { byText, isMap, type Value, type ValueMap } from '../values/value.js';
+import { readFolder, readSource } from '../values/source.js';
+import { isMap, type Value, type ValueMap } from '../values/value.js';
 import { readYaml } from '../values/yaml/read.js';
-import { isFolder } from './find.js';
+import { isFolder, OUTPUT_NAME } from './find.js';
 
-/** The YAML and JSON files below a folder. Hidden folders, and the Go templates of a Helm chart, are not manifests. */
-function filesIn(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => byText(a.name, b.name));
+const SKIPPED = ['node_modules', OUTPUT_NAME];
+
+/** The YAML and JSON files below a folder, without hidden ones, an earlier render and the Go templates of a chart. */
+function filesIn(folder: string, report: Report, namedAt: Site | undefined): string[] {
+  const entries = attempt(report, () => readFolder(folder, namedAt)) ?? [];
   const isChart = entries.some(({ name }) => name === 'Chart.yaml');
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.name.startsWith('.') || entry.name === 'node_modules' || (isChart && entry.name === 'templates'))
+    if (entry.name.startsWith('.') || SKIPPED.includes(entry.name) || (isChart && entry.name === 'templates'))
       return [];
-    if (entry.isDirectory()) return filesIn(path);
+    if (entry.isDirectory()) return filesIn(path, report, namedAt);
     return /\.(ya?ml|json)$/i.test(entry.name) ? [path] : [];
   });
 }
@@ -40,7 +41,7 @@ function objectsIn({ value, locate }: Located<Value>): Located<ValueMap>[] {
 /** Reads the documents of files, folders and standard input (`-`), of whatever kind. */
 export function readManifests(paths: readonly string[], report: Report, namedAt?: Site): Located<ValueMap>[] {
   return paths
-    .flatMap((path) => (isFolder(path) ? filesIn(path) : [path]))
+    .flatMap((path) => (isFolder(path) ? filesIn(path, report, namedAt) : [path]))
     .flatMap(
       (path) => attempt(report, () => readYaml(readSource(path, namedAt), { report, exactIntegers: true })) ?? [],
     )

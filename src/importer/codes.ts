@@ -52,6 +52,11 @@ export const codes = {
     summary:
       'karpctl has made an object or rendered into the folder before, and the imported config knows less than that one.',
   },
+  notFinal: {
+    name: 'import-not-final',
+    severity: 'warning',
+    summary: 'A source has a placeholder or a Kustomize edit, so the objects that run may differ from those imported.',
+  },
   silenced: {
     name: 'import-silenced-error',
     severity: 'warning',

@@ -3,7 +3,7 @@ import { inReadingOrder } from '../check/present.js';
 import { codes as ruleCodes } from '../check/rules/missing-class.js';
 import type { Compilation } from '../compile.js';
 import { documentId, type Document } from '../config/documents/document.js';
-import { objectPath } from '../config/entries.js';
+import { objectPath, POOL } from '../config/entries.js';
 import type { Ignore } from '../config/options.js';
 import { attempt, hasErrors, KarpctlError, reportTo, type Diagnostic, type Report } from '../diagnostics/diagnostic.js';
 import type { Located, Site } from '../diagnostics/origin.js';
@@ -15,6 +15,7 @@ import { codes } from './codes.js';
 import { configText, type Draft } from './config-text.js';
 import { clusterInTags, isController, mergedFacts, observedFacts, withStated, type Facts } from './facts.js';
 import { entryKindOf, importableObjects } from './objects.js';
+import { reportKustomizations, reportPlaceholders } from './templated.js';
 import { commonRole, importedValues } from './values.js';
 import { analyzeText, reportDifferences } from './verify.js';
 
@@ -37,9 +38,14 @@ export interface Imported {
 
 function factsOf(documents: readonly Located<ValueMap>[], options: ImportOptions, report: Report): Facts {
   const seen = mergedFacts(observedFacts(documents.map(({ value }) => value)), options.connection ?? {});
-  if (!seen.karpenterVersion?.startsWith('0.')) return withStated(seen, options.stated ?? {}, report);
+  // A cluster gives v1beta1 only where it serves no v1, which shows even if the controller is hidden from us.
+  const isBetaOnly =
+    options.connection && documents.some(({ value }) => value.apiVersion === `${POOL.apiVersion}beta1`);
+  if (!isBetaOnly && !seen.karpenterVersion?.startsWith('0.')) return withStated(seen, options.stated ?? {}, report);
   report(codes.oldKarpenter, {
-    message: `The cluster runs Karpenter ${seen.karpenterVersion}, which cannot take v1 objects.`,
+    message: isBetaOnly
+      ? 'The cluster serves NodePools only as v1beta1, so it cannot take v1 objects.'
+      : `The cluster runs Karpenter ${seen.karpenterVersion}, which cannot take v1 objects.`,
     fix: "Upgrade it to 1.0 by Karpenter's v1 migration guide before you apply this config.",
   });
   return withStated({ ...seen, karpenterVersion: '1.0' }, options.stated ?? {}, report);
@@ -129,6 +135,8 @@ export async function importConfig(
       fix: 'Name their manifests, or check the context of your kubeconfig. Helm values and HCL need no import: karpctl reads them as they are.',
     });
   }
+  reportKustomizations(documents, report);
+  if (!options.connection) reportPlaceholders(objects, report);
   stopOnError();
   reportCaveats(objects, report);
   const name = known.name ?? attempt(report, () => clusterInTags(objects)) ?? '';

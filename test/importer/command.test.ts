@@ -183,6 +183,23 @@ describe('import', () => {
     expect(problems).toContain('import-own-output');
   });
 
+  it('warns of sources that another tool completes', async () => {
+    const withScript = discovering('demo', { 'spec.userData': '#!/bin/sh\necho ${HOME}\n' });
+    const problemsOf = async (...objects: object[]) => (await imported(text(POOL, ...objects))).problems;
+    expect(await problemsOf(withScript, { resources: ['a.yaml'] })).toEqual([]);
+    expect(await problemsOf(discovering('demo', { 'spec.role': 'node-${CLUSTER_NAME}' }))).toEqual([
+      'import-not-final',
+    ]);
+    expect(await problemsOf(CLASS, { resources: ['a.yaml'], patches: [{ path: 'b.yaml' }] })).toEqual([
+      'import-not-final',
+    ]);
+  });
+
+  it('leaves an earlier render in a source folder alone', async () => {
+    const folder = project({ 'in/web.yaml': text(POOL, CLASS), 'in/karpctl.out/manifests/a.yaml': text(pool()) });
+    expect((await karpctl(folder, ['import', 'in', '-o', 'out'])).stdout).toContain('Imported 1 pool and 1 class');
+  });
+
   it('replaces only karpctl.yaml, and only with --force', async () => {
     const folder = project({ 'in.yaml': text(POOL, CLASS), 'a/karpctl.yaml': 'mine', 'b/karpctl.json': 'mine' });
     mkdirSync(join(folder, 'c', 'karpctl.yaml'), { recursive: true });

@@ -12,6 +12,7 @@ import { KINDS } from '../../karpenter/schema/kinds.js';
 import { objectId } from '../../karpenter/types.js';
 import type { ValueMap } from '../../values/value.js';
 
+const PROVISIONERS = { apiVersion: 'karpenter.sh/v1alpha5', kind: 'Provisioner' };
 const EKS_ARN = /^arn:aws[a-z-]*:eks:([a-z\d-]+):\d{12}:cluster\/([\w-]+)$/;
 const EKS_ENDPOINT = /\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.(?:eks\.amazonaws\.com(?:\.cn)?|api\.aws)(?::\d+)?\/?$/;
 
@@ -22,6 +23,12 @@ async function readKind(
 ): Promise<LiveObject[]> {
   const resource = (await cluster.resource(apiVersion, kind)) ?? (await cluster.resource(`${apiVersion}beta1`, kind));
   return resource ? (await cluster.snapshot(resource)).items : [];
+}
+
+/** Without any pool, the cluster's Provisioners are read, so that the error names the way forward. */
+async function readPools(cluster: Cluster): Promise<LiveObject[]> {
+  const pools = await readKind(cluster, NODE_POOLS);
+  return pools.length > 0 ? pools : readKind(cluster, PROVISIONERS);
 }
 
 /** For what an import can do without. */
@@ -51,7 +58,7 @@ export async function readCluster(
   const cluster = connect(options);
   const [kubernetesVersion, ...lists] = await Promise.all([
     cluster.version(),
-    readKind(cluster, NODE_POOLS),
+    readPools(cluster),
     readKind(cluster, NODE_CLASSES),
     ifAllowed('NodeOverlays', readKind(cluster, { ...KINDS.NodeOverlay, kind: 'NodeOverlay' }), report),
     ifAllowed("Deployments to find Karpenter's controller", readControllers(cluster), report),
