@@ -47,6 +47,11 @@ export const codes = {
     severity: 'error',
     summary: 'Two documents have the same kind and name, so one would overwrite the other.',
   },
+  noDocuments: {
+    name: 'no-documents',
+    severity: 'warning',
+    summary: 'A folder under `resources` gives no document, so the config may lack its pools.',
+  },
   foreignDocument: {
     name: 'foreign-document',
     severity: 'warning',

@@ -40,8 +40,8 @@ function overlaid(base: Value | undefined, overlay: Value, path: Path): Value {
     if (Array.isArray(overlay)) return [...base, ...overlay];
   }
   if (!isMap(base)) return overlay;
-  // An empty `karpenter:` key must not drop the config's pools.
-  if (overlay === null && path[0] === 'karpenter') return base;
+  // A section whose lines are all commented out must not drop the config's pools, role or backend.
+  if (overlay === null && (path.length === 1 || path[0] === 'karpenter')) return base;
   if (!isMap(overlay)) return overlay;
   // A backend of another type replaces the config's.
   if (path.join('.') === 'terraform.backend' && !Object.keys(overlay).some((key) => Object.hasOwn(base, key)))

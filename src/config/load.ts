@@ -55,7 +55,7 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
     report(codes.invalid, {
       ...source.locate(['name']),
       message: 'The config does not name its EKS cluster.',
-      fix: `Add "name: YOUR-CLUSTER"${named.length > 0 ? `, or choose ${listed(named, 'or', 5)} with --env` : ''}.`,
+      fix: `${project.syntax === 'hcl' ? 'Give it with --name' : 'Add "name: YOUR-CLUSTER"'}${named.length > 0 ? `, or choose ${listed(named, 'or', 5)} with --env` : ''}.`,
     });
   }
   if (!settings || lacksName) throw new KarpctlError([]);

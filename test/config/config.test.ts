@@ -208,6 +208,11 @@ describe('environments', () => {
     expect(await findings(config(prod), '--env', 'prod')).toEqual(expected);
   });
 
+  it("keep the config's settings under an empty section", async () => {
+    const files = { 'karpctl.yaml': 'name: a\nterraform: {nodeRole: mine}\nenvironments:\n  prod:\n    terraform:\n' };
+    expect((await rendered(files, '--env', 'prod'))['EC2NodeClass/default'].spec.role).toBe('mine');
+  });
+
   it('have their keys checked when none is chosen', async () => {
     expect(await findings(config('{nme: b}'))).toEqual(['error unknown-config-key karpctl.yaml:6']);
   });
@@ -223,4 +228,17 @@ it.each([
   ],
 ])('names %s in a config', async (_, text, expected) => {
   expect(await findings({ 'karpctl.yaml': text })).toEqual(expected);
+});
+
+it('warns of a folder under resources that gives nothing', async () => {
+  const files = { 'karpctl.yaml': 'name: a\nresources: [pools]\n', 'pools/web.yaml.tpl': 'kind: NodePool' };
+  expect(await findings(files)).toEqual(['warning no-documents karpctl.yaml:2']);
+});
+
+it.each([
+  ['validate', 'many.yaml'],
+  ['values', '-f', 'many.yaml', '--helm', '4'],
+])('%s refuses a file of too many documents', async (...args) => {
+  const { stdout, stderr } = await karpctl(project({ 'many.yaml': '---\na: 1\n'.repeat(100_001) }), args);
+  expect(stdout + stderr).toContain('more than 100,000 documents');
 });

@@ -1,7 +1,9 @@
 import type { Report } from '../../diagnostics/diagnostic.js';
 import { describeOrigin, type Located, type Site } from '../../diagnostics/origin.js';
+import { displayPath } from '../../values/source.js';
 import type { ValueMap } from '../../values/value.js';
 import { codes } from '../codes.js';
+import { isFolder } from '../find.js';
 import { readManifests } from '../manifests.js';
 import { documentId, type Document } from './document.js';
 import { isForKarpenter, isWellFormed } from './identify.js';
@@ -20,7 +22,12 @@ export interface DocumentSource {
 export function readDocuments(sources: readonly DocumentSource[], report: Report): Document[] {
   const byId = new Map<string, { document: Document; overlay: boolean }>();
   for (const { path, namedAt, overlay } of sources) {
-    for (const document of readManifests([path], report, namedAt)) {
+    const found = readManifests([path], report, namedAt);
+    if (found.length === 0 && isFolder(path)) {
+      const fix = 'Check the path. Only .yaml, .yml and .json files are read, and no link to a folder is followed.';
+      report(codes.noDocuments, { ...namedAt, message: `No document was read from ${displayPath(path)}.`, fix });
+    }
+    for (const document of found) {
       if (!isForKarpenter(document.value)) {
         reportForeign(document, report);
         continue;

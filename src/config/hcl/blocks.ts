@@ -83,12 +83,15 @@ function noBlock(folder: Folder, wanted: string | undefined, usable: readonly st
   const message = wanted
     ? `There is no block ${wanted} that configures Karpenter.`
     : 'No module block has a "karpenter" argument, and no helm_release or helm_template block names the chart karpenter-resources.';
-  const fix =
-    usable.length > 0 ? `Choose one with ${choices(usable)}.` : 'Name the file or the folder that holds such a block.';
-  return failure(codes.hclBlock, {
-    message,
-    fix: unread.length > 0 ? `${fix} karpctl does not read ${listed(unread)}.` : fix,
-  });
+  const isChoice = wanted !== undefined && usable.length > 0;
+  const fixes = [
+    isChoice
+      ? `Choose one with ${choices(usable)}.`
+      : 'Name the file or the folder that holds such a block. For pools made in any other way, run "karpctl import --cluster".',
+    !isChoice && usable.length > 0 && `Only for a copy of that chart under another name, pass ${choices(usable)}.`,
+    unread.length > 0 && `karpctl does not read ${listed(unread)}.`,
+  ];
+  return failure(codes.hclBlock, { message, fix: fixes.filter(Boolean).join('\n') });
 }
 
 /** The one block that configures Karpenter. `--block` may also name a Helm block of a copy of the chart. */

@@ -1,8 +1,8 @@
-import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { attempt, failure, hasErrors, KarpctlError, reportTo, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { describeOrigin, type SourceFile } from '../../diagnostics/origin.js';
-import { displayPath, readSource } from '../../values/source.js';
+import { displayPath, readFolder, readSource } from '../../values/source.js';
+import { isFolder } from '../find.js';
 import { codes } from './codes.js';
 import type { Attribute, Block, Body } from './syntax/ast.js';
 import type { Grammar } from './syntax/grammar.js';
@@ -87,22 +87,22 @@ export class Folder {
     /** Collects the HCL files as they are read. */
     readonly sources: OpenFile[],
   ) {
-    const isFolder = statSync(target, { throwIfNoEntry: false })?.isDirectory() ?? false;
-    if (!isFolder) readSource(target);
-    this.path = resolve(isFolder ? target : dirname(target));
-    this.names = readdirSync(this.path)
-      .filter((name) => !name.startsWith('.'))
-      .sort();
+    const isWhole = isFolder(target);
+    if (!isWhole) readSource(target);
+    this.path = resolve(isWhole ? target : dirname(target));
+    this.names = readFolder(this.path)
+      .map(({ name }) => name)
+      .filter((name) => !name.startsWith('.'));
     const foreign =
-      this.foreignNames().find(isOverride) ?? (!isFolder && target.endsWith('.json') ? basename(target) : undefined);
+      this.foreignNames().find(isOverride) ?? (!isWhole && target.endsWith('.json') ? basename(target) : undefined);
     if (foreign) {
       const message = `karpctl does not read ${displayPath(join(this.path, foreign))}, and cannot tell the result without it.`;
       throw failure(codes.hclUnsupported, { message, fix: 'Write it in HCL, as a .tf file.' });
     }
-    this.ownNames = isFolder ? this.terraformNames() : [basename(target)];
+    this.ownNames = isWhole ? this.terraformNames() : [basename(target)];
     this.own = this.declare(this.ownNames);
     this.attributes =
-      (isFolder || target.endsWith('.tf') ? undefined : this.bodies.get(basename(target))?.attributes) ?? new Map();
+      (isWhole || target.endsWith('.tf') ? undefined : this.bodies.get(basename(target))?.attributes) ?? new Map();
   }
 
   /** Files in Terraform's JSON syntax and OpenTofu's own files, which karpctl does not read. */
