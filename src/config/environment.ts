@@ -4,12 +4,28 @@ import type { Path } from '../diagnostics/path.js';
 import { didYouMean, listed } from '../diagnostics/wording.js';
 import { describeValue, getKey, getPath, isMap, setKey, type Value, type ValueMap } from '../values/value.js';
 import { codes } from './codes.js';
+import { keysAsTyped } from './vars.js';
 
 /** An environment's lists of layers go after the config's. Any other list replaces the config's. */
 const APPENDED = /^(resources|ignore|karpenter\.(karpenter_resources\.)?(values|set|set_list|set_sensitive))$/;
 
 /** An environment names an output folder, so it must be a plain name that no folder of the output has. */
 const NAME = /^(?!(chart|manifests|terraform|workloads|provisioner)$)[A-Za-z0-9][\w.-]*$/i;
+
+/** A YAML config with each environment under the name that was typed: `no` and `1.10`, not `false` and `1.1`. */
+export function withTypedNames(root: Located<ValueMap>): Located<ValueMap> {
+  const { environments } = root.value;
+  if (!isMap(environments)) return root;
+  const entries = keysAsTyped({ value: environments, locate: root.locate }, ['environments']);
+  const keys = new Map<unknown, string>(entries.map(([typed, , key]) => [typed, key]));
+  return {
+    value: { ...root.value, environments: Object.fromEntries(entries.map(([typed, overlay]) => [typed, overlay])) },
+    locate: (path, part) => {
+      const key = path[0] === 'environments' ? keys.get(path[1]) : undefined;
+      return { ...root.locate(key === undefined ? path : path.with(1, key), part), path };
+    },
+  };
+}
 
 export function environmentNames({ value, locate }: Located<ValueMap>): string[] {
   const environments = value.environments ?? {};
@@ -18,7 +34,14 @@ export function environmentNames({ value, locate }: Located<ValueMap>): string[]
   if (!isMap(environments)) {
     throw refuse([], `environments must be a map, not ${describeValue(environments)}.`, 'Write "NAME: {}" for each.');
   }
+  const folders = new Map<string, string>();
   for (const [name, overlay] of Object.entries(environments)) {
+    const twin = folders.get(name.toLowerCase());
+    if (twin !== undefined) {
+      const message = `"${name}" and "${twin}" would share an output folder, and its state, on macOS and Windows.`;
+      throw refuse([name], message, 'Rename one of them.');
+    }
+    folders.set(name.toLowerCase(), name);
     if (!NAME.test(name)) {
       const fix = 'Use letters, digits, dots, hyphens and underscores, and no name of a folder of the output.';
       throw refuse([name], `"${name}" cannot name an environment's output folder.`, fix);

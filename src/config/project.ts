@@ -6,6 +6,7 @@ import { describeValue, isMap, type ValueMap } from '../values/value.js';
 import { readYaml } from '../values/yaml/read.js';
 import { codes } from './codes.js';
 import type { Config } from './config.js';
+import { withTypedNames } from './environment.js';
 import { findConfig, isFolder } from './find.js';
 import type { ConfigOptions } from './options.js';
 
@@ -40,7 +41,7 @@ function readYamlConfig(path: string, report: Report): Located<ValueMap> {
       fix: 'Remove the "---" above it, or move it to a file listed under "resources" or "values".',
     });
   }
-  return { value, locate };
+  return withTypedNames({ value, locate });
 }
 
 function withoutConfig(form: Project['form']): Project {
