@@ -20,7 +20,7 @@ export const codes = {
   duplicateKey: {
     name: 'duplicate-key',
     severity: 'error',
-    summary: 'A map holds a key twice. In a values file this is a warning, since Helm keeps the last.',
+    summary: 'A map holds a key twice. In values and in HCL this is a warning, since Helm and Terraform keep the last.',
   },
   curlyQuotes: {
     name: 'curly-quotes',

@@ -73,6 +73,7 @@ describe('reading a config', () => {
     ['a set entry without a name', 'name: a\nkarpenter:\n  set:\n    - value: 1\n', 'invalid-config karpctl.yaml:4'],
     ['a missing file', 'name: a\nkarpenter:\n  values:\n    - gone.yaml\n', 'unreadable-file karpctl.yaml:4'],
     ['an old Karpenter', 'name: a\nkarpenter:\n  version: 0.37.0\n', 'invalid-karpenter-version karpctl.yaml:3'],
+    ['environments that differ in case', 'name: a\nenvironments:\n  a: {}\n  A: {}\n', 'invalid-config karpctl.yaml:4'],
     ['an environment that leaves its folder', 'name: a\nenvironments:\n  ../x: {}\n', 'invalid-config karpctl.yaml:3'],
   ])('refuses %s at its line', async (_, text, expected) => {
     expect(await findings({ 'karpctl.yaml': text })).toEqual([`error ${expected}`]);
@@ -213,6 +214,11 @@ describe('environments', () => {
     expect((await rendered(files, '--env', 'prod'))['EC2NodeClass/default'].spec.role).toBe('mine');
   });
 
+  it.each(['no', '1.10', '012345678901'])('are named %s as it was typed', async (name) => {
+    const files = { 'karpctl.yaml': `name: a\nenvironments:\n  ${name}:\n    nme: b\n` };
+    expect(await findings(files, '--env', name)).toEqual(['error unknown-config-key karpctl.yaml:4']);
+  });
+
   it('have their keys checked when none is chosen', async () => {
     expect(await findings(config('{nme: b}'))).toEqual(['error unknown-config-key karpctl.yaml:6']);
   });
@@ -241,4 +247,13 @@ it.each([
 ])('%s refuses a file of too many documents', async (...args) => {
   const { stdout, stderr } = await karpctl(project({ 'many.yaml': '---\na: 1\n'.repeat(100_001) }), args);
   expect(stdout + stderr).toContain('more than 100,000 documents');
+});
+
+it.each([
+  ['name:\u00a0a\nregion: eu-west-1\n', 'no-break space'],
+  ['{\n  // the cluster\n  "name": "a"\n}\n', 'start with //'],
+  ['```yaml\nname: a\n```\n', 'Markdown fence'],
+  ['name: {{- .Values.name }}\n', 'Go template'],
+])('names the cause of the syntax error in %j', async (text, cause) => {
+  expect((await karpctl(project({ 'karpctl.yaml': text }), ['render'])).stderr).toContain(cause);
 });

@@ -1,5 +1,5 @@
 import { failure, type KarpctlError } from '../../diagnostics/diagnostic.js';
-import { listed } from '../../diagnostics/wording.js';
+import { didYouMean, listed } from '../../diagnostics/wording.js';
 import { codes } from './codes.js';
 import type { Folder } from './folder.js';
 import { asInteger, asString } from './language/convert.js';
@@ -80,6 +80,14 @@ function choices(addresses: readonly string[]): string {
 
 function noBlock(folder: Folder, wanted: string | undefined, usable: readonly string[]): KarpctlError {
   const unread = folder.foreignNames();
+  const miscased = [...folder.own.blocks.values()]
+    .flatMap(({ type, attributes }) => (type === 'module' ? [...attributes] : []))
+    .find(([name]) => name !== 'karpenter' && name.toLowerCase() === 'karpenter');
+  if (miscased && wanted === undefined) {
+    const [name, { origin }] = miscased;
+    const message = 'No module block has a "karpenter" argument.';
+    return failure(codes.hclBlock, { origin, message, fix: didYouMean(name, ['karpenter']) });
+  }
   const message = wanted
     ? `There is no block ${wanted} that configures Karpenter.`
     : 'No module block has a "karpenter" argument, and no helm_release or helm_template block names the chart karpenter-resources.';

@@ -13,7 +13,13 @@ import { RootModule } from './root-module.js';
 import type { Body } from './syntax/ast.js';
 import { loadGrammar } from './syntax/grammar.js';
 import type { VariableOptions } from './variables.js';
-import { warnOfHelmArguments, warnOfMisspeltVars, warnOfModuleArguments, warnOfUnreadFiles } from './warnings.js';
+import {
+  warnOfHelmArguments,
+  warnOfMisspeltVars,
+  warnOfModuleArguments,
+  warnOfRepeatedKeys,
+  warnOfUnreadFiles,
+} from './warnings.js';
 
 export interface HclOptions extends VariableOptions {
   /** The address of the block to read, where several fit. */
@@ -104,6 +110,7 @@ export async function readHclConfig(path: string, options: HclOptions, report: R
     warnOfUnreadFiles(folder, report);
     const { root, ...found } = evaluateConfig(folder, module, options, report);
     warnOfMisspeltVars(Object.keys(options.vars ?? {}), module.variableNames(), folder, report);
+    warnOfRepeatedKeys(module.repeatedKeys, report);
     const config = toLocated(root);
     warnOfSecrets(root, report);
     return { ...found, config };

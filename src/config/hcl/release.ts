@@ -1,5 +1,6 @@
 import type { Report } from '../../diagnostics/diagnostic.js';
 import { describeOrigin } from '../../diagnostics/origin.js';
+import { didYouMean } from '../../diagnostics/wording.js';
 import { argument, iterators } from './blocks.js';
 import { codes } from './codes.js';
 import { nestedType } from './folder.js';
@@ -24,6 +25,7 @@ import {
 import type { Block } from './syntax/ast.js';
 
 const SET_LISTS = ['set', 'set_list', 'set_sensitive'];
+const VALUE_ARGUMENTS = ['values', ...SET_LISTS];
 /** They change what Helm installs, in ways that the files do not show. */
 const REFUSED = ['set_wo', 'set_string', 'postrender'];
 
@@ -150,6 +152,14 @@ function warnOfOverlaps(list: HclValue, report: Report): void {
   }
 }
 
+/** Terraform refuses such a name too. Here it would drop pools without a word. */
+function refuseMisspelt({ attributes, blocks }: Block): void {
+  for (const [name, { origin }] of [...attributes, ...blocks.map((each) => [nestedType(each), each] as const)]) {
+    const fix = VALUE_ARGUMENTS.includes(name) ? undefined : didYouMean(name, VALUE_ARGUMENTS);
+    if (fix) throw invalid(`A Helm block has no argument "${name}".`, fix).at(origin);
+  }
+}
+
 /** The arguments of a `helm_release` or a `helm_template` that give values. */
 export function helmRelease(block: Block, scope: Scope, report: Report): HclValue {
   for (const name of REFUSED) {
@@ -159,7 +169,8 @@ export function helmRelease(block: Block, scope: Scope, report: Report): HclValu
         origin,
       );
   }
-  const entries = ['values', ...SET_LISTS].flatMap((name) => {
+  refuseMisspelt(block);
+  const entries = VALUE_ARGUMENTS.flatMap((name) => {
     const value = helmArgument(block, name, scope);
     if (!value) return [];
     const isUnordered =

@@ -23,6 +23,7 @@ function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
 /** The names that a root module's expressions see. Each local and variable is evaluated once, when first used. */
 export class RootModule implements Host {
   readonly budget = new Budget();
+  readonly repeatedKeys = new Set<Origin>();
   readonly folder: string;
   readonly scope: Scope;
   /** What `file` and `templatefile` have read, by absolute path. */

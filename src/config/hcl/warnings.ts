@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Report } from '../../diagnostics/diagnostic.js';
-import { originAt } from '../../diagnostics/origin.js';
+import { originAt, type Origin } from '../../diagnostics/origin.js';
 import { closest } from '../../diagnostics/wording.js';
+import { codes as valueCodes } from '../../values/codes.js';
 import { readSource } from '../../values/source.js';
 import { DND_IT_COMPAT } from '../options.js';
 import { argument, type Instance } from './blocks.js';
@@ -45,6 +46,17 @@ export function warnOfModuleArguments({ block }: Instance, report: Report): void
     if (!origin) continue;
     const message = `karpctl reads only "name" and "karpenter" of a module block, so ${name} has no effect.`;
     report(codes.hclNotRead, { origin, message, fix: `Give the same list as ${place}.` });
+  }
+}
+
+export function warnOfRepeatedKeys(origins: Iterable<Origin>, report: Report): void {
+  for (const origin of origins) {
+    report(valueCodes.duplicateKey, {
+      origin,
+      severity: 'warning',
+      message: 'This key is already in this object.',
+      fix: 'Join the two into one. Otherwise the later replaces the earlier, as it does in Terraform.',
+    });
   }
 }
 

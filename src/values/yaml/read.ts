@@ -117,6 +117,15 @@ function hiddenCause(text: string, offset: number): string | undefined {
   const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1, lineEnd < 0 ? undefined : lineEnd);
   if (/[\u2018-\u201e]/.test(line)) return 'This line has curly quotes. Replace them with straight quotes (").';
   if (/\{\{(?:-|\s*\.[A-Z])/.test(line)) return 'This line is a Go template. Give what "helm template" prints instead.';
-  if (line.includes('\xa0')) return 'This line has a no-break space (U+00A0). Replace it with a plain space.';
+  if (line.startsWith('```')) return 'This line is a Markdown fence. Delete it, and the one at the end.';
+  // These two turn a line into text that runs on, so the error shows only on the next.
+  const before =
+    text
+      .slice(Math.max(0, offset - 1000), offset)
+      .split('\n')
+      .at(-2) ?? '';
+  if ((before + line).includes('\xa0'))
+    return 'This line or the one above has a no-break space (U+00A0). Replace it with a plain space.';
+  if (/^[ \t]*\/\//m.test(`${before}\n${line}`)) return 'Neither YAML nor JSON has comments that start with //.';
   return /^<{7} /m.test(text) ? 'The file holds the markers of a merge conflict. Resolve it.' : undefined;
 }

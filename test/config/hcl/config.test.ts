@@ -277,3 +277,29 @@ describe('secrets', () => {
     expect(await summaryOf({ 'main.tf': text }, { vars: { a: 'x' } })).toEqual(['hcl-sensitive-value main.tf:3']);
   });
 });
+
+test.each([
+  [release('Values = []'), 'hcl-invalid main.tf:3', 'Letter case counts'],
+  [release('sets {\n}'), 'hcl-invalid main.tf:3', 'Did you mean "set"'],
+  ['module "a" {\n  Karpenter = {}\n}\n', 'hcl-block main.tf:2', 'Letter case counts'],
+  [release('values = [yamlencode({\na = 1\na = 2\n})]'), 'duplicate-key main.tf:5', 'Join the two'],
+  [release('values\u00a0= []'), 'hcl-syntax main.tf:3', 'plain space'],
+])('names the slip in %j', async (text, place, fix) => {
+  const problems = await problemsOf({ 'main.tf': text });
+  expect(problems.map((each) => [`${each.code} ${lineOf(each.origin)}`, each.fix])).toEqual([
+    [place, expect.stringContaining(fix)],
+  ]);
+});
+
+test("takes every other argument of the Helm provider's two blocks", async () => {
+  // From the schema of version 3.1.2.
+  const names = `api_versions atomic cleanup_on_fail crds create_namespace dependency_update description devel
+    disable_crd_hooks disable_openapi_validation disable_webhooks force_update id include_crds
+    is_upgrade keyring kube_version lint manifest manifests max_history metadata name namespace notes
+    pass_credentials recreate_pods render_subchart_notes replace repository repository_ca_file
+    repository_cert_file repository_key_file repository_password repository_username reset_values
+    resources reuse_values set set_list set_sensitive set_wo_revision show_only skip_crds skip_tests
+    status take_ownership timeout timeouts upgrade_install validate values verify version wait
+    wait_for_jobs`.split(/\s+/);
+  expect(await problemsOf({ 'main.tf': release(names.map((name) => `${name} = null`).join('\n')) })).toEqual([]);
+});

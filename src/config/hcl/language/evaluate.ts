@@ -26,13 +26,13 @@ function evaluateObject({ entries }: ExpressionOf<'object'>, scope: Scope): HclV
   );
   const keys = pairs.map(([key]) => key);
   if (keys.some(({ kind }) => kind === 'unknown')) return unknown(pairs.flat());
-  return taintedBy(
-    keys,
-    mapping(
-      'object',
-      pairs.map(([key, value]) => [asString(key), value]),
-    ),
-  );
+  const named = new Map<string, HclValue>();
+  for (const [key, value] of pairs) {
+    const name = asString(key);
+    if (named.has(name) && value.keyOrigin) scope.host.repeatedKeys.add(value.keyOrigin);
+    named.set(name, value);
+  }
+  return taintedBy(keys, mapping('object', named));
 }
 
 function evaluateName({ name }: ExpressionOf<'name'>, scope: Scope): HclValue {

@@ -28,7 +28,10 @@ export function pairsOf(collection: HclValue): [key: HclValue, value: HclValue][
       marked(value),
     ]);
   }
-  if (!isSequence(collection)) throw invalid(`A loop needs a collection, but this is ${describeKind(collection)}.`);
+  if (!isSequence(collection)) {
+    const fix = collection.origin?.kind === 'flag' ? `Give a list in HCL, as in --var 'NAME=["a", "b"]'.` : undefined;
+    throw invalid(`A loop needs a collection, but this is ${describeKind(collection)}.`, fix);
+  }
   return collection.items.map((item, index) => [
     collection.kind === 'set' ? marked(item) : number(index),
     marked(item),

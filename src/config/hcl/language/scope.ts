@@ -65,6 +65,8 @@ export class Budget {
 export interface Host {
   readonly budget: Budget;
   readonly folder: string;
+  /** Collects where an object's key replaces an earlier one, which Terraform allows without a word. */
+  readonly repeatedKeys: Set<Origin>;
   readFile(path: string): SourceFile;
   readTemplate(path: string): Expression;
   /** The value that `--var` gives for a reference, if any. */

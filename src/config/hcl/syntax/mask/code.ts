@@ -101,6 +101,9 @@ function maskForeignText(masker: Masker, char: string, frame: Frame | undefined)
     masker.mistake(`HCL does not take ${kind} quotes.`, 'Put the text between straight double quotes (").');
     const length = masker.match(/.[^'‘’“”"\n]*['‘’“”"]/y)?.length;
     masker.put(length ? `"${' '.repeat(length - 2)}"` : '', length ?? 1);
+  } else if (char === '\xa0') {
+    masker.mistake('HCL does not take a no-break space (U+00A0).', 'Replace it with a plain space.');
+    masker.put(' ');
   } else if (!/[-+*/%=!<>&|?:.,~]/.test(char)) {
     const point = (masker.text.codePointAt(masker.at) ?? 0).toString(16).toUpperCase().padStart(4, '0');
     const name = /[!-~]/.test(char) ? `"${char}"` : `U+${point}`;
