@@ -1,10 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { beforeAll, expect, it } from 'vitest';
 import { among, HOST, spread, workload, ZONE, type Json } from '../simulate/support.js';
 import { rendered, withValues } from '../support/render.js';
 import { describeWith, startCluster, waitFor, type Cluster } from './rig/index.js';
-import { SHARED } from './rig/programs.js';
 
 const POLICY = `
 topologySpread:
@@ -15,8 +13,8 @@ workloads:
   own: {image: app, spread: {zones: none, nodes: none}}
 `;
 const CONFIG = 'kubernetesVersion: "1.34"\nzones: [eu-west-1a, eu-west-1b, eu-west-1c]';
-/** Kyverno's own `config/crds/kyverno/kyverno.io_clusterpolicies.yaml`, which no package provides. */
-const KYVERNO_CRD = join(SHARED, 'data', 'kyverno-1.19.0-clusterpolicies.yaml');
+/** The path of Kyverno's ClusterPolicy CRD, which no package provides. */
+const KYVERNO_CRD = process.env.KARPCTL_KYVERNO_CRD;
 
 let cluster: Cluster;
 const deployments = (namespace = 'default') => `/apis/apps/v1/namespaces/${namespace}/deployments`;
@@ -72,9 +70,9 @@ describeWith(['cluster'], 'the spread policy', () => {
     expect(constraintsOf(older)).toEqual(pair({ matchLabels: { app: 'older' } }));
   });
 
-  it.skipIf(!existsSync(KYVERNO_CRD))("fits Kyverno's CRD", async () => {
+  it.skipIf(!KYVERNO_CRD)("fits Kyverno's CRD", async () => {
     const crd = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/clusterpolicies.kyverno.io?fieldManager=test';
-    await cluster.must('PATCH', crd, readFileSync(KYVERNO_CRD, 'utf8'), {
+    await cluster.must('PATCH', crd, readFileSync(KYVERNO_CRD ?? '', 'utf8'), {
       contentType: 'application/apply-patch+yaml',
     });
     const path = '/apis/kyverno.io/v1/clusterpolicies';
