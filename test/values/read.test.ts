@@ -22,6 +22,15 @@ describe('documents', () => {
     expect(values('')).toEqual([]);
   });
 
+  test("a JSON text has JSON's escapes", () => {
+    const text = String.raw`{"a\/b": ["\ud83d\ude00", "\ud83d", "c  \\/\n"]}`;
+    expect(values(text)).toEqual([{ 'a/b': ['😀', '\uFFFD', 'c  \\/\n'] }]);
+  });
+
+  test('JSON objects may follow one another', () => {
+    expect(values('{"a": 1}\n{\n  "b": 2\n}{"c": 3}\n')).toEqual([{ a: 1 }, { b: 2 }, { c: 3 }]);
+  });
+
   test('a %TAG directive goes through the general reader', () => {
     expect(values('%TAG !k! tag:yaml.org,2002:\n---\na: !k!str 1\nb: on\n')).toEqual([{ a: '1', b: true }]);
   });

@@ -8,6 +8,7 @@ import { Kind, Tape, type Parsed } from './tape.js';
 /** Helm looks no further than this for the colon after a key. */
 export const LONGEST_KEY = 1024;
 
+const JSON_START = /^[\s[]*\{\s*"/;
 const DIRECTIVE = /%(?:YAML|TAG)[ \t]/y;
 const ALIGN = 'Line it up with the keys or items that it belongs with.';
 
@@ -33,6 +34,8 @@ class FastParser extends Cursor {
 
   documents(firstOnly: boolean): Parsed {
     const roots: number[] = [];
+    // Helm, which reads one document, takes even JSON as YAML. kubectl does not, and nor does a config.
+    this.tape.isJson = !firstOnly && JSON_START.test(this.text);
     for (this.skipToToken(false); this.peek() !== END && !(firstOnly && roots.length > 0); this.skipToToken(false)) {
       if (this.atMarker()) {
         const isEnd = this.character === '.';
@@ -41,7 +44,9 @@ class FastParser extends Cursor {
         this.keyAllowed = false;
         if (isEnd) continue;
       } else if (this.atDocumentEnd()) throw new RareSyntax();
-      else if (roots.length > 0) throw this.problem('This is outside the document that ends above it.', ALIGN);
+      else if (roots.length > 0 && !(this.tape.isJson && this.character === '{')) {
+        throw this.problem('This is outside the document that ends above it.', ALIGN);
+      }
       if (roots.push(this.tape.length) > LIMITS.documents) throw documentsProblem(this.offset);
       this.blockNode(-1, false);
       if (this.character === '%' && !this.sees(DIRECTIVE))

@@ -31,14 +31,21 @@ export function scalarText(tape: Tape, node: number, mark?: Mark): string {
   }
   const inner = tape.text.slice(start + 1, tape.end(node) - 1);
   if (!mark && !NEEDS_DECODING.test(inner)) return inner;
-  return decode(inner, start + 1, tape.text[start] === '"' ? DOUBLE_SPECIALS : SINGLE_SPECIALS, mark);
+  if (tape.text[start] === "'") return decode(inner, start + 1, SINGLE_SPECIALS, mark);
+  // As in Go, half of a surrogate pair becomes U+FFFD.
+  if (tape.isJson) return decode(inner, start + 1, DOUBLE_SPECIALS, mark, unescapeJson).replace(/\p{Cs}/gu, '\uFFFD');
+  return decode(inner, start + 1, DOUBLE_SPECIALS, mark);
 }
 
-function decode(source: string, start: number, specials: RegExp, mark: Mark | undefined): string {
+function unescapeJson(escape: string, offset: number): string {
+  return /^\\(?:\/|u....)$/.test(escape) ? (JSON.parse(`"${escape}"`) as string) : unescape(escape, offset);
+}
+
+function decode(source: string, start: number, specials: RegExp, mark: Mark | undefined, read = unescape): string {
   let shrunk = 0;
   mark?.(0, start);
   return source.replace(specials, (special: string, at: number) => {
-    const text = special === "''" ? "'" : special[0] === '\\' ? unescape(special, start + at) : fold(special);
+    const text = special === "''" ? "'" : special[0] === '\\' ? read(special, start + at) : fold(special);
     shrunk += special.length - text.length;
     mark?.(at + special.length - shrunk, start + at + special.length);
     return text;

@@ -29,6 +29,8 @@ export class Tape {
   length = 0;
   /** Whether it holds an anchor, a tag or an alias. */
   hasNames = false;
+  /** JSON also has the escape `\/` and surrogate pairs, and its objects may follow one another, as `jq` prints them. */
+  isJson = false;
   private cells = new Int32Array(16 * FIELDS);
   /** The full name of each tag, by its node. */
   private readonly tagNames: string[] = [];
