@@ -11,12 +11,12 @@ import {
   type LiveObject,
   type Resource,
 } from './cluster/resources.js';
-import { ownerOf, sameRelease, type ReleaseName } from './helm/ownership.js';
+import { ownerOf, releaseId, sameRelease, type ReleaseName } from './helm/ownership.js';
 import { readReleases, type Release } from './helm/records.js';
 import type { ReleaseKey, Target } from './target.js';
 
 export type LiveClaim = LiveObject<
-  { nodeClassRef?: { name?: string } },
+  { nodeClassRef?: { name?: string; kind?: string } },
   { nodeName?: string; imageID?: string; providerID?: string }
 >;
 
@@ -169,9 +169,10 @@ async function withOwners(cluster: Cluster, known: readonly Release[], found: re
   const asked = new Set<string>();
   for (const { object } of found) {
     const owner = ownerOf(object.metadata);
-    if (!owner || findRelease(releases, owner) || asked.has(owner.name)) continue;
-    asked.add(owner.name);
-    releases.push(...(await readReleases(cluster, [owner.name], owner.namespace)));
+    if (!owner || findRelease(releases, owner) || asked.has(releaseId(owner))) continue;
+    asked.add(releaseId(owner));
+    const release = findRelease(await readReleases(cluster, [owner.name], owner.namespace), owner);
+    if (release) releases.push(release);
   }
   return releases;
 }

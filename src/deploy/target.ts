@@ -28,6 +28,8 @@ export interface Target {
   readonly version: KarpenterVersion;
   /** The controller's value at `CA_BUNDLE`. */
   readonly caBundle: Value | undefined;
+  /** The tag that the controller's values give its image. */
+  readonly imageTag: string | undefined;
   /** The Helm releases that the config installs. */
   readonly releases: readonly ReleaseKey[];
   /** The objects of the `resources` release: classes first, since a pool needs its class. */
@@ -69,6 +71,7 @@ export function targetOf(lowered: Lowered, folder: string): Target {
     });
   }
   const repository = repositoryToPush(config.provisioner);
+  const tag = getPath(lowered.controller.supplied, ['controller', 'image', 'tag']);
   return {
     cluster: config.name,
     region: config.region,
@@ -77,6 +80,7 @@ export function targetOf(lowered: Lowered, folder: string): Target {
     context: config.terraform.kubeContext,
     version,
     caBundle: getPath(lowered.controller.value, CA_BUNDLE),
+    imageTag: typeof tag === 'string' ? tag : undefined,
     releases: releasesOf(lowered),
     objects: [...fleet.nodeClasses, ...fleet.nodePools, ...fleet.extras].map(asJson),
     workloads: fleet.workloads.map(asJson),

@@ -67,6 +67,7 @@ export function target(objects: KubeObject[], more: Partial<Target> = {}): Targe
     context: undefined,
     version: karpenterVersion(),
     caBundle: undefined,
+    imageTag: undefined,
     releases: ['crds', 'controller', 'resources'],
     objects: objects.map((value) => ({ value, locate: () => ({}) })),
     workloads: [],

@@ -246,6 +246,42 @@ describe("Terraform's actual plan", () => {
     expect((await judged({ ...from('1.12.0'), target: { caBundle: 'abc' } })).needs).toEqual([REPLACEMENT]);
   });
 
+  describe('that deploys a controller', () => {
+    // Karpenter 1.1 to 1.11 write v4, and 1.12 to 1.14 write v5.
+    const stamped = (stamp: string) => [
+      owned(edited(NODE_CLASS, 'metadata.annotations', { 'karpenter.k8s.aws/ec2nodeclass-hash-version': stamp })),
+      owned(WEB),
+    ];
+    const upgrade = change('controller', 'update', { version: '1.14.1' });
+    const chart = (version: string) => [release('karpenter', [], { chart: { name: 'karpenter', version } })];
+
+    it.each([
+      ['was uninstalled', { releases: change('controller', 'create', { version: '1.14.1' }), live: { releases: [] } }],
+      ['is in a wrapper chart', { releases: upgrade, live: { releases: chart('0.1.0') } }],
+      ['never gave way to its upgrade', { releases: upgrade, live: { releases: chart('1.13.0') } }],
+    ])("goes by the classes' stamp where the old one %s", async (_, given) => {
+      expect(await judged({ ...given, cluster: stamped('v4') })).toMatchObject({ needs: [REPLACEMENT] });
+      expect(await judged({ ...given, cluster: stamped('v5') })).toMatchObject({ needs: [] });
+    });
+
+    it("goes by the running Deployment before a wrapper chart's own version", async () => {
+      const metadata = { name: 'karpenter', labels: { 'app.kubernetes.io/version': '1.8.2' } };
+      const controllers = [{ apiVersion: 'apps/v1', kind: 'Deployment', metadata }];
+      const { needs } = await judged({ releases: upgrade, live: { releases: chart('1.13.0'), controllers } });
+      expect(needs).toEqual([REPLACEMENT]);
+    });
+
+    it("counts the image's tag as well as the chart's version", async () => {
+      const needs = async (version: string, imageTag: string) => {
+        const releases = change('controller', 'update', { version });
+        return (await judged({ releases, live: { releases: chart('1.11.1') }, target: { imageTag } })).needs;
+      };
+      expect(await needs('1.11.1', '1.12.0')).toEqual([REPLACEMENT]);
+      expect(await needs('1.12.0', '1.11.1')).toEqual([REPLACEMENT]);
+      expect(await needs('1.11.1', '1.11.2')).toEqual([]);
+    });
+  });
+
   it('is refused where Terraform sees another cluster than karpctl', async () => {
     expect((await judged({ releases: change('resources', 'create') })).codes).toContain('wrong-cluster');
     expect((await judged({ live: { releases: [] } })).codes).toContain('wrong-cluster');
@@ -299,6 +335,11 @@ describe('adoption', () => {
     expect(leftOver.found[0].message).toContain('NodePool/batch');
     const service = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'x' } };
     expect((await judged(from(service))).adoption.donors).toMatchObject([{ record: 'trimmed' }]);
+  });
+
+  it("warns where it cannot find the old release's record", async () => {
+    const { found } = await judged({ ...from(), live: { releases: [] } });
+    expect(found).toMatchObject([{ code: 'adoption-caveat', message: expect.stringContaining('kube-system/old') }]);
   });
 
   it('deletes those pools of an imported wrapper chart that the config lacks, and no CRD that it adopts', async () => {

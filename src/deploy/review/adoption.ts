@@ -96,6 +96,15 @@ export function reportCaveats({ releases, objects, donors }: Adoption, report: R
           },
     );
   }
+  const unrecorded = objects.flatMap(({ from }) =>
+    from && !donors.some(({ release }) => sameRelease(release, from)) ? [releaseId(from)] : [],
+  );
+  for (const id of new Set(unrecorded)) {
+    report(codes.adoptionCaveat, {
+      message: `Some of the objects say that they belong to the release ${id}, and no Secret holds its record.`,
+      fix: 'If Helm keeps it elsewhere (HELM_DRIVER), remove that record yourself: an uninstall would delete them.',
+    });
+  }
   for (const release of releases) {
     report(codes.adoptionCaveat, {
       message: `The config's chart and values take the place of those of the release ${releaseId(release)}, and Helm deletes any object that only the old chart has.`,

@@ -3,15 +3,13 @@ import type { Located } from '../../diagnostics/origin.js';
 import { compareFleets, unknownImpact } from '../../impact/compare.js';
 import type { Cause, FleetImpact, PoolImpact, Side } from '../../impact/types.js';
 import { objectId, type EC2NodeClass, type KubeObject, type NodePool } from '../../karpenter/types.js';
-import { karpenterVersion, type KarpenterVersion } from '../../karpenter/version.js';
-import { getPath, SENSITIVE_PLACEHOLDER, withPath, type Value } from '../../values/value.js';
+import { getPath, SENSITIVE_PLACEHOLDER, type Value } from '../../values/value.js';
 import { NODE_CLASSES, NODE_POOLS } from '../cluster/resources.js';
 import { asManifest } from '../edits.js';
-import { findRelease } from '../live.js';
-import { isDeploying } from '../plan/releases.js';
 import type { Redactor } from '../redact.js';
 import type { Resolver } from '../selectors/resolver.js';
-import { CA_BUNDLE, type Target } from '../target.js';
+import type { Target } from '../target.js';
+import { controllers } from './controller.js';
 import type { Facts, Forecast, Removal } from './forecast.js';
 import { resolveSelectors } from './selectors.js';
 
@@ -22,27 +20,6 @@ function sideOf(objects: Objects): Pick<Side, 'nodePools' | 'nodeClasses'> {
     nodePools: objects.filter(({ value }) => value.kind === NODE_POOLS.kind) as Located<NodePool>[],
     nodeClasses: objects.filter(({ value }) => value.kind === NODE_CLASSES.kind) as Located<EC2NodeClass>[],
   };
-}
-
-function parseVersion(text: string | undefined): KarpenterVersion | undefined {
-  const [release, minor] = /^v?1\.(\d+)\.\d+\S*$/.exec(text ?? '') ?? [];
-  return release === undefined ? undefined : { ...karpenterVersion(Number(minor)), release };
-}
-
-type Controller = Pick<Side, 'version' | 'controller'>;
-
-/** The controller now and afterwards, by the charts that are installed and planned. Of its values, one drifts nodes. */
-function controllers({ target, live, changes: { controller: change } }: Facts): [Controller, Controller] {
-  const release = findRelease(live.releases, change?.from);
-  const running = live.controllers[0]?.metadata.labels?.['app.kubernetes.io/version'];
-  const values = (bundle: Value | undefined): Side['controller'] =>
-    release && { value: withPath({}, CA_BUNDLE, bundle ?? ''), locate: () => ({}) };
-  const before = {
-    version: parseVersion(release?.chart.version ?? running),
-    controller: values(getPath(release?.values.at(-1)?.user, CA_BUNDLE)),
-  };
-  if (!isDeploying(change)) return [before, before];
-  return [before, { version: parseVersion(change?.version) ?? target.version, controller: values(target.caBundle) }];
 }
 
 function wholeObject(name: string, impact: Cause['impact'], reason: string): Cause {

@@ -1,0 +1,64 @@
+// The controller before a plan and after it. Of all that can change in it, its version and one value drift nodes.
+
+import type { Side } from '../../impact/types.js';
+import { karpenterVersion, type KarpenterVersion } from '../../karpenter/version.js';
+import { getPath, withPath, type Value } from '../../values/value.js';
+import type { LiveObject } from '../cluster/resources.js';
+import { findRelease } from '../live.js';
+import { isDeploying } from '../plan/releases.js';
+import { CA_BUNDLE } from '../target.js';
+import type { Facts } from './forecast.js';
+
+type Controller = Pick<Side, 'version' | 'controller'>;
+
+const HASH_VERSION = 'karpenter.k8s.aws/ec2nodeclass-hash-version';
+
+/** The release whose new hash of a class drifts nodes, and the version that it gave that hash. */
+const NEW_HASH = { minor: 12, version: 5 };
+
+function parseVersion(text: string | undefined): KarpenterVersion | undefined {
+  const [release, minor] = /^v?1\.(\d+)\.\d+\S*$/.exec(text ?? '') ?? [];
+  return release === undefined ? undefined : { ...karpenterVersion(Number(minor)), release };
+}
+
+function hasNewHash({ minor }: KarpenterVersion): boolean {
+  return minor >= NEW_HASH.minor;
+}
+
+/**
+ * The version that last worked on the classes. Their stamp outlives an uninstalled controller, and is right where the
+ * installed version is not: in a chart that wraps Karpenter's, or after an upgrade whose pods never started.
+ */
+function lastAtWork(
+  installed: KarpenterVersion | undefined,
+  classes: readonly LiveObject[],
+): KarpenterVersion | undefined {
+  const stamps = classes.flatMap(
+    ({ metadata }) => /^v(\d+)$/.exec(metadata.annotations?.[HASH_VERSION] ?? '')?.[1] ?? [],
+  );
+  const isNew = stamps.every((stamp) => Number(stamp) >= NEW_HASH.version);
+  if (stamps.length === 0 || (installed && hasNewHash(installed) === isNew)) return installed;
+  return isNew
+    ? { minor: NEW_HASH.minor, release: `1.${NEW_HASH.minor} or later` }
+    : { minor: NEW_HASH.minor - 1, release: `1.${NEW_HASH.minor - 1} or earlier` };
+}
+
+export function controllers({ target, live, changes: { controller: change } }: Facts): [Controller, Controller] {
+  const release = findRelease(live.releases, change?.from);
+  const values = (bundle: Value | undefined): Side['controller'] =>
+    release && { value: withPath({}, CA_BUNDLE, bundle ?? ''), locate: () => ({}) };
+  const running = live.controllers[0]?.metadata.labels?.['app.kubernetes.io/version'];
+  const installed = parseVersion(running) ?? parseVersion(release?.chart.version);
+  const now = { version: installed, controller: values(getPath(release?.values.at(-1)?.user, CA_BUNDLE)) };
+  if (!isDeploying(change)) return [now, now];
+
+  const was = lastAtWork(installed, live.classes);
+  const ofChart = parseVersion(change?.version) ?? target.version;
+  // A tag counts only beside a digest of the user's own, so either of the two may be what runs.
+  const ofTag = parseVersion(target.imageTag);
+  const version = was && ofTag && hasNewHash(ofTag) !== hasNewHash(was) ? ofTag : ofChart;
+  return [
+    { ...now, version: was },
+    { version, controller: values(target.caBundle) },
+  ];
+}
