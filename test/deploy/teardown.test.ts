@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import type { ReleaseChanges } from '../../src/deploy/plan/releases.js';
 import { claimBlocker } from '../../src/deploy/teardown/blockers.js';
-import { scopeOf } from '../../src/deploy/teardown/scope.js';
+import { scopeOf, strandedBy } from '../../src/deploy/teardown/scope.js';
 import { objectId, type KubeObject } from '../../src/karpenter/types.js';
-import { change, claim, live, NODE_CLASS, owned, pool, release, target } from './fixtures.js';
+import { change, claim, edited, live, NODE_CLASS, owned, pool, release, target } from './fixtures.js';
 
 describe('a destroy', () => {
   const ours = [owned(NODE_CLASS), owned(pool())];
@@ -34,6 +34,23 @@ describe('a destroy', () => {
   it('does not own a release that its state lacks, and takes nothing where no release goes', () => {
     expect(scope(ours, change('crds', 'delete')).foreign).toEqual(['NodePool/web', 'EC2NodeClass/default']);
     expect(scope(ours, {}).going).toEqual([]);
+  });
+
+  it("names the nodes that stay, where they would lose the config's class or role", () => {
+    const named = (name: string, role: string | undefined) =>
+      edited(edited(NODE_CLASS, 'metadata.name', name), 'spec.role', role);
+    const using = (name: string, kind = 'EC2NodeClass') => ({
+      ...claim(`${kind}-${name}`, 'theirs'),
+      spec: { nodeClassRef: { name, kind } },
+    });
+    const classes = [named('borrowed', 'path/nodes'), named('profile', undefined), named('apart', 'other')];
+    const claims = ['default', 'borrowed', 'profile', 'apart'].map((name) => using(name));
+    const fleet = live([...ours, ...classes, pool('theirs')], target([]), {
+      claims: [claim('ours'), ...claims, using('default', 'NodeClass')],
+    });
+    const going = scopeOf(target([]), fleet, [], { releases: change('resources', 'delete'), unfinished: [] });
+    expect(strandedBy(going, fleet, 'nodes')).toEqual(claims.slice(0, 3));
+    expect(strandedBy(going, fleet, undefined)).toEqual(claims.slice(0, 1));
   });
 });
 

@@ -60,10 +60,12 @@ export function deletionGuards({ pools }: FleetImpact, { removals }: Pick<Foreca
   ];
 }
 
+export function removesNodeAccess({ address, action }: PlannedChange): boolean {
+  return NODE_ACCESS.test(address) && (action === 'delete' || action === 'replace');
+}
+
 export function accessGuards(changes: readonly PlannedChange[], nodes: number): Guard[] {
-  const lost = changes.filter(
-    ({ address, action }) => NODE_ACCESS.test(address) && ['delete', 'replace'].includes(action),
-  );
+  const lost = changes.filter(removesNodeAccess);
   if (lost.length === 0 || nodes === 0) return [];
   const addresses = listed(lost.map(({ address }) => address));
   return [

@@ -1,17 +1,17 @@
 import { diagnostic, failure, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { listed } from '../../diagnostics/wording.js';
+import { count, listed } from '../../diagnostics/wording.js';
 import { RELEASES, VARIABLES } from '../../emit/terraform/addresses.js';
 import type { Cluster } from '../cluster/client.js';
 import { codes } from '../codes.js';
 import { isKept, releaseId } from '../helm/ownership.js';
 import { removeRecords, type Release } from '../helm/records.js';
-import { findObjects, findRelease, readFleet, releaseName } from '../live.js';
+import { findObjects, findRelease, poolOf, readFleet, releaseName, type LiveClaim } from '../live.js';
 import { groupAddress, groupsInState } from '../plan/placement.js';
 import type { PlannedChange } from '../plan/propose.js';
 import { unrecorded } from '../plan/recovery.js';
 import { isUninstalling, releaseChanges, type ReleaseChanges } from '../plan/releases.js';
 import { idsOf } from '../review/adoption.js';
-import type { Guard } from '../review/guards.js';
+import { removesNodeAccess, type Guard } from '../review/guards.js';
 import { checkProviders, contact, readState, type Session } from '../session.js';
 import { RELEASE_KEYS, type Target } from '../target.js';
 import type { EngineArguments } from '../terraform/arguments.js';
@@ -20,7 +20,7 @@ import type { Creation } from '../terraform/in-flight.js';
 import { isChange, type TerraformState } from '../terraform/plan-json.js';
 import type { MadePlan } from '../terraform/terraform.js';
 import { awaitEmptyGroups, awaitProvisioner, drainFleet, Waiter } from './drain.js';
-import { scopeOf, type Scope } from './scope.js';
+import { scopeOf, strandedBy, type Scope } from './scope.js';
 
 /** What a destroy will do. */
 export interface Teardown {
@@ -47,6 +47,18 @@ function foreignGuards({ foreign }: Scope): Guard[] {
   ];
 }
 
+function strandedGuards(stranded: readonly LiveClaim[]): Guard[] {
+  if (stranded.length === 0) return [];
+  const pools = [...new Set(stranded.map((claim) => `"${poolOf(claim) ?? claim.metadata.name}"`))];
+  return [
+    {
+      consent: 'allowPoolDeletion',
+      message: `The destroy deletes the node role or a class that ${count(stranded.length, 'node')} of ${listed(pools, 'and', 6)} may use, which this config does not own. Without its role a node drops out of the cluster at once.`,
+      instead: 'Move them to a class and a role of their own first.',
+    },
+  ];
+}
+
 /** The Helm provider takes a release that it cannot read for gone. Terraform would then delete only the roles. */
 function checkAllSeen(state: TerraformState, { refreshed }: MadePlan, live: readonly Release[]): void {
   const unseen = Object.values(RELEASES).flatMap(({ address, name }) => {
@@ -58,6 +70,15 @@ function checkAllSeen(state: TerraformState, { refreshed }: MadePlan, live: read
     message: `Terraform does not see the release ${listed(unseen.map(releaseId))}, and karpctl does.`,
     fix: 'Try again. If it persists, Terraform cannot read this cluster, or its Helm provider has been pointed at another.',
   });
+}
+
+/** The name of the node role, if the plan takes it or its access away. */
+function lostRole({ changes }: MadePlan): string | undefined {
+  const { principal_arn: arn, role, name } = changes.find(removesNodeAccess)?.before ?? {};
+  return [arn, role, name]
+    .find((each) => typeof each === 'string')
+    ?.split('/')
+    .at(-1);
 }
 
 function outsideState(target: Target, state: TerraformState, live: readonly Release[]): Release[] {
@@ -94,14 +115,15 @@ export async function planTeardown(session: Session, args: EngineArguments): Pro
   const outside = outsideState(target, state, live);
   const releases = releaseChanges(plan);
   const unfinished = outside.filter(({ everDeployed }) => !everDeployed && isWhole && deleted.size > 0);
-  const scope = scopeOf(target, await readFleet(cluster), live, { releases, unfinished });
+  const fleet = await readFleet(cluster);
+  const scope = scopeOf(target, fleet, live, { releases, unfinished });
   return {
     changes,
     releases,
     scope,
     unfinished,
     groups: groupsInState(state).filter((name) => deleted.has(groupAddress(name))),
-    guards: foreignGuards(scope),
+    guards: [...foreignGuards(scope), ...strandedGuards(strandedBy(scope, fleet, lostRole(plan)))],
     diagnostics: [
       ...leftBehind(outside.filter((release) => !unfinished.includes(release))),
       ...maybeLeft(unrecorded(terraform.folder, eks, state)),

@@ -1,8 +1,8 @@
 import { objectId } from '../../karpenter/types.js';
-import type { LiveObject } from '../cluster/resources.js';
+import { NODE_CLASSES, type LiveObject } from '../cluster/resources.js';
 import { isKept, ownerOf, sameRelease } from '../helm/ownership.js';
 import type { Release } from '../helm/records.js';
-import { findRelease, poolOf, releaseName, type Live } from '../live.js';
+import { findRelease, poolOf, releaseName, type Live, type LiveClaim } from '../live.js';
 import { isUninstalling, type ReleaseChanges } from '../plan/releases.js';
 import type { ReleaseKey, Target } from '../target.js';
 
@@ -49,4 +49,21 @@ export function scopeOf(
     ...claims.filter((claim) => !poolOf(claim)),
   ];
   return { pools, classes, claims, foreign: foreign.filter(({ metadata }) => !metadata.deletionTimestamp) };
+}
+
+/** The nodes that stay, although the destroy deletes their class, or the role that they may run with. */
+export function strandedBy(scope: Scope, { claims, classes }: Fleet, lostRole: string | undefined): LiveClaim[] {
+  const going = new Set([...scope.claims, ...scope.classes].map(objectId));
+  const losesRole = (nodeClass: LiveObject): boolean => {
+    // The role in an instance profile cannot be seen from here.
+    const role = nodeClass.spec?.role;
+    return lostRole !== undefined && (typeof role !== 'string' || role.split('/').at(-1) === lostRole);
+  };
+  const affected = classes.filter((nodeClass) => going.has(objectId(nodeClass)) || losesRole(nodeClass));
+  const names = new Set<string | undefined>(affected.map(({ metadata }) => metadata.name));
+  return claims.filter((claim) => {
+    const { name, kind = NODE_CLASSES.kind } = claim.spec?.nodeClassRef ?? {};
+    const stays = !going.has(objectId(claim)) && !claim.metadata.deletionTimestamp;
+    return stays && kind === NODE_CLASSES.kind && names.has(name);
+  });
 }
