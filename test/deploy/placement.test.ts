@@ -25,6 +25,7 @@ describe('an unwanted placement group', () => {
     expect(planned({ occupied: new Set(['old']) }).retained).toEqual(['old']);
     const selecting = edited(NODE_CLASS, 'spec.placementGroupSelector', { name: 'old' });
     expect(planned({ classes: [selecting] }).retained).toEqual(['old']);
+    expect(planned({ target: target([selecting]) }).retained).toEqual(['old']);
   });
 
   it('stays where the classes cannot be read, and is never made again', () => {

@@ -39,7 +39,7 @@ function asVariable({ nodeClass = '', strategy, spreadLevel, partitionCount }: L
 }
 
 export interface GroupFacts {
-  readonly target: Pick<Target, 'cluster' | 'releases' | 'placementGroups'>;
+  readonly target: Pick<Target, 'cluster' | 'releases' | 'placementGroups' | 'objects'>;
   readonly inState: readonly string[];
   readonly hadProvisioner: boolean;
   readonly inEc2: readonly LiveGroup[];
@@ -50,12 +50,14 @@ export interface GroupFacts {
 
 /**
  * An unwanted group stays while it holds an instance, and while a live class selects it, since Karpenter may launch
- * into it until that class has changed. A hand-over changes only who holds a group, and deletes none.
+ * into it until that class has changed, or a class of the config does, as an `existing` one. A hand-over changes only
+ * who holds a group, and deletes none.
  */
 export function planGroups({ target, inState, hadProvisioner, inEc2, occupied, classes }: GroupFacts): GroupPlan {
   const toProvisioner = target.releases.includes('provisioner');
   const wanted = new Set(toProvisioner ? [] : target.placementGroups.map(({ name }) => name));
-  const selectors = classes?.map((each) => getPath(each, ['spec', 'placementGroupSelector']));
+  const selecting = classes && [...classes, ...target.objects.map(({ value }) => value)];
+  const selectors = selecting?.map((each) => getPath(each, ['spec', 'placementGroupSelector']));
   const selected = ({ name, id }: LiveGroup): boolean =>
     selectors?.some((each) => getPath(each, ['name']) === name || getPath(each, ['id']) === id) ?? true;
 
