@@ -63,6 +63,22 @@ describe.skipIf(process.platform === 'win32')('the engine', () => {
     expect(lines).toEqual(["Installing Terraform's providers..."]);
   });
 
+  it('says first that the state is unsaved, though the cause is one that has a message of its own', async () => {
+    const { terraform } = fake(`
+      echo 'Error: Failed to save state: api error ExpiredToken: The provided token has expired.' >&2
+      echo 'the state has been written to the file "errored.tfstate"' >&2; exit 1`);
+    await expect(terraform.apply(Buffer.alloc(0), [])).rejects.toMatchObject({
+      diagnostics: [{ code: 'state-not-saved', fix: expect.stringContaining('state push errored.tfstate') }],
+    });
+  });
+
+  it('is asked for the state where the local one is empty, since a new backend may hold another', async () => {
+    const resources = [{ mode: 'managed', type: 't', name: 'n', instances: [{}] }];
+    const { terraform, folder } = fake(`echo '${JSON.stringify({ resources })}'`);
+    writeFiles(folder, { 'terraform.tfstate': '{"resources": []}' });
+    expect([...(await terraform.state()).resources.keys()]).toEqual(['t.n']);
+  });
+
   it('has its progress and its errors cleared of secrets', async () => {
     const { terraform, lines } = fake(`echo 'id=hunter22'; echo 'Error: Invalid value: "hunter22"' >&2; exit 1`);
     await expect(terraform.apply(Buffer.alloc(0), [])).rejects.toThrow('Invalid value: "(sensitive value)"');

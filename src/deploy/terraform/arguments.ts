@@ -23,8 +23,6 @@ export interface EngineArguments {
   readonly run: readonly string[];
 }
 
-export const NO_ARGUMENTS: EngineArguments = { plan: [], run: [] };
-
 /**
  * Sorts the arguments after `--`. Nothing here keeps nodes safe: the guards judge the plan that comes of them, which
  * also covers `TF_CLI_ARGS` and variable files.

@@ -11,6 +11,12 @@ export const codes = {
     severity: 'error',
     summary: "Another run holds the lock on Terraform's state, or a killed one left it behind.",
   },
+  stateNotSaved: {
+    name: 'state-not-saved',
+    severity: 'error',
+    summary:
+      'The backend did not take the new state, which is in `errored.tfstate` and must be pushed before the next run.',
+  },
   backendChanged: {
     name: 'backend-changed',
     severity: 'error',

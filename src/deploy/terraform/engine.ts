@@ -1,6 +1,7 @@
-import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
-import { basename, delimiter, join, resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { failure } from '../../diagnostics/diagnostic.js';
+import { findProgram } from '../program.js';
 import { codes } from './codes.js';
 
 export interface Engine {
@@ -8,21 +9,6 @@ export interface Engine {
   readonly path: string;
   /** As the user would type it. */
   readonly command: string;
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function findProgram(command: string): string | undefined {
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd', ''] : [''];
-  const folders = basename(command) === command ? (process.env.PATH ?? '').split(delimiter).filter(Boolean) : ['.'];
-  return folders.flatMap((folder) => endings.map((ending) => resolve(folder, command + ending))).find(isProgram);
 }
 
 /** The lock file names the registry of the engine that last set the folder up. */

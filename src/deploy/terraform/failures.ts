@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { codes as awsCodes } from '../../aws/codes.js';
 import { failure, type KarpctlError } from '../../diagnostics/diagnostic.js';
 import { displayPath } from '../../values/source.js';
@@ -40,10 +41,29 @@ function applyAdvice(run: FailedRun): string {
   ].join('\n');
 }
 
+/** The engine writes this file where its backend refuses the state, as when the credentials expire in a long apply. */
+const UNSAVED_STATE = 'errored.tfstate';
+
+export function leftStateUnsaved(stderr: string): boolean {
+  return stderr.includes(UNSAVED_STATE);
+}
+
+function unsavedFailure(run: FailedRun): KarpctlError {
+  return failure(codes.stateNotSaved, {
+    message: `${run.engine.name} could not save its state to the backend, so only ${displayPath(join(run.folder, UNSAVED_STATE))} records what it did:\n\n${quoted(run.stderr)}\n`,
+    fix: `Keep that file. Mend the cause, and before any other run, save it with: ${engineCommand(run, `state push ${UNSAVED_STATE}`)}`,
+  });
+}
+
+function quoted(stderr: string): string {
+  return stderr.trim().replace(/^(?=.)/gm, '    ');
+}
+
 /** Words the failures that have one known next step, and quotes the rest. */
 export function engineFailure(run: FailedRun): KarpctlError {
   const { engine, command, stderr } = run;
   const text = stderr.replace(/\s+/g, ' ');
+  if (leftStateUnsaved(stderr)) return unsavedFailure(run);
   // The same heading covers a lock table that is missing or forbidden, which waiting does not help.
   if (/Error acquiring the state lock.*(Lock Info:|resource temporarily unavailable)/.test(text)) {
     return lockFailure(run);
@@ -74,7 +94,7 @@ export function engineFailure(run: FailedRun): KarpctlError {
     });
   }
   return failure(codes.engineFailed, {
-    message: `${engine.command} ${command} failed:\n\n${stderr.trim().replace(/^(?=.)/gm, '    ')}\n`,
+    message: `${engine.command} ${command} failed:\n\n${quoted(stderr)}\n`,
     fix: command === 'apply' ? applyAdvice(run) : undefined,
   });
 }

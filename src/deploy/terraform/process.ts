@@ -1,4 +1,5 @@
-import { execa } from 'execa';
+import { execa, type Options } from 'execa';
+import { Transcript } from './transcript.js';
 
 export interface Outcome {
   readonly failed: boolean;
@@ -17,6 +18,7 @@ export interface ProcessOptions {
 }
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const POLL_MS = 100;
 
 /**
  * Runs Terraform to its end, whatever happens to this process meanwhile. One interrupt makes Terraform save its state
@@ -26,14 +28,15 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 export async function runToEnd(program: string, args: readonly string[], options: ProcessOptions): Promise<Outcome> {
   const { cwd, env, onLine, onInterrupt } = options;
   const detached = process.platform !== 'win32';
+  const [out, err] = [new Transcript(), new Transcript()];
   const child = execa(program, args, {
     cwd,
     env,
     extendEnv: false,
     detached,
     cleanup: false,
-    stdin: 'ignore',
-    maxBuffer: 500_000_000,
+    // execa takes any file descriptor, though its types stop at 9.
+    stdio: ['ignore', out.descriptor, err.descriptor] as Options['stdio'],
     reject: false,
   });
   let interrupts = 0;
@@ -42,11 +45,24 @@ export async function runToEnd(program: string, args: readonly string[], options
     onInterrupt(interrupts, child.pid);
   };
   for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
+  let [stdout, unfinished] = ['', ''];
+  const follow = (): void => {
+    const text = out.read();
+    stdout += text;
+    const lines = (unfinished + text).split(/\r?\n/);
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) onLine?.(line);
+  };
+  const poll = setInterval(follow, POLL_MS);
   try {
-    if (onLine) for await (const line of child) onLine(line);
-    const { failed, stdout = '', stderr = '', shortMessage = '' } = await child;
-    return { failed, interrupted: interrupts > 0, stdout, stderr: stderr || (failed ? shortMessage : '') };
+    const { failed, shortMessage = '' } = await child;
+    follow();
+    if (unfinished) onLine?.(unfinished);
+    return { failed, interrupted: interrupts > 0, stdout, stderr: err.read() || (failed ? shortMessage : '') };
   } finally {
+    clearInterval(poll);
+    out.close();
+    err.close();
     for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
   }
 }

@@ -6,7 +6,7 @@ import { failure } from '../../diagnostics/diagnostic.js';
 import type { Redactor } from '../redact.js';
 import { codes } from './codes.js';
 import type { Engine } from './engine.js';
-import { engineFailure, isAbsent, needsInit } from './failures.js';
+import { engineFailure, isAbsent, leftStateUnsaved, needsInit } from './failures.js';
 import { parsePlan, parseState, type TerraformPlan, type TerraformState } from './plan-json.js';
 import { runToEnd, type Outcome } from './process.js';
 
@@ -99,7 +99,8 @@ export class Terraform {
     if (fresh && !existsSync(join(this.folder, STATE_FILE))) return '';
     try {
       const text = await readFile(join(this.folder, STATE_FILE), 'utf8');
-      return 'resources' in (JSON.parse(text) as object) ? text : undefined;
+      // An empty state does not stop `init` from going over to a new backend, whose state may hold anything.
+      return (JSON.parse(text) as { resources: unknown[] }).resources.length > 0 ? text : undefined;
     } catch {
       return undefined;
     }
@@ -161,7 +162,7 @@ export class Terraform {
         ),
     });
     watcher?.onEnd(outcome);
-    if (!outcome.interrupted) return outcome;
+    if (!outcome.interrupted || leftStateUnsaved(outcome.stderr)) return outcome;
     throw failure(codes.interrupted, {
       message: `${name} was interrupted, and has stopped.`,
       fix: 'Run the same command again to carry on.',
