@@ -35,9 +35,12 @@ function stream(target: NodeJS.WriteStream): Stream {
 
 async function ask(question: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
   try {
-    return await Promise.race([terminal.question(question).catch(() => ''), closed]);
+    const answer = await Promise.race([terminal.question(question).catch(() => undefined), closed]);
+    // Ctrl-C and Ctrl-D leave the cursor on the question's line.
+    if (answer === undefined) process.stderr.write('\n');
+    return answer ?? '';
   } finally {
     terminal.close();
   }

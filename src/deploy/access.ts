@@ -5,9 +5,10 @@ import { awsErrorCode, awsFailure } from '../aws/errors.js';
 import { failure, KarpctlError } from '../diagnostics/diagnostic.js';
 import { Cluster, hasStatus } from './cluster/client.js';
 import { codes as clusterCodes } from './cluster/codes.js';
-import { eksConfig, loadKubeconfig } from './cluster/kubeconfig.js';
+import { eksConfig, loadKubeconfig, type KubeconfigOptions } from './cluster/kubeconfig.js';
 import { CONFIG_MAPS } from './cluster/resources.js';
 import { codes } from './codes.js';
+import { findProgram } from './program.js';
 import type { Target } from './target.js';
 
 /** The cluster as EKS describes it. */
@@ -70,13 +71,30 @@ async function confirmIdentity(cluster: Cluster, eks: EksCluster): Promise<void>
   if (!confirmed) throw failure(codes.wrongCluster, { message: `${fault}.`, fix });
 }
 
-/** Reaches the cluster in just the way that the generated Terraform does, and refuses any other cluster. */
-export async function reachCluster(target: Target, eks: EksCluster, folder: string): Promise<Cluster> {
-  const { kubeconfig: path, context } = target;
-  if (path === undefined) return new Cluster(eksConfig(eks));
-  const cluster = new Cluster(
-    loadKubeconfig({ kubeconfig: path.startsWith('~') ? path : resolve(folder, path), context }),
-  );
+async function byKubeconfig(options: KubeconfigOptions, eks: EksCluster): Promise<Cluster> {
+  const cluster = new Cluster(loadKubeconfig(options));
   await confirmIdentity(cluster, eks);
   return cluster;
+}
+
+function lacksAwsCli({ kubeconfig }: Target): boolean {
+  return kubeconfig === undefined && findProgram('aws') === undefined;
+}
+
+/** Reaches the cluster in just the way that the generated Terraform does, and refuses any other cluster. */
+export async function reachCluster(target: Target, eks: EksCluster, folder: string): Promise<Cluster> {
+  if (lacksAwsCli(target)) {
+    throw failure(clusterCodes.clusterCredentials, {
+      message: `The token for the cluster "${eks.name}" comes from the AWS CLI, and "aws" is not on PATH.`,
+      fix: 'Install it, or name a kubeconfig in the config: terraform: {kubeconfig: ~/.kube/config}',
+    });
+  }
+  const { kubeconfig: path, context } = target;
+  if (path === undefined) return new Cluster(eksConfig(eks));
+  return byKubeconfig({ kubeconfig: path.startsWith('~') ? path : resolve(folder, path), context }, eks);
+}
+
+/** Where no Terraform has to follow, kubectl's own kubeconfig can stand in for the AWS CLI. */
+export function reachWithoutTerraform(target: Target, eks: EksCluster, folder: string): Promise<Cluster> {
+  return lacksAwsCli(target) ? byKubeconfig({}, eks) : reachCluster(target, eks, folder);
 }

@@ -4,7 +4,7 @@ import { holdsSecret } from '../impact/finding.js';
 import type { Located } from '../diagnostics/origin.js';
 import { objectId, type KubeObject, type NodePoolSpec } from '../karpenter/types.js';
 import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../values/value.js';
-import { describeCluster, reachCluster, type EksCluster } from './access.js';
+import { describeCluster, reachWithoutTerraform, type EksCluster } from './access.js';
 import { hasStatus, type Cluster } from './cluster/client.js';
 import { condition, DEPLOYMENTS, type LiveObject } from './cluster/resources.js';
 import { asManifest, editsOf } from './edits.js';
@@ -211,7 +211,7 @@ async function provisionerHealth(cluster: Cluster, { releases, namespace }: Targ
 /** Reads the cluster and compares it with the config. It needs no Terraform, and writes nothing. */
 export async function readStatus(target: Target, folder: string): Promise<Status> {
   const eks = await describeCluster(target);
-  const cluster = await reachCluster(target, eks, folder);
+  const cluster = await reachWithoutTerraform(target, eks, folder);
   const releases = await readOwnReleases(cluster, target).catch(unlessForbidden);
   const fleet = await readFleet(cluster);
   const existing = (await findResources(cluster, target, fleet)).map(({ object }) => object);

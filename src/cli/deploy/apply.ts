@@ -8,7 +8,7 @@ import { propose, type Planned } from '../../deploy/plan/propose.js';
 import type { SavedPlan } from '../../deploy/plan/saved.js';
 import { unmetGuards, type Consent } from '../../deploy/review/guards.js';
 import { hasWork, review, type Review } from '../../deploy/review/review.js';
-import { contact, tryContact, withSession, type Contact, type Session } from '../../deploy/session.js';
+import { contact, withSession, type Contact, type Session } from '../../deploy/session.js';
 import { STATE_FILE } from '../../deploy/terraform/terraform.js';
 import { fails } from '../../diagnostics/collect.js';
 import { diagnostic, failure, KarpctlError, type Diagnostic } from '../../diagnostics/diagnostic.js';
@@ -24,22 +24,20 @@ export interface ApplyFlags extends DeployFlags, Partial<Record<Consent, boolean
   readonly revertEdits?: boolean;
 }
 
-function reopen({ proposal, file }: SavedPlan, { eks }: Session, met: Contact | KarpctlError): Planned {
+function reopen({ proposal, file }: SavedPlan, { eks }: Session, met: Contact): Planned {
   if (proposal.clusterArn !== eks.arn) {
     throw failure(codes.wrongCluster, {
       message: `The plan is for ${proposal.clusterArn}, and these credentials lead to ${eks.arn}.`,
       fix: 'Use the AWS account and region that the plan was made with.',
     });
   }
-  if (!(met instanceof KarpctlError)) checkReleasesUnchanged(proposal, met);
+  checkReleasesUnchanged(proposal, met);
   return { proposal, file, text: '' };
 }
 
 /** Throws where the apply may not go on, and otherwise gives what is worth saying. */
-function passGuards(judged: Review, met: Contact | KarpctlError, { deployable, flags }: Run<ApplyFlags>): Diagnostic[] {
-  // No flag gets past a cluster that cannot be reached: Terraform would drop its releases from the state.
-  const found = met instanceof KarpctlError ? met.diagnostics : unsilenced(judged.diagnostics, deployable);
-  const diagnostics = [...found, ...unmetGuards(judged.guards, flags)];
+function passGuards(judged: Review, { deployable, flags }: Run<ApplyFlags>): Diagnostic[] {
+  const diagnostics = [...unsilenced(judged.diagnostics, deployable), ...unmetGuards(judged.guards, flags)];
   if (fails(diagnostics, flags.strict)) throw new KarpctlError(diagnostics);
   return diagnostics;
 }
@@ -67,13 +65,14 @@ async function carryOut(session: Session, cluster: Cluster, approved: Approved, 
 
 async function applyIn(session: Session, run: Run<ApplyFlags>, saved: SavedPlan | undefined): Promise<void> {
   const { args, flags, io } = run;
-  const met = await tryContact(session);
+  // No flag gets past a cluster that cannot be reached: Terraform would drop its releases from the state.
+  const met = await contact(session);
   const { proposal, file, text } = saved ? reopen(saved, session, met) : await propose(session, met, args.plan);
   const input = { target: session.target, proposal, revertEdits: (saved ?? flags).revertEdits === true };
   const shown = await review(session, input, met);
   if (flags.verbose) io.err.write(`${text}\n`);
   io.out.write(`${formatPlan(proposal, shown, io.out.paint)}\n`);
-  printDiagnostics(passGuards(shown, met, run), io);
+  printDiagnostics(passGuards(shown, run), io);
   if (!hasWork(proposal, shown)) return io.out.write('No changes.\n');
   if (!flags.autoApprove) await confirm('Apply this plan?', io);
 
@@ -81,7 +80,7 @@ async function applyIn(session: Session, run: Run<ApplyFlags>, saved: SavedPlan 
   const now = await contact(session);
   checkReleasesUnchanged(proposal, now);
   const latest = await review(session, input, now);
-  passGuards(latest, now, run);
+  passGuards(latest, run);
   checkSameEffect(shown, latest);
   await carryOut(session, now.cluster, { proposal, review: latest, file, args: args.run }, io);
 }

@@ -16,6 +16,8 @@ export interface PlanFlags extends DeployFlags {
   readonly revertEdits?: boolean;
 }
 
+const NOT_APPLICABLE = 'This plan cannot be applied. Make a new one once the cluster can be read.\n';
+
 function ending(changed: boolean, needs: readonly string[], saved: string | undefined): string {
   return [
     changed ? '' : 'No changes.\n',
@@ -43,7 +45,8 @@ async function planIn(session: Session, { deployable, args, flags, io }: Run<Pla
   }
   const engine = session.terraform.engine.command;
   if (out !== undefined) savePlan(out, { target, proposal, folder, engine, revertEdits, file });
-  (format === 'json' ? io.err : io.out).write(ending(changed, neededFlags(judged), out));
+  const last = proposal.revisions ? ending(changed, neededFlags(judged), out) : NOT_APPLICABLE;
+  (format === 'json' ? io.err : io.out).write(last);
   if (flags.detailedExitcode && changed) io.exitCode = 2;
 }
 
