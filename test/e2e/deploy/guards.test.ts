@@ -1,11 +1,21 @@
 // These scenarios share one applied stack, and run in order. A saved plan is judged again by every apply, so most of
 // them try several applies for the price of one run of Terraform.
 
-import { appendFileSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CreateTagsCommand } from '@aws-sdk/client-ec2';
 import { beforeAll, expect, test } from 'vitest';
-import { describeWith, freePort, kubeconfigText, listen, NODE_POOLS, waitFor, type Json } from '../rig/index.js';
+import {
+  describeWith,
+  freePort,
+  kubeconfigText,
+  listen,
+  NODE_POOLS,
+  programPath,
+  waitFor,
+  type Json,
+} from '../rig/index.js';
 import { ALLOW, NO_QUEUE, startStack, type Settings, type Stack } from './stack.js';
 
 const SECRET = 'first-s3cret,{x}';
@@ -96,33 +106,30 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
   });
 
   test('a userData edit and a renamed pool are refused without their flags, and nothing changes', async () => {
-    configure({ values: { ec2NodeClasses: { default: { userData: '[settings.motd]\n' } } } });
-    expect((await refused([], 'node-replacement-refused')).stdout).toContain('3 of 3 nodes replaced, 1 at a time');
-
+    // The foreign pool keeps the class, so its node is the one that the edit replaces.
+    await stack.addClaim('d', 'foreign');
     const { requirements, nodeClassRef } = (await stack.pool()).spec.template.spec;
-    configure({ values: { nodePools: { default: { enabled: false }, general: { requirements, nodeClassRef } } } });
-    const { output } = await refused(['--allow-node-replacement'], 'pool-deletion-refused');
-    expect(output).toContain('retire: true');
+    const nodePools = { default: { enabled: false }, general: { requirements, nodeClassRef } };
+    configure({ values: { nodePools, ec2NodeClasses: { default: { userData: '[settings.motd]\n' } } } });
+    const { stdout } = await stack.karpctl(['plan', '--out', 'p']);
+    expect(stdout).toContain('default: pool deleted, with its 3 nodes at once');
+    expect(stdout).toContain('foreign: 1 of 1 node replaced, 1 at a time');
+
+    await refused(['p', '--allow-pool-deletion'], 'node-replacement-refused');
+    const { stderr } = await refused(['p', '--allow-node-replacement'], 'pool-deletion-refused');
+    expect(stderr).toContain('retire: true');
   });
 
   test("Terraform's arguments do not slip past them", async () => {
-    configure();
-    const replaced = await refused(
-      ['--allow-node-replacement', '--', '-replace=helm_release.crds'],
-      'pool-deletion-refused',
-    );
-    expect(replaced.stdout).toMatch(/foreign: empty pool deleted/);
-
     cpu = 300;
     configure();
-    const { output } = await refused(
-      ['--', '-var', 'resources_ec2NodeClasses_default_tags_token=other'],
-      'node-replacement-refused',
-    );
-    expect(output).toContain('another value than the config');
+    const args = ['-replace=helm_release.crds', '-var', 'resources_ec2NodeClasses_default_tags_token=other'];
+    const { stdout, stderr } = await refused(['--', ...args], 'pool-deletion-refused');
+    expect(stdout).toMatch(/foreign: pool deleted.*\n.*\n.*reinstalls the release karpenter-crd/);
+    expect(stderr).toMatch(/node-replacement-refused.*another value than the config/);
   });
 
-  test('a saved plan is judged again, and refused once the folder or a release has changed', async () => {
+  test('a saved plan is judged again, outlives a kill of karpctl, and is refused once something has changed', async () => {
     const { box, karpctl, aws, network } = stack;
     await aws.ec2.send(
       new CreateTagsCommand({ Resources: network.subnetIds, Tags: [{ Key: 'tier', Value: 'nodes' }] }),
@@ -154,7 +161,15 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
       new CreateTagsCommand({ Resources: network.subnetIds, Tags: [{ Key: 'tier', Value: 'nodes' }] }),
     );
 
-    await stack.apply('p');
+    // Only Terraform asks who the caller is, and it does so before it changes anything.
+    const serial = () => JSON.parse(readFileSync(join(stack.root, 'terraform.tfstate'), 'utf8')).serial;
+    const before = serial();
+    const killed = box.karpctl(['apply', 'p', '--auto-approve']);
+    const undo = aws.use((call, next) => (call.action === 'GetCallerIdentity' && killed.kill('SIGKILL'), next()));
+    expect((await killed).signal).toBe('SIGKILL');
+    undo();
+    const locked = () => existsSync(join(stack.root, '.terraform.tfstate.lock.info'));
+    await waitFor('Terraform to finish', () => serial() > before && !locked());
     expect((await stack.pool()).spec.limits.cpu).toBe(300);
     await refused(['p'], 'stale-plan');
   });
@@ -228,6 +243,11 @@ describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
 
     configure({ release: sensitive(NEXT_SECRET) });
     await only('engine-missing', { PATH: '' });
+    const withoutAwsCli = { PATH: '', KARPCTL_ENGINE: programPath('terraform') };
+    expect(await only('cluster-credentials', withoutAwsCli)).toContain('"aws" is not on PATH');
+    await karpctl(['status'], 0, withoutAwsCli);
+    const elsewhere = await karpctl(['status'], 1, { ...withoutAwsCli, KUBECONFIG: box.path('other') });
+    expect(elsewhere.stderr).toContain('error[wrong-cluster]');
     await only('aws-credentials', { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined });
     aws.fail('DescribeCluster', 'ExpiredTokenException', { status: 403 });
     expect(await only('aws-credentials')).toContain('expired');

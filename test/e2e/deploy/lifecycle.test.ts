@@ -4,10 +4,13 @@ import { describeWith, NODE_CLASSES, NODE_POOLS, pathWith, REGION, waitFor, type
 import { dropChecksums } from '../rig/terraform.js';
 import { NO_QUEUE, startStack, type Stack } from './stack.js';
 
+const signature = (service: string, region = REGION) =>
+  `AWS4-HMAC-SHA256 Credential=testing/20250101/${region}/${service}/aws4_request, SignedHeaders=host, Signature=0`;
+
 /** What the account holds, read from the emulator and not from Terraform's state. */
 async function inventory({ aws }: Stack) {
   async function call(service: string, headers: Record<string, string>, body: string) {
-    const Authorization = `AWS4-HMAC-SHA256 Credential=testing/20250101/${REGION}/${service}/aws4_request, SignedHeaders=host, Signature=0`;
+    const Authorization = signature(service);
     return (await fetch(aws.url, { method: 'POST', headers: { Authorization, ...headers }, body })).text();
   }
   const iam = async (query: string, tag: string) => {
@@ -39,7 +42,10 @@ async function expectInstalled(stack: Stack) {
   expect((await stack.karpctl(['plan', '--detailed-exitcode'])).stdout).toContain('No changes.');
 }
 
-async function expectNothingLeft(stack: Stack) {
+async function expectDestroyed(stack: Stack) {
+  // The provider watches a deleted queue for two minutes, unless a second try finds it gone already.
+  stack.aws.loseReply('DeleteQueue');
+  await stack.karpctl(['destroy', '--auto-approve']);
   expect(await inventory(stack)).toEqual({ roles: [], policies: [], queues: [], rules: [] });
   expect([...stack.aws.accessEntries.values(), ...stack.aws.podIdentities.values()]).toEqual([]);
   expect(await stack.revisions()).toEqual([]);
@@ -113,20 +119,24 @@ async function withTerraform() {
   expect((await cluster.must('GET', NODE_CLASSES)).items).toHaveLength(1);
 
   await stack.releaseClaim('held');
-  await karpctl(['destroy', '--auto-approve']);
-  await expectNothingLeft(stack);
+  await expectDestroyed(stack);
 }
 
-/** OpenTofu is found on PATH, and reaches the cluster by a kubeconfig. */
+/** OpenTofu is found on PATH, reaches the cluster by a kubeconfig, and keeps its state in S3. */
 async function withOpenTofu() {
-  const stack = await startStack({ terraform: { kubeconfig: 'kube/config' } }, { init: true });
+  const s3 = { bucket: 'states', key: 'demo.tfstate', region: REGION, use_lockfile: true, use_path_style: true };
+  const stack = await startStack({ terraform: { kubeconfig: 'kube/config', backend: { s3 } } }, { init: true });
+  const headers = { Authorization: signature('s3', 'us-east-1') };
+  await fetch(`${stack.aws.url}/${s3.bucket}`, { method: 'PUT', headers });
   stack.box.write({ 'kube/config': readFileSync(stack.cluster.kubeconfig) });
   stack.box.env.PATH = pathWith('tofu');
-  expect((await stack.apply()).stderr).toContain('Planning with OpenTofu');
+  const { stderr } = await stack.apply();
+  expect(stderr).toContain('Planning with OpenTofu');
+  expect(stderr).not.toContain('local-state');
+  expect(await (await fetch(`${stack.aws.url}/${s3.bucket}/${s3.key}`, { headers })).text()).toContain('helm_release');
   dropChecksums(stack.root);
   await expectInstalled(stack);
-  await stack.karpctl(['destroy', '--auto-approve']);
-  await expectNothingLeft(stack);
+  await expectDestroyed(stack);
 }
 
 describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {

@@ -2,11 +2,12 @@
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TerminateInstancesCommand } from '@aws-sdk/client-ec2';
+import { CreatePlacementGroupCommand, TerminateInstancesCommand } from '@aws-sdk/client-ec2';
 import { beforeAll, expect, test } from 'vitest';
+import { PLACEMENT_TAGS } from '../../../src/karpenter/placement.js';
 import { appendFolder } from '../rig/image.js';
 import { describeWith, sandbox, startRegistry, waitFor } from '../rig/index.js';
-import { POOLS_ONLY, startStack, type Stack } from './stack.js';
+import { CLUSTER, POOLS_ONLY, startStack, type Stack } from './stack.js';
 
 const NAMESPACE = 'restricted';
 const DEPLOYMENT = `/apis/apps/v1/namespaces/${NAMESPACE}/deployments/karpctl-provisioner`;
@@ -42,36 +43,11 @@ describeWith(['terraform', 'cluster', 'aws', 'registry', 'crane'], 'placement gr
     ]);
   });
 
-  test('an old group stays while it holds an instance, and the next apply after that removes it', async () => {
-    configure(2);
-    await stack.apply();
-    const old = await selected();
-    const instance = await stack.aws.launchInto(old);
-
-    configure(3);
-    expect((await stack.apply()).stdout).toMatch(new RegExp(`Old placement groups.*\\n  ${old}`));
-    expect(groups().map(({ partitionCount }) => partitionCount)).toEqual([2, 3]);
-    expect(await stack.planJson()).toMatchObject({ changed: false, retainedPlacementGroups: [old] });
-
-    await stack.aws.ec2.send(new TerminateInstancesCommand({ InstanceIds: [instance] }));
-    await stack.apply();
-    expect([...stack.aws.placementGroups.keys()]).toEqual([await selected()]);
-  });
-
-  test('plan says which API of the workloads the cluster lacks', async () => {
-    configure(3, { kubernetesVersion: '1.34' }, { topologySpread: { engine: 'admission-policy' } });
-    expect((await stack.karpctl(['plan'], 1)).stderr).toMatch(
-      /error\[api-not-served\].*MutatingAdmissionPolicy.*v1beta1/,
-    );
-  });
-
-  test('switching the provisioner on pushes its image, deploys it by digest, and hands the group over', async () => {
+  test('with the provisioner on, apply pushes its image and deploys it by digest, and plan pushes nothing', async () => {
     const { box, cluster, karpctl } = stack;
-    const before = groups();
-    configure(3, { provisioner });
+    configure(1, { provisioner });
     await karpctl(['plan', '--out', 'p']);
     expect((await box.run('crane', ['ls', provisioner.repository], { reject: false })).stdout).toBe('');
-    expect(inState()).toEqual([before[0].id]);
 
     await stack.apply('p');
     const tag = (await box.run('crane', ['ls', provisioner.repository])).stdout.trim();
@@ -85,8 +61,7 @@ describeWith(['terraform', 'cluster', 'aws', 'registry', 'crane'], 'placement gr
       metadata: { name: 'p', namespace: NAMESPACE },
     });
     expect(pod.status, pod.body.message).toBe(201);
-    expect(inState()).toEqual([]);
-    expect(groups()).toEqual(before);
+    expect(groups()).toEqual([]);
 
     expect((await karpctl(['status'])).stdout).toContain('Provisioner: unhealthy, 0 of 1 pods ready');
     await cluster.must('PATCH', `${DEPLOYMENT}/status`, {
@@ -97,20 +72,57 @@ describeWith(['terraform', 'cluster', 'aws', 'registry', 'crane'], 'placement gr
     });
   });
 
-  test('switching it off takes the groups back with their ids, an old one too', async () => {
-    const { placementGroups } = stack.aws;
-    const current = placementGroups.get(await selected())!;
-    placementGroups.set('old', { ...current, name: 'old', id: 'pg-0123456789abcdef0', partitionCount: 5 });
+  test('switching it off takes its groups back with their ids, an old one too', async () => {
+    // The provisioner's pod cannot run here, so these are the groups that it would have made.
+    for (const [name, partitionCount] of [
+      [await selected(), 1],
+      ['old', 5],
+    ] as const) {
+      const Tags = Object.entries({ [PLACEMENT_TAGS.cluster]: CLUSTER, [PLACEMENT_TAGS.nodeClass]: 'default' }).map(
+        ([Key, Value]) => ({ Key, Value }),
+      );
+      await stack.aws.ec2.send(
+        new CreatePlacementGroupCommand({
+          GroupName: name,
+          Strategy: 'partition',
+          PartitionCount: partitionCount,
+          TagSpecifications: [{ ResourceType: 'placement-group', Tags }],
+        }),
+      );
+    }
     const before = groups();
-    configure(3);
+    configure(1);
     await stack.apply();
     expect(groups()).toEqual(before);
     expect(inState().sort()).toEqual(before.map(({ id }) => id).sort());
     expect((await stack.cluster.request('GET', DEPLOYMENT)).status).toBe(404);
   });
 
-  test('destroy removes the workloads first, and keeps the provisioner until it has deleted its groups', async () => {
-    const { box, cluster, aws } = stack;
+  test('an old group stays while it holds an instance, and the next apply after that removes it', async () => {
+    const old = await selected();
+    const instance = await stack.aws.launchInto(old);
+    configure(3);
+    expect((await stack.apply()).stdout).toMatch(new RegExp(`Old placement groups.*\\n  ${old}`));
+    expect(groups().map(({ partitionCount }) => partitionCount)).toEqual([1, 3]);
+
+    // No class selects it any more. The same plan shows that an API which the cluster lacks is named.
+    configure(3, { kubernetesVersion: '1.34' }, { topologySpread: { engine: 'admission-policy' } });
+    const { stdout, stderr } = await stack.karpctl(['plan', '--format', 'json'], 1);
+    expect(JSON.parse(stdout)).toMatchObject({
+      retainedPlacementGroups: [old],
+      resources: [{ address: 'helm_release.workloads' }],
+    });
+    expect(stderr).toMatch(/error\[api-not-served\].*MutatingAdmissionPolicy.*v1beta1/);
+
+    await stack.aws.ec2.send(new TerminateInstancesCommand({ InstanceIds: [instance] }));
+    configure(3);
+    await stack.apply();
+    expect([...stack.aws.placementGroups.keys()]).toEqual([await selected()]);
+  });
+
+  test('switching it on again hands the group over with its id', async () => {
+    const before = groups();
+    expect(inState()).toEqual([before[0].id]);
     const web = {
       image: 'web:1',
       replicas: 2,
@@ -119,6 +131,12 @@ describeWith(['terraform', 'cluster', 'aws', 'registry', 'crane'], 'placement gr
     };
     configure(3, { provisioner }, { workloads: { web } });
     await stack.apply();
+    expect(inState()).toEqual([]);
+    expect(groups()).toEqual(before);
+  });
+
+  test('destroy removes the workloads first, and keeps the provisioner until it has deleted its groups', async () => {
+    const { box, cluster, aws } = stack;
     const budgets = async () => (await cluster.must('GET', '/apis/policy/v1/poddisruptionbudgets')).items;
     expect(await budgets()).toHaveLength(1);
     const destroy = box.karpctl(['destroy', '--auto-approve']);
@@ -130,7 +148,7 @@ describeWith(['terraform', 'cluster', 'aws', 'registry', 'crane'], 'placement gr
       600_000,
     );
     await cluster.must('GET', DEPLOYMENT);
-    expect(groups()).toHaveLength(2);
+    expect(groups()).toHaveLength(1);
     expect(await budgets()).toEqual([]);
 
     aws.placementGroups.clear();
