@@ -3,7 +3,6 @@
 import type { EC2Client } from '@aws-sdk/client-ec2';
 import type { EKSClient } from '@aws-sdk/client-eks';
 import type { SSMClient } from '@aws-sdk/client-ssm';
-import type { STSClient } from '@aws-sdk/client-sts';
 import { callAws } from './errors.js';
 
 export interface AwsOptions {
@@ -56,8 +55,4 @@ export async function eksClient(options: AwsOptions = {}): Promise<EKSClient> {
 
 export async function ssmClient(options: AwsOptions = {}): Promise<SSMClient> {
   return new (await import('@aws-sdk/client-ssm')).SSMClient(clientConfig(options));
-}
-
-export async function stsClient(options: AwsOptions = {}): Promise<STSClient> {
-  return new (await import('@aws-sdk/client-sts')).STSClient(clientConfig(options));
 }

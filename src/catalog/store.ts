@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isRegionName } from '../aws/partition.js';
+import { isRegionName } from '../aws/regions.js';
 import { failure } from '../diagnostics/diagnostic.js';
 import { readPackageFile } from '../package-files.js';
 import { getPath } from '../values/value.js';

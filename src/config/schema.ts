@@ -78,5 +78,3 @@ export const configSchema = z.extend(settingsSchema, {
     'Overlays of this same shape, chosen by --env.',
   ),
 });
-
-export type Settings = z.infer<typeof settingsSchema>;

@@ -62,11 +62,6 @@ export function compareQuantities(a: Quantity, b: Quantity): number {
   return a.nanos < b.nanos ? -1 : a.nanos > b.nanos ? 1 : 0;
 }
 
-/** The sum, in the format of the first term that is not zero. */
-export function addQuantities(a: Quantity, b: Quantity): Quantity {
-  return { nanos: a.nanos + b.nanos, format: a.nanos === 0n ? b.format : a.format };
-}
-
 /** Takes out `step` as often as it divides `amount`, up to `most` times. */
 function factorOut(amount: bigint, step: bigint, most: number): { rest: bigint; times: number } {
   let [rest, times] = [amount, 0];

@@ -7,6 +7,7 @@ import type { Context, Lowered, Pass } from './fleet.js';
 import { fleetFromManifests } from './manifests.js';
 import { declareFleet } from './objects/declare.js';
 import { placeClasses } from './placement/index.js';
+import { checkProvisioner } from './provisioner-settings.js';
 import { retirePools } from './retire.js';
 import { stampRevisions } from './revision.js';
 import { applySettings } from './settings/index.js';
@@ -21,6 +22,7 @@ export type Merged = Pick<Context, 'config' | 'version' | 'merged' | 'controller
 
 export function lower(input: Merged, repair: boolean, report: Report): Lowered {
   const { config, version, merged } = input;
+  checkProvisioner(config, report);
   const schema = valuesSchema(version.minor);
   const context: Context = { ...input, values: readValues(merged, config, schema, repair, report) };
   const declared = placeClasses(declareFleet(context.values, schema, config, version, report), context, report);

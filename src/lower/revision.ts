@@ -1,34 +1,14 @@
 import { createHash } from 'node:crypto';
 import { hasSecrets } from '../config/config.js';
-import type { Code, Report } from '../diagnostics/diagnostic.js';
 import type { Located } from '../diagnostics/origin.js';
 import { startsWith } from '../diagnostics/path.js';
 import { REVISION_ANNOTATION } from '../karpenter/marks.js';
-import { compareQuantities, parseQuantity } from '../karpenter/quantity.js';
 import type { EC2NodeClass, NodePool } from '../karpenter/types.js';
 import { maskSensitive } from '../values/sensitive.js';
 import { byText, isMap, withPath, type Value } from '../values/value.js';
 import type { Context, Fleet } from './fleet.js';
 
 const PATH = ['metadata', 'annotations', REVISION_ANNOTATION];
-
-export const codes = {
-  noImage: {
-    name: 'provisioner-without-image',
-    severity: 'error',
-    summary: 'The provisioner is on, but has neither an `image` to run nor a `repository` to push one to.',
-  },
-  requestAboveLimit: {
-    name: 'provisioner-request-above-limit',
-    severity: 'error',
-    summary: 'A request in `provisioner.resources` is above its limit, so the API server would refuse the Deployment.',
-  },
-  withoutHealing: {
-    name: 'replacement-without-healing',
-    severity: 'warning',
-    summary: '`provisioner.allowNodeReplacement` has no effect unless `heal` is on.',
-  },
-} as const satisfies Record<string, Code>;
 
 /** The same text for equal values, whatever the order of their keys. */
 function canonical(value: Value | undefined): string {
@@ -50,40 +30,12 @@ function stamp<T extends NodePool | EC2NodeClass>(object: Located<T>, masking: b
   };
 }
 
-function checkSettings({ config }: Context, report: Report): void {
-  const { image, repository, heal, allowNodeReplacement, resources } = config.provisioner;
-  if (image === undefined && repository === undefined) {
-    report(codes.noImage, {
-      ...config.locate(['provisioner', 'enabled']),
-      message: 'The provisioner is on, but there is no image to run.',
-      fix: 'Set provisioner.repository, and "apply" builds and pushes one. Or set provisioner.image to one that you pushed.',
-    });
-  }
-  for (const name of ['cpu', 'memory'] as const) {
-    const [request, limit] = [resources?.requests, resources?.limits].map((side) => parseQuantity(side?.[name] ?? ''));
-    if (!request || !limit || compareQuantities(request, limit) <= 0) continue;
-    report(codes.requestAboveLimit, {
-      ...config.locate(['provisioner', 'resources', 'requests', name]),
-      message: `The provisioner's ${name} request is above its limit.`,
-      fix: 'Lower the request, or raise the limit.',
-    });
-  }
-  if (allowNodeReplacement && !heal) {
-    report(codes.withoutHealing, {
-      ...config.locate(['provisioner', 'allowNodeReplacement'], 'key'),
-      message: 'allowNodeReplacement has no effect, because healing is off.',
-      fix: 'Add "heal: true", or remove this key.',
-    });
-  }
-}
-
 /**
  * Marks each pool and class with a hash of its own content, by which the provisioner tells a hand edit from a release
  * in progress. It must be the last pass. An edit changes only that object's revision, and replaces no node.
  */
-export function stampRevisions(fleet: Fleet, context: Context, report: Report): Fleet {
+export function stampRevisions(fleet: Fleet, context: Context): Fleet {
   if (!context.config.provisioner.enabled) return fleet;
-  checkSettings(context, report);
   const masking = hasSecrets(context.config);
   return {
     ...fleet,

@@ -1,6 +1,6 @@
 // An estimate of the nodes that Karpenter would launch into an empty cluster.
 
-import { regionOfZone } from '../aws/partition.js';
+import { regionOfZone } from '../aws/regions.js';
 import { failure, type Report } from '../diagnostics/diagnostic.js';
 import type { Located } from '../diagnostics/origin.js';
 import { count } from '../diagnostics/wording.js';

@@ -1,4 +1,4 @@
-import { regionOfZone } from '../aws/partition.js';
+import { regionOfZone } from '../aws/regions.js';
 import type { Report } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/wording.js';
 import { LABEL } from '../karpenter/labels.js';

@@ -5,7 +5,7 @@ import { DescribeSubnetsCommand } from '@aws-sdk/client-ec2';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { ec2Client } from '../../src/aws/clients.js';
 import { callAws } from '../../src/aws/errors.js';
-import { isRegionName, partitionOf, regionOfZone } from '../../src/aws/partition.js';
+import { isRegionName, regionOfZone } from '../../src/aws/regions.js';
 import type { KarpctlError } from '../../src/diagnostics/diagnostic.js';
 import { project } from '../support/cli.js';
 
@@ -96,19 +96,11 @@ test.each([
   'eu-isoe-west-1',
   'us-isof-south-1',
   'eusc-de-east-1',
-])("the DNS suffix of %s is the SDK's", async (region) => {
-  const { config } = await ec2Client({ region });
-  const { url } = config.endpointProvider({ Region: region, UseFIPS: false, UseDualStack: false });
-  expect(url.hostname).toBe(`ec2.${region}.${partitionOf(region).dnsSuffix}`);
+])('%s is a region', (region) => {
   expect([isRegionName(region), regionOfZone(`${region}a`)]).toEqual([true, region]);
 });
 
-test('names of partitions, regions and zones', () => {
-  expect(['cn-north-1', 'us-gov-east-1', undefined].map((region) => partitionOf(region).name)).toEqual([
-    'aws-cn',
-    'aws-us-gov',
-    'aws',
-  ]);
+test('names of regions and zones', () => {
   expect(['eu-west-1a', 'EU-WEST-1', '../x'].map(isRegionName)).toEqual([false, false, false]);
   expect(['us-west-2-lax-1a', 'us-east-1-wl1-bos-wlz-1', 'us-east-1', 'use1-az1'].map(regionOfZone)).toEqual([
     'us-west-2',

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
-  addQuantities,
   compareQuantities,
   formatQuantity,
   milliValue,
@@ -54,11 +53,6 @@ test('rounds values up', () => {
   expect([quantityValue(q('1001m')), quantityValue(q('1Ki')), milliValue(q('0.0001')), milliValue(q(1.5))]).toEqual([
     2, 1024, 1, 1500,
   ]);
-});
-
-test('a sum keeps the format of its first term that is not zero', () => {
-  expect(formatQuantity(addQuantities(q('0'), q('1Gi')))).toBe('1Gi');
-  expect(formatQuantity(addQuantities(q('1Gi'), q('1048576')))).toBe('1025Mi');
 });
 
 test('writing a quantity loses nothing', () => {

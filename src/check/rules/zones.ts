@@ -1,4 +1,4 @@
-import { isRegionName, regionOfZone } from '../../aws/partition.js';
+import { isRegionName, regionOfZone } from '../../aws/regions.js';
 import type { Code } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/wording.js';
 import { allows } from '../../karpenter/constraint.js';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { ec2Client, regionOf, type AwsOptions } from '../../aws/clients.js';
 import { codes as awsCodes } from '../../aws/codes.js';
-import { isRegionName } from '../../aws/partition.js';
+import { isRegionName } from '../../aws/regions.js';
 import { codes } from '../../catalog/codes.js';
 import type { Progress } from '../../catalog/fetch.js';
 import type { Table } from '../../catalog/instance-type.js';

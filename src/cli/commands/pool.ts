@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { ec2Client } from '../../aws/clients.js';
-import { isRegionName } from '../../aws/partition.js';
+import { isRegionName } from '../../aws/regions.js';
 import type { Pool } from '../../pools/pool.js';
 import type { Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
