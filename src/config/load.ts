@@ -15,6 +15,7 @@ import { readProject } from './project.js';
 import { ReadCache } from './read-cache.js';
 import { releaseLayers } from './release.js';
 import { settingsSchema } from './schema.js';
+import { misplaced } from './misplaced.js';
 import { checkShape } from './shape.js';
 import { checkSharedState } from './shared-state.js';
 import type { TerraformSettings } from './terraform-settings.js';
@@ -46,9 +47,9 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
   const { root, ...project } = await cache.once('the config', (own) => readProject(options, own), report);
   const environments = environmentNames(root);
   const source = withFlags(withEnvironment(root, options.env), options);
-  const settings = checkShape(source, settingsSchema, report);
+  const settings = checkShape(source, settingsSchema, report, misplaced);
   if (options.env !== undefined) checkSharedState(root, options.env, report);
-  else for (const name of environments) checkShape(withEnvironment(root, name), settingsSchema, report);
+  else for (const name of environments) checkShape(withEnvironment(root, name), settingsSchema, report, misplaced);
   const lacksName = project.form === 'module' && source.value.name == null;
   if (lacksName) {
     const named = environments.filter((name) => getPath(root.value, ['environments', name, 'name']) !== undefined);

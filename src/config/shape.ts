@@ -60,7 +60,16 @@ function mend(root: unknown, issue: Issue, source: Located<unknown>): unknown {
   return withPath(root, path, source.locate(path).origin?.spelling ?? String(value));
 }
 
-function reportIssue(issue: Issue, value: Value | undefined, source: Located<unknown>, report: Report): void {
+/** Advice for a key that belongs somewhere else. */
+export type Elsewhere = (key: string) => string | undefined;
+
+function reportIssue(
+  issue: Issue,
+  value: Value | undefined,
+  source: Located<unknown>,
+  report: Report,
+  elsewhere?: Elsewhere,
+): void {
   const path = issue.path as Path;
   if (issue.code === 'unrecognized_keys') {
     const known = issue.message.split('\n').filter((key) => key !== '$schema');
@@ -68,7 +77,7 @@ function reportIssue(issue: Issue, value: Value | undefined, source: Located<unk
       report(codes.unknownKey, {
         ...source.locate([...path, key], 'key'),
         message: `Unknown key "${key}"${path.length > 0 ? ` under ${formatPath(path)}` : ''}.`,
-        fix: didYouMean(key, known) ?? `The keys here are ${listed(known)}.`,
+        fix: didYouMean(key, known) ?? elsewhere?.(key) ?? `The keys here are ${listed(known)}.`,
       });
     }
     return;
@@ -92,14 +101,19 @@ function reportIssue(issue: Issue, value: Value | undefined, source: Located<unk
  * Checks what a user wrote against a zod schema, and reports each problem at its line. A check's own `error` is either
  * what the value must be ("a region, such as …") or a whole sentence.
  */
-export function checkShape<T>(source: Located<unknown>, schema: z.ZodMiniType<T>, report: Report): T | undefined {
+export function checkShape<T>(
+  source: Located<unknown>,
+  schema: z.ZodMiniType<T>,
+  report: Report,
+  elsewhere?: Elsewhere,
+): T | undefined {
   for (let root = source.value; ;) {
     const result = schema.safeParse(root, { error: expectation });
     if (result.success) return result.data;
     const issues = flatten(result.error.issues);
     const mended = issues.reduce((each, issue) => mend(each, issue, source), root);
     if (mended === root) {
-      for (const issue of issues) reportIssue(issue, getPath(root, issue.path as Path), source, report);
+      for (const issue of issues) reportIssue(issue, getPath(root, issue.path as Path), source, report, elsewhere);
       return undefined;
     }
     root = mended;

@@ -31,3 +31,15 @@ it('spells out what a terminal would obey or hide', async () => {
   expect(stdout).toContain('no field "\\u001b[31m"');
   expect(stdout).toContain('the text "cpu:\\u00a0100"');
 });
+
+it.each([
+  ['nodePools: {}', 'karpenter.karpenter_resources.values'],
+  ['karpenter: {karpenter_resources: {workloads: {}}}', 'karpenter.karpenter_resources.values'],
+  ['set: []', 'or under karpenter for the controller'],
+  ['values: []', 'or under karpenter for the controller'],
+  ['karpenter_resources: {}', 'directly under karpenter'],
+])('says where %s belongs in a config', async (line, place) => {
+  expect(await validate({ 'karpctl.yaml': `name: demo\n${line}\n` })).toMatchObject([
+    { code: 'unknown-config-key', fix: expect.stringContaining(place) },
+  ]);
+});
