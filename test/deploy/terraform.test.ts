@@ -72,6 +72,13 @@ describe.skipIf(process.platform === 'win32')('the engine', () => {
     });
   });
 
+  it('calls the plan stale where a chart changes under the apply', async () => {
+    const { terraform } = fake(
+      `printf 'Call to function "filesha256" failed: function returned an inconsistent\\nresult.' >&2; exit 1`,
+    );
+    await expect(terraform.apply(Buffer.alloc(0), [])).rejects.toMatchObject({ diagnostics: [{ code: 'stale-plan' }] });
+  });
+
   it('is asked for the state where the local one is empty, since a new backend may hold another', async () => {
     const resources = [{ mode: 'managed', type: 't', name: 'n', instances: [{}] }];
     const { terraform, folder } = fake(`echo '${JSON.stringify({ resources })}'`);

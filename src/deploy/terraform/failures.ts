@@ -93,6 +93,13 @@ export function engineFailure(run: FailedRun): KarpctlError {
       fix: 'Make a new plan.',
     });
   }
+  // The engine takes each chart's digest again just before Helm reads the chart.
+  if (/function "file\w*" failed: function returned an inconsistent result/.test(text)) {
+    return failure(codes.stalePlan, {
+      message: `A chart or a values file changed during the apply, so ${engine.name} stopped before installing it.`,
+      fix: 'Run the command again, and let nothing render into its output folder meanwhile.',
+    });
+  }
   return failure(codes.engineFailed, {
     message: `${engine.command} ${command} failed:\n\n${quoted(stderr)}\n`,
     fix: command === 'apply' ? applyAdvice(run) : undefined,
