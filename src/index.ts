@@ -13,7 +13,7 @@ export type { EC2NodeClass, KubeObject, NodePool } from './karpenter/types.js';
 export type { Diagnostic, OutputFile };
 
 /** The command line's flags, in camel case. `values` is `-f`, and `vars` is `--var`. */
-export type Options = Omit<CompileOptions, 'optional' | 'release' | 'checks' | 'cache' | 'relocate'>;
+export type Options = Omit<CompileOptions, 'optional' | 'release' | 'checks' | 'cache' | 'relocate' | 'zones'>;
 
 export interface Compilation {
   /** Warnings and notes. */
