@@ -112,6 +112,12 @@ describe('the package', () => {
     ]);
     expect((await box.run(process.execPath, ['stack.js'])).stdout).toBe('3\n');
   });
+
+  it('installs globally from a git URL', async () => {
+    const box = sandbox();
+    await npm(box.folder, 'install', '--global', '--prefix', box.folder, `git+${pathToFileURL(repository).href}`);
+    expect((await box.run(process.execPath, [box.path('bin', 'karpctl'), 'init'])).stdout).toContain('Wrote');
+  });
 });
 
 describe('the command', () => {
