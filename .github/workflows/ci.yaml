@@ -22,3 +22,5 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       # As root, because the tests of the provisioner's image build it with buildah and run it under another user.
       - run: sudo --preserve-env env "PATH=$PATH" .ci/run
+        env:
+          KARPCTL_PULL_CRDS: 1

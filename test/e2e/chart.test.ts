@@ -32,7 +32,7 @@ async function sameAsHelm(box: Box, out: string) {
   return { manifests, charts: charts.map(([folder]) => join(out, folder)) };
 }
 
-describeWith(['helm', 'cluster'], 'the examples', () => {
+describeWith(['helm', 'cluster', 'crds'], 'the examples', () => {
   it('pass helm lint, are what Helm renders, and are accepted by the API server', async () => {
     const cluster = await startCluster({ mutatingPolicies: true });
     const box = sandbox();

@@ -53,7 +53,7 @@ describe('diff --against', () => {
   });
 });
 
-describeWith(['cluster'], 'diff and the API server', () => {
+describeWith(['cluster', 'crds'], 'diff and the API server', () => {
   const EDITS: [typeof POOL | typeof CLASS, Edits, Edits, since?: number][] = [
     [POOL, {}, { 'spec.template.spec.nodeClassRef.group': 'example.com' }],
     [POOL, {}, { 'spec.template.spec.nodeClassRef.kind': 'Other' }],

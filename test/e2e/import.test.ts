@@ -45,7 +45,7 @@ const CONTROLLER = {
   },
 };
 
-describeWith(['terraform', 'helm', 'cluster', 'aws'], 'import --cluster', () => {
+describeWith(['terraform', 'helm', 'cluster', 'crds', 'aws'], 'import --cluster', () => {
   test('then apply --adopt changes no spec and no UID, and creates nothing in AWS', async () => {
     const { box, cluster, aws, karpctl, addClaim, apply, planJson } = await startStack({}, { crds: undefined });
     rmSync(box.path('karpctl.json'));

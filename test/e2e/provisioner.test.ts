@@ -130,7 +130,7 @@ async function writes() {
     .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
 }
 
-describeWith(['cluster', 'aws', 'registry', 'helm', 'bwrap'], "the provisioner's image, run as a pod", () => {
+describeWith(['cluster', 'crds', 'aws', 'registry', 'helm', 'bwrap'], "the provisioner's image, run as a pod", () => {
   beforeAll(async () => {
     const build = async () => {
       const [{ host }, box] = [await startRegistry(), sandbox()];

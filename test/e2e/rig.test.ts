@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeWith, karpenterCharts, NODE_POOLS, sandbox, startCluster, startRegistry } from './rig/index.js';
 
-describeWith(['cluster', 'helm', 'registry'], 'the rig', () => {
+describeWith(['cluster', 'crds', 'helm', 'registry'], 'the rig', () => {
   test('installs the stand-in charts, takes EKS tokens, and keeps objects over a restart', async () => {
     const cluster = await startCluster({ crds: false });
     const charts = await karpenterCharts();

@@ -35,7 +35,7 @@ async function serverVerdict(manifest: Json, { collection }: Crd) {
   return { accepted: status === 201, body };
 }
 
-describeWith(['cluster'], 'the verdict on edited manifests', () => {
+describeWith(['cluster', 'crds'], 'the verdict on edited manifests', () => {
   beforeAll(async () => void (cluster = await startCluster({ crds: false })));
 
   test("is the API server's on the unit tests' edge cases", async () => {

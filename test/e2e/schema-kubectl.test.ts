@@ -58,7 +58,7 @@ const FILES: Record<string, string> = {
   'beside-other-kinds.yaml': `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n---\n${pool()}`,
 };
 
-describeWith(['cluster', 'kubectl'], 'validate --schema-only', () => {
+describeWith(['cluster', 'crds', 'kubectl'], 'validate --schema-only', () => {
   test('passes the files that kubectl can create under strict validation, and no others', async () => {
     const box = sandbox(FILES, await startCluster());
     const verdicts = { kubectl: {} as Record<string, boolean>, karpctl: {} as Record<string, boolean> };

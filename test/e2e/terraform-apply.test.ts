@@ -38,7 +38,7 @@ async function succeeds(run: PromiseLike<{ exitCode?: number; stdout: string; st
   return stdout;
 }
 
-describeWith(['terraform', 'cluster', 'aws'], 'plain Terraform', () => {
+describeWith(['terraform', 'cluster', 'crds', 'aws'], 'plain Terraform', () => {
   let aws: Aws;
   let cluster: Cluster;
   let charts: { controller: string; crds: string };

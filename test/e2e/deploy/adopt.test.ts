@@ -6,7 +6,7 @@ import { NO_QUEUE, startStack } from './stack.js';
 const CRD = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/nodepools.karpenter.sh';
 const chart = (name: string) => `apiVersion: v2\nname: ${name}\nversion: 0.1.0\n`;
 
-describeWith(['terraform', 'helm', 'cluster', 'aws'], '--adopt', () => {
+describeWith(['terraform', 'helm', 'cluster', 'crds', 'aws'], '--adopt', () => {
   test('takes over what kubectl and other releases made, in place, and outlives their uninstall', async () => {
     // The CRDs come from a server-side apply, as kubectl's do.
     const stack = await startStack({ terraform: NO_QUEUE }, { crds: undefined });

@@ -25,7 +25,7 @@ const sensitive = (value: string) => ({
   set_sensitive: [{ name: 'ec2NodeClasses.default.tags.token', value: value.replace(/[,{]/g, '\\$&') }],
 });
 
-describeWith(['terraform', 'cluster', 'aws'], 'the guards', () => {
+describeWith(['terraform', 'cluster', 'crds', 'aws'], 'the guards', () => {
   let stack: Stack;
   let cpu = 100;
   const configure = ({ values, ...rest }: Settings & { values?: Json } = {}) =>

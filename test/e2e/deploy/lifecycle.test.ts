@@ -139,7 +139,7 @@ async function withOpenTofu() {
   await expectDestroyed(stack);
 }
 
-describeWith(['terraform', 'tofu', 'cluster', 'aws'], 'a life cycle', () => {
+describeWith(['terraform', 'tofu', 'cluster', 'crds', 'aws'], 'a life cycle', () => {
   // Side by side, since each spends most of its time on the provider's waits for the queue.
   test('from nothing to nothing, with Terraform and with OpenTofu', { timeout: 1_200_000 }, async () => {
     await Promise.all([withTerraform(), withOpenTofu()]);

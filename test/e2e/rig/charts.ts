@@ -2,14 +2,15 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'no
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { karpenterVersion } from '../../../src/karpenter/version.js';
-import { CACHE, programPath, SHARED } from './programs.js';
+import { CACHE, programPath, PULLS_CRDS, SHARED } from './programs.js';
 import { sandbox } from './sandbox.js';
 
 const NEWEST = karpenterVersion().release;
 const NODE_CLAIMS = 'karpenter.sh_nodeclaims.yaml';
 
-/** Renders the published CRD chart into the cache. This is the one step that leaves loopback. */
+/** Renders the published CRD chart into the cache. This is the one step that leaves loopback, so it is opt-in. */
 async function pullCrds(version: string) {
+  if (!PULLS_CRDS) throw new Error(`../shared has no CRDs of Karpenter ${version}, and KARPCTL_PULL_CRDS is not set.`);
   const folder = join(CACHE, 'crds', version);
   if (existsSync(folder)) return folder;
   const partial = `${folder}.${process.pid}`;
