@@ -1,6 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { describeWith, NODE_CLASSES, NODE_POOLS, pathWith, REGION, waitFor, type Json } from '../rig/index.js';
+import {
+  describeWith,
+  NODE_CLASSES,
+  NODE_POOLS,
+  pathWith,
+  REGION,
+  startChartRegistry,
+  waitFor,
+  type Json,
+} from '../rig/index.js';
 import { dropChecksums } from '../rig/terraform.js';
 import { NO_QUEUE, startStack, type Stack } from './stack.js';
 
@@ -122,14 +131,17 @@ async function withTerraform() {
   await expectDestroyed(stack);
 }
 
-/** OpenTofu is found on PATH, reaches the cluster by a kubeconfig, and keeps its state in S3. */
+/** OpenTofu is found on PATH, reaches the cluster by a kubeconfig, pulls the charts over OCI, and keeps its state in S3. */
 async function withOpenTofu() {
   const s3 = { bucket: 'states', key: 'demo.tfstate', region: REGION, use_lockfile: true, use_path_style: true };
   const stack = await startStack({ terraform: { kubeconfig: 'kube/config', backend: { s3 } } }, { init: true });
   const headers = { Authorization: signature('s3', 'us-east-1') };
   await fetch(`${stack.aws.url}/${s3.bucket}`, { method: 'PUT', headers });
   stack.box.write({ 'kube/config': readFileSync(stack.cluster.kubeconfig) });
-  stack.box.env.PATH = pathWith('tofu');
+  const { repository, env } = await startChartRegistry(stack.charts, stack.cluster);
+  // The first has the form of the default source.
+  stack.configure({ terraform: { charts: { controller: { repository }, crds: `${repository}/karpenter-crd` } } });
+  Object.assign(stack.box.env, env, { PATH: pathWith('tofu') });
   const { stderr } = await stack.apply();
   expect(stderr).toContain('Planning with OpenTofu');
   expect(stderr).not.toContain('local-state');
@@ -139,7 +151,7 @@ async function withOpenTofu() {
   await expectDestroyed(stack);
 }
 
-describeWith(['terraform', 'tofu', 'cluster', 'crds', 'aws'], 'a life cycle', () => {
+describeWith(['terraform', 'tofu', 'cluster', 'crds', 'aws', 'helm4', 'registry'], 'a life cycle', () => {
   // Side by side, since each spends most of its time on the provider's waits for the queue.
   test('from nothing to nothing, with Terraform and with OpenTofu', { timeout: 1_200_000 }, async () => {
     await Promise.all([withTerraform(), withOpenTofu()]);

@@ -133,6 +133,7 @@ export async function startCluster(options: ClusterOptions = {}) {
     token,
     ca: readCa(),
     caData,
+    tls: { cert: join(folder, 'apiserver.crt'), key: join(folder, 'apiserver.key') },
     kubeconfig,
     kubeconfigFor,
     env: { KUBECONFIG: kubeconfig },
