@@ -1,9 +1,11 @@
 // Each client's SDK is loaded only when that client is asked for.
 
+import type { Agent } from 'node:https';
 import type { EC2Client } from '@aws-sdk/client-ec2';
 import type { EKSClient } from '@aws-sdk/client-eks';
 import type { SSMClient } from '@aws-sdk/client-ssm';
 import { callAws } from './errors.js';
+import { proxyAgent } from './proxy.js';
 
 export interface AwsOptions {
   /** The default is `AWS_REGION`, then `AWS_DEFAULT_REGION`, then the profile's. */
@@ -18,7 +20,12 @@ interface ClientConfig {
   region?: string;
   profile?: string;
   maxAttempts?: number;
-  requestHandler: { connectionTimeout: number; requestTimeout: number; throwOnRequestTimeout: boolean };
+  requestHandler: {
+    connectionTimeout: number;
+    requestTimeout: number;
+    throwOnRequestTimeout: boolean;
+    httpsAgent?: Agent;
+  };
 }
 
 const ATTEMPTS = 6;
@@ -36,7 +43,12 @@ function clientConfig({ region, profile, maxAttempts }: AwsOptions): ClientConfi
     region: region ?? regionFromEnvironment(),
     profile,
     maxAttempts: maxAttempts ?? (process.env.AWS_MAX_ATTEMPTS ? undefined : ATTEMPTS),
-    requestHandler: { connectionTimeout: 5_000, requestTimeout: 60_000, throwOnRequestTimeout: true },
+    requestHandler: {
+      connectionTimeout: 5_000,
+      requestTimeout: 60_000,
+      throwOnRequestTimeout: true,
+      httpsAgent: proxyAgent(),
+    },
   };
 }
 

@@ -1,23 +1,11 @@
 import type { Cluster } from '@kubernetes/client-node/dist/config_types.js';
+import { bypassesProxy, proxyUrl } from '../../aws/proxy.js';
 
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
-
-function isExempt(host: string): boolean {
-  const entries = (process.env.NO_PROXY ?? process.env.no_proxy ?? '').split(',');
-  const domains = entries.map((entry) =>
-    entry
-      .trim()
-      .toLowerCase()
-      .replace(/^\*?\.|:\d+$/g, ''),
-  );
-  return domains.some((domain) => domain === '*' || domain === host || (domain !== '' && host.endsWith(`.${domain}`)));
-}
-
-/** kubectl and Terraform honour the proxy variables, which is how many reach a private endpoint. Node does not. */
+/** The cluster with the proxy that Terraform's Helm provider would use. */
 export function withProxy(cluster: Cluster): Cluster {
   if (cluster.proxyUrl || !URL.canParse(cluster.server)) return cluster;
   const { hostname, protocol } = new URL(cluster.server);
-  const direct = protocol !== 'https:' || LOOPBACK.test(hostname) || isExempt(hostname);
-  const proxy = process.env.KUBE_PROXY_URL || (direct ? undefined : process.env.HTTPS_PROXY || process.env.https_proxy);
-  return proxy ? { ...cluster, proxyUrl: proxy.includes('://') ? proxy : `http://${proxy}` } : cluster;
+  const isDirect = protocol !== 'https:' || bypassesProxy(hostname);
+  const proxy = proxyUrl(process.env.KUBE_PROXY_URL ?? '') ?? (isDirect ? undefined : proxyUrl());
+  return proxy ? { ...cluster, proxyUrl: proxy } : cluster;
 }
