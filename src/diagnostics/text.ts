@@ -1,7 +1,7 @@
 import type { Diagnostic, Severity } from './diagnostic.js';
 import { describeOrigin, lineText, type FileOrigin } from './origin.js';
 import { formatPath } from './path.js';
-import { count } from './wording.js';
+import { count, unicodeEscape } from './wording.js';
 
 const ANSI = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 export type Style = keyof typeof ANSI;
@@ -18,10 +18,7 @@ const EXCERPT_WIDTH = 120;
 
 /** Spells out what a terminal would obey or not show: control characters, and spaces that are not plain ones. */
 function visible(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n\t]|[\u00a0\u200b\u2028-\u202f\u2066-\u2069\ufeff]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(/[^\P{Cc}\n\t]|[\u00a0\u200b\u2028-\u202f\u2066-\u2069\ufeff]/gu, unicodeEscape);
 }
 
 function excerpt({ file, line, column }: FileOrigin, paint: Paint): string[] {

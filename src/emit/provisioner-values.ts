@@ -1,6 +1,7 @@
 import { hasSecrets } from '../config/config.js';
 import { PROVISIONER_DEFAULTS, type ProvisionerSettings } from '../config/provisioner-settings.js';
 import type { Located } from '../diagnostics/origin.js';
+import { unicodeEscape } from '../diagnostics/wording.js';
 import { compareQuantities, parseQuantity } from '../karpenter/quantity.js';
 import { withDefaults } from '../karpenter/schema/index.js';
 import type { EC2NodeClass, NodePool, StringMap } from '../karpenter/types.js';
@@ -54,7 +55,7 @@ function pack(lines: readonly string[]): string[] {
 function jsonLine(object: ValueMap): string {
   // The controller reads live objects with JSON.parse, which rounds a huge integer in the same way.
   const json = JSON.stringify(object, (_key, value: unknown) => (typeof value === 'bigint' ? Number(value) : value));
-  return json.replace(/[^ -~]|</g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return json.replace(/[^ -~]|</g, unicodeEscape);
 }
 
 /** The controller finds the live object by its kind and name, so those always stay. */

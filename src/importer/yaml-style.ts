@@ -2,6 +2,7 @@
 
 import type { Node, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import type { Path } from '../diagnostics/path.js';
+import { unicodeEscape } from '../diagnostics/wording.js';
 import { inlineJson } from '../values/json.js';
 import { loadYamlLibrary } from '../values/yaml/load-library.cjs';
 import { writeYaml } from '../values/yaml/write.js';
@@ -56,5 +57,5 @@ export function readableYaml(value: object, header: string, comments: readonly C
   document.commentBefore = ` ${header}`;
   return document
     .toString({ lineWidth: 0, doubleQuotedAsJSON: true, singleQuote: false, flowCollectionPadding: false })
-    .replace(UNESCAPED, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    .replace(UNESCAPED, unicodeEscape);
 }

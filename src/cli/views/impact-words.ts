@@ -2,7 +2,7 @@
 
 import { describeOrigin } from '../../diagnostics/origin.js';
 import { formatPath } from '../../diagnostics/path.js';
-import { count, listed } from '../../diagnostics/wording.js';
+import { count, listed, unicodeEscape } from '../../diagnostics/wording.js';
 import type { Cause, FleetImpact, Impact, Pace, PoolImpact } from '../../impact/types.js';
 import { describeRequirement } from '../../karpenter/requirements.js';
 import type { Requirement } from '../../karpenter/types.js';
@@ -55,10 +55,7 @@ export function headline({ impact, nodes, pace }: PoolImpact): string {
 
 /** Users' text must not steer the terminal. */
 export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, unicodeEscape);
 }
 
 function clipped(text: string, width = VALUE_WIDTH): string {

@@ -1,3 +1,4 @@
+import { unicodeEscape } from '../../diagnostics/wording.js';
 import { byText } from '../value.js';
 
 export interface WriteYamlOptions {
@@ -91,13 +92,8 @@ function inlineText(text: string): string {
   if (PLAIN.test(text) && !NOT_PLAIN.test(text)) return text;
   return JSON.stringify(text.replace(/\p{Cs}/gu, '\uFFFD')).replace(
     isComposed(text) ? UNPRINTABLE : BEYOND_ASCII,
-    escape,
+    unicodeEscape,
   );
-}
-
-function escape(character: string): string {
-  const digits = (character.codePointAt(0) ?? 0).toString(16);
-  return digits.length > 4 ? `\\U${digits.padStart(8, '0')}` : `\\u${digits.padStart(4, '0')}`;
 }
 
 /** Terraform's `file()` changes text that is not in Unicode's composed form, unless it is escaped. */

@@ -1,3 +1,4 @@
+import { unicodeEscape } from '../../../diagnostics/wording.js';
 import { asNumber, asString } from '../language/convert.js';
 import { invalid, overLimit, unsupported } from '../language/errors.js';
 import {
@@ -17,10 +18,7 @@ import { MAX_NESTING } from '../syntax/mask/index.js';
 
 /** Go also escapes the characters that are special in HTML. */
 function quote(text: string): string {
-  return JSON.stringify(text).replace(
-    /[<>&\u2028\u2029]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return JSON.stringify(text).replace(/[<>&\u2028\u2029]/g, unicodeEscape);
 }
 
 /** `jsonencode`. Each key and value of the text points to where it was written. */

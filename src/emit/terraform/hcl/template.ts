@@ -1,5 +1,7 @@
 // In Terraform's JSON syntax, which CDKTF synthesizes, every string is a template: `${…}` in it is an expression.
 
+import { unicodeEscape } from '../../../diagnostics/wording.js';
+
 const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\\\', '"': '\\"', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 /** Quotes, backslashes, and characters that an editor would hide or change. */
@@ -10,11 +12,6 @@ const TOKEN_LOOKALIKE = /T(?=fToken\[)|-(?=[\d.]+e\+?0*[23]\d\d)|M(?=ap Token Va
 
 /** Text that means itself to both CDKTF and Terraform. A leading `_` is left out for `__proto__`. */
 const PLAIN = /^(?!_)[\w .,:/@=*~-]*$/;
-
-function unicodeEscape(character: string): string {
-  const hex = (character.codePointAt(0) ?? 0).toString(16);
-  return hex.length > 4 ? `\\U${hex.padStart(8, '0')}` : `\\u${hex.padStart(4, '0')}`;
-}
 
 function escapeCharacters(text: string): string {
   return text.replace(NEEDS_ESCAPE, (character) => ESCAPES[character] ?? unicodeEscape(character));
