@@ -5,6 +5,7 @@ import { failure } from '../diagnostics/diagnostic.js';
 import type { Located } from '../diagnostics/origin.js';
 import type { Secret } from '../emit/output.js';
 import { RELEASES } from '../emit/terraform/addresses.js';
+import { CA_BUNDLE } from '../impact/controller.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
 import type { KubeObject } from '../karpenter/types.js';
 import type { KarpenterVersion } from '../karpenter/version.js';
@@ -14,8 +15,6 @@ import { codes } from './codes.js';
 
 export type ReleaseKey = keyof typeof RELEASES;
 export const RELEASE_KEYS = Object.keys(RELEASES) as readonly ReleaseKey[];
-
-export const CA_BUNDLE = ['settings', 'clusterCABundle'];
 
 /** What a config wants of one cluster. It is plain data but for the locators, so that a saved plan can hold it. */
 export interface Target {

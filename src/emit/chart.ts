@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { ENTRY_KINDS, LOWERED_KEYS } from '../config/entries.js';
+import { AMI_FAMILIES } from '../karpenter/ami.js';
 import type { Schema } from '../karpenter/schema/index.js';
 import { karpenterVersion, type KarpenterVersion } from '../karpenter/version.js';
 import { CHART_NAME } from '../lower/objects/build.js';
-import { AMI_FAMILIES } from '../lower/values/entry-forms.js';
 import { mapValues } from '../lower/values/schema.js';
 import { packagePath, readPackageFile } from '../package-files.js';
 import { writeJson } from '../values/json.js';

@@ -8,8 +8,8 @@ import type { Side } from './types.js';
 const CONTROLLER = 'Karpenter';
 
 /** The first minor version whose hash of a class takes in the cluster's CA bundle. */
-const HASHES_CA_BUNDLE = 12;
-const CA_BUNDLE = ['settings', 'clusterCABundle'];
+export const HASHES_CA_BUNDLE = 12;
+export const CA_BUNDLE = ['settings', 'clusterCABundle'];
 
 function versionVerdict(was: number, is: number): Verdict {
   if (was >= HASHES_CA_BUNDLE === is >= HASHES_CA_BUNDLE)

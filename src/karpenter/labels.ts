@@ -102,3 +102,6 @@ export const RESOURCE = {
   podEni: 'vpc.amazonaws.com/pod-eni',
   privateIpv4: 'vpc.amazonaws.com/PrivateIPv4Address',
 } as const;
+
+/** The minor version from which a pool or a pod may name any label in Kubernetes' own domains. */
+export const KUBERNETES_DOMAINS_OPEN = 9;

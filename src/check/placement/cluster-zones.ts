@@ -3,6 +3,7 @@ import { listed } from '../../diagnostics/wording.js';
 import { LABEL, normalizeLabel } from '../../karpenter/labels.js';
 import { objectId } from '../../karpenter/types.js';
 import { reachableZones } from '../../lower/zones.js';
+import { REQUIREMENTS } from '../conditions.js';
 import type { Rule } from '../rule.js';
 import { groupOf, hasOneSubnet } from './groups.js';
 
@@ -15,7 +16,6 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
-const REQUIREMENTS = ['spec', 'template', 'spec', 'requirements'];
 const FIX = `Give every pool of the class the requirement {key: ${LABEL.zone}, operator: In, values: [ONE-ZONE]}.`;
 
 export const clusterZones: Rule = {

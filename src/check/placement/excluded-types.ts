@@ -4,6 +4,7 @@ import { matchTypes } from '../../catalog/match.js';
 import type { Code } from '../../diagnostics/diagnostic.js';
 import { count, listed } from '../../diagnostics/wording.js';
 import { LABEL } from '../../karpenter/labels.js';
+import { REQUIREMENTS } from '../conditions.js';
 import type { Rule } from '../rule.js';
 
 export const codes = {
@@ -33,7 +34,7 @@ export const excludedTypes: Rule = {
       (lists(LABEL.category) && lost.some(({ category }) => !kept.has(category)));
     const families = [...new Set(lost.flatMap(({ family }) => family ?? []))];
     report(codes.excludedTypes, {
-      ...pool.locate(['spec', 'template', 'spec', 'requirements']),
+      ...pool.locate(REQUIREMENTS),
       severity: isAskedFor ? 'warning' : 'note',
       message: `EC2 does not allow ${count(countTypes(excluded), 'type')} of this pool in a ${strategy} placement group: those of ${listed(families, 'and', 8)}.`,
       fix: 'Leave them out of the requirements, or give them a pool on another class.',

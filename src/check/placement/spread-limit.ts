@@ -2,7 +2,7 @@ import { capacity } from '../../catalog/resources.js';
 import type { Code } from '../../diagnostics/diagnostic.js';
 import type { Located } from '../../diagnostics/origin.js';
 import { count, listed } from '../../diagnostics/wording.js';
-import { milliValue, parseQuantity, quantityValue } from '../../karpenter/quantity.js';
+import { amountsOf } from '../../karpenter/pods/requests.js';
 import type { NodePool } from '../../karpenter/types.js';
 import { reachableZones } from '../../lower/zones.js';
 import type { Rule, RuleContext } from '../rule.js';
@@ -28,14 +28,11 @@ function nodesToLimit(
 ): [usual: number, most: number] {
   if (pool.spec.replicas !== undefined) return [pool.spec.replicas, pool.spec.replicas];
   const { types, settings } = launchOf(pool);
-  const limits = Object.entries(pool.spec.limits ?? {}).flatMap(([resource, written]) => {
-    const limit = parseQuantity(written);
-    return limit ? { resource, amount: resource === 'cpu' ? milliValue(limit) : quantityValue(limit) } : [];
-  });
+  const limits = [...amountsOf(pool.spec.limits)];
   const counts = catalog.list(types).map((type) => {
     const each: Record<string, number> = { ...capacity(type, settings), nodes: 1 };
     return Math.min(
-      ...limits.map(({ resource, amount }) => (each[resource] ? Math.floor(amount / each[resource]) : Infinity)),
+      ...limits.map(([resource, amount]) => (each[resource] ? Math.floor(amount / each[resource]) : Infinity)),
     );
   });
   // A type above the limits never launches.

@@ -1,12 +1,12 @@
 // The controller before a plan and after it. Of all that can change in it, its version and one value drift nodes.
 
+import { CA_BUNDLE, HASHES_CA_BUNDLE } from '../../impact/controller.js';
 import type { Side } from '../../impact/types.js';
 import { karpenterVersion, type KarpenterVersion } from '../../karpenter/version.js';
 import { getPath, withPath, type Value } from '../../values/value.js';
 import type { LiveObject } from '../cluster/resources.js';
 import { findRelease } from '../live.js';
 import { isDeploying } from '../plan/releases.js';
-import { CA_BUNDLE } from '../target.js';
 import type { Facts } from './forecast.js';
 
 type Controller = Pick<Side, 'version' | 'controller'>;
@@ -14,7 +14,7 @@ type Controller = Pick<Side, 'version' | 'controller'>;
 const HASH_VERSION = 'karpenter.k8s.aws/ec2nodeclass-hash-version';
 
 /** The release whose new hash of a class drifts nodes, and the version that it gave that hash. */
-const NEW_HASH = { minor: 12, version: 5 };
+const NEW_HASH = { minor: HASHES_CA_BUNDLE, version: 5 };
 
 function parseVersion(text: string | undefined): KarpenterVersion | undefined {
   const [release, minor] = /^v?1\.(\d+)\.\d+\S*$/.exec(text ?? '') ?? [];

@@ -1,13 +1,12 @@
 // The pods that Karpenter launches nothing for, whatever its pools are. The scheduler can still bind them.
 
 import { isEmpty } from '../constraint.js';
-import { HOSTNAME_LABEL, isWellKnownLabel, LABEL } from '../labels.js';
+import { HOSTNAME_LABEL, isWellKnownLabel, KUBERNETES_DOMAINS_OPEN, LABEL } from '../labels.js';
 import { intersectRequirements, type Requirements } from '../requirements.js';
 import type { NodeChoice } from './node-terms.js';
 
-/** The minor versions from which Karpenter lets a preference name any label, and a pod any of Kubernetes' own. */
+/** The minor version from which Karpenter lets a preference name any label. */
 const PREFERENCES_FREE = 5;
-const KUBERNETES_DOMAINS_OPEN = 9;
 
 function isRestricted(key: string, minor: number): boolean {
   if (isWellKnownLabel(key, minor)) return false;

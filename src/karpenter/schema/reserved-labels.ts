@@ -1,7 +1,15 @@
 // The label keys that a requirement or a node template may not use. Each kind has slightly different lists.
 
 import { didYouMean } from '../../diagnostics/wording.js';
-import { HOSTNAME_LABEL, LABEL, LABEL_ALIASES, labelSince, NODE_CLASS_LABEL, wellKnownLabels } from '../labels.js';
+import {
+  HOSTNAME_LABEL,
+  KUBERNETES_DOMAINS_OPEN,
+  LABEL,
+  LABEL_ALIASES,
+  labelSince,
+  NODE_CLASS_LABEL,
+  wellKnownLabels,
+} from '../labels.js';
 import type { StringMap } from '../types.js';
 import { rule } from './build.js';
 import { codes } from './codes.js';
@@ -16,7 +24,6 @@ interface Restriction extends Lifetime {
 }
 
 const AWS = 'karpenter.k8s.aws';
-const KUBERNETES_DOMAINS_OPEN = 9;
 
 const KUBERNETES_LABELS = [LABEL.arch, LABEL.os, LABEL.zone, LABEL.region, ...LABEL_ALIASES.keys()];
 const KARPENTER_LABELS: readonly string[] = [LABEL.capacityType, LABEL.nodePool];

@@ -1,13 +1,11 @@
 import type { Report } from '../../diagnostics/diagnostic.js';
 import type { Locate, Located } from '../../diagnostics/origin.js';
 import { startsWith, type Path } from '../../diagnostics/path.js';
-import { specSchema } from '../../karpenter/schema/index.js';
-import { NEWEST_MINOR } from '../../karpenter/version.js';
+import { AMI_FAMILIES } from '../../karpenter/ami.js';
 import { equal, getKey, getPath, isMap, withPath, type ValueMap } from '../../values/value.js';
 import { codes } from '../codes.js';
 import type { EntryEdit } from './entries.js';
 
-export const AMI_FAMILIES = specSchema('EC2NodeClass', NEWEST_MINOR).properties?.amiFamily?.enum ?? [];
 const CLASS_REF = { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass' };
 
 function isUsers({ locate }: Located<ValueMap>, path: Path): boolean {
@@ -93,9 +91,9 @@ function dropEmptyTaintValues(pool: Located<ValueMap>, report: Report): Located<
 
 function readAmiFamily(nodeClass: Located<ValueMap>, report: Report): Located<ValueMap> {
   const written = nodeClass.value.amiFamily;
-  if (typeof written !== 'string' || AMI_FAMILIES.includes(written)) return nodeClass;
+  if (typeof written !== 'string') return nodeClass;
   const amiFamily = AMI_FAMILIES.find((family) => family.toLowerCase() === written.toLowerCase());
-  if (amiFamily === undefined) return nodeClass;
+  if (amiFamily === undefined || amiFamily === written) return nodeClass;
   report(codes.amiFamilyCase, {
     ...nodeClass.locate(['amiFamily']),
     message: `amiFamily "${written}" is in the wrong letter case. It is read as ${amiFamily}.`,
