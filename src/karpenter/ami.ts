@@ -64,7 +64,8 @@ export interface AmiAlias {
 
 type AmiChoice = Partial<Pick<EC2NodeClassSpec, 'amiFamily' | 'amiSelectorTerms'>>;
 
-const ALIAS_FAMILIES = new Map(
+/** By the name that an alias starts with. */
+export const ALIAS_FAMILIES = new Map(
   AMI_FAMILIES.filter((each) => each !== 'Custom').map((each) => [each.toLowerCase(), each]),
 );
 

@@ -1,5 +1,5 @@
 import { didYouMean, listed } from '../../diagnostics/wording.js';
-import { AMI_FAMILIES } from '../ami.js';
+import { ALIAS_FAMILIES, AMI_FAMILIES } from '../ami.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../types.js';
 import { choice, rule } from './build.js';
 import { codes } from './codes.js';
@@ -7,10 +7,6 @@ import { matches } from './patterns.js';
 import type { Rule, Verdict } from './schema.js';
 import { tooNew } from './versions.js';
 
-/** By the name that an alias starts with. */
-const FAMILY_BY_NAME = new Map(
-  AMI_FAMILIES.filter((family) => family !== 'Custom').map((family) => [family.toLowerCase(), family]),
-);
 const LATER_FAMILIES: Readonly<Record<string, number>> = { Windows2025: 9 };
 
 export const amiFamily = choice(
@@ -20,7 +16,7 @@ export const amiFamily = choice(
 );
 
 function familyOf(alias: string): AmiFamily | undefined {
-  return FAMILY_BY_NAME.get(alias.split('@', 1)[0] ?? '');
+  return ALIAS_FAMILIES.get(alias.split('@', 1)[0] ?? '');
 }
 
 function checkAlias(alias: string, minor: number): Verdict {
@@ -33,7 +29,7 @@ function checkAlias(alias: string, minor: number): Verdict {
   const [name = '', version] = alias.split('@');
   const family = familyOf(alias);
   if (!family) {
-    const names = [...FAMILY_BY_NAME.keys()];
+    const names = [...ALIAS_FAMILIES.keys()];
     return {
       message: (shown) => `The alias ${shown} names no AMI family that Karpenter knows.`,
       fix: didYouMean(name, names) ?? `Start it with ${listed(names, 'or')}.`,
@@ -72,7 +68,7 @@ const familyFitsAlias = rule<EC2NodeClassSpec>(
   'family-fits-alias',
   (spec) => {
     // Custom fits any alias, and a misspelt family is reported as such.
-    if (![...FAMILY_BY_NAME.values()].some((family) => family === spec.amiFamily)) return false;
+    if (![...ALIAS_FAMILIES.values()].some((family) => family === spec.amiFamily)) return false;
     const implied = spec.amiSelectorTerms
       .map(({ alias }) => (alias === undefined ? undefined : familyOf(alias)))
       .find((family) => family && family !== spec.amiFamily);
