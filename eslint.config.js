@@ -2,44 +2,55 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-/** The stages of `src/`, in the order that data moves. A stage imports only the stages before it. */
-const STAGES = [
-  'diagnostics',
-  'values',
-  'config',
-  'karpenter',
-  'aws',
-  'catalog',
-  'lower',
-  'check',
-  'emit',
-  'impact',
-  'simulate',
-  'importer',
-  'deploy',
-  'provisioner',
-  'pools',
-  'cli',
-];
+const KARPENTER = ['base', 'formats', 'karpenter'];
 
-const ONLY_TERRAFORM_USES_CDKTF = {
-  regex: '^(cdktf|constructs|@cdktf/)',
-  message: 'Only emit/terraform imports CDKTF, so that other commands never load it.',
+/** What each folder of `src/` may import, beside itself. docs/architecture.md draws this table. */
+const MAY_IMPORT = {
+  base: [],
+  formats: ['base'],
+  karpenter: ['base', 'formats'],
+  clients: KARPENTER,
+  catalog: [...KARPENTER, 'clients'],
+  sources: KARPENTER,
+  compiler: [...KARPENTER, 'catalog', 'sources'],
+  analysis: [...KARPENTER, 'catalog', 'compiler'],
+  deploy: [...KARPENTER, 'clients', 'catalog', 'compiler', 'analysis'],
+  provisioner: [...KARPENTER, 'clients', 'catalog', 'compiler', 'analysis'],
+  nomad: [...KARPENTER, 'clients', 'catalog', 'compiler'],
+  actions: [...KARPENTER, 'clients', 'catalog', 'sources', 'compiler', 'analysis', 'deploy', 'provisioner', 'nomad'],
 };
 
-function importRules(stage, extra) {
-  const later = STAGES.slice(STAGES.indexOf(stage) + 1);
-  const patterns = [...extra];
-  if (later.length > 0) {
-    patterns.push({ regex: `^(\\.\\./)+(${later.join('|')})/`, message: `${stage}/ imports only earlier stages.` });
-  }
-  if (STAGES.indexOf(stage) < STAGES.indexOf('importer')) {
-    patterns.push({
-      regex: '^(\\.\\./)+(compile|index)\\.js$',
-      message: `compile() calls ${stage}/, not the reverse.`,
-    });
-  }
-  return { 'no-restricted-imports': ['error', { patterns }] };
+/** The compiler's stages, in the order that data moves. A stage imports only those before it. */
+const STAGES = ['config', 'lower', 'check', 'emit', 'importer'];
+
+const NO_CDKTF = {
+  regex: '^(cdktf|constructs|@cdktf/)',
+  message: 'Only compiler/emit/terraform imports CDKTF, so that other commands never load it.',
+};
+
+const NO_DISK = {
+  regex: '^node:(fs|os|child_process|https?|net)|/(base/(files/|package-files)|catalog/(store|fetch))',
+  message: 'analysis/ is pure: its caller reads the catalog and the cluster.',
+};
+
+function beyondFolder(folder) {
+  const others = [...Object.keys(MAY_IMPORT), 'cli'].filter((each) => ![folder, ...MAY_IMPORT[folder]].includes(each));
+  return {
+    regex: `^(\\.\\./)+(${others.join('|')})/`,
+    message: `${folder}/ may import only ${['itself', ...MAY_IMPORT[folder]].join(', ')}.`,
+  };
+}
+
+function laterStages(stage) {
+  const later = STAGES.slice(STAGES.indexOf(stage) + 1).map((each) => `${each}/`);
+  return {
+    regex: `^(\\.\\./)+(${[...later, 'compile\\.js'].join('|')})`,
+    message: `${stage}/ comes before that stage.`,
+  };
+}
+
+function restricted(path, ...patterns) {
+  return { files: [`src/${path}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
 export default defineConfig(
@@ -73,6 +84,11 @@ export default defineConfig(
       ],
     },
   },
-  STAGES.map((stage) => ({ files: [`src/${stage}/**/*.ts`], rules: importRules(stage, [ONLY_TERRAFORM_USES_CDKTF]) })),
-  { files: ['src/emit/terraform/**/*.ts'], rules: importRules('emit', []) },
+  Object.keys(MAY_IMPORT).map((folder) => restricted(folder, beyondFolder(folder), NO_CDKTF)),
+  STAGES.slice(0, -1).map((stage) =>
+    restricted(`compiler/${stage}`, beyondFolder('compiler'), laterStages(stage), NO_CDKTF),
+  ),
+  restricted('compiler/emit/terraform', beyondFolder('compiler'), laterStages('emit')),
+  restricted('analysis', beyondFolder('analysis'), NO_CDKTF, NO_DISK),
+  restricted('cli', NO_CDKTF),
 );

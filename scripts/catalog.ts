@@ -2,10 +2,10 @@
 
 import { writeFileSync } from 'node:fs';
 import { _InstanceType } from '@aws-sdk/client-ec2';
-import { ec2Client } from '../src/aws/clients.js';
+import { ec2Client } from '../src/clients/aws/clients.js';
 import { fetchTypes } from '../src/catalog/fetch.js';
 import { saveTable } from '../src/catalog/store.js';
-import { packagePath } from '../src/package-files.js';
+import { packagePath } from '../src/base/package-files.js';
 
 const ec2 = await ec2Client();
 const types = await fetchTypes(ec2, (what, amount) => console.error(`${amount} ${what}s`));

@@ -3,24 +3,24 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { Code } from '../src/diagnostics/diagnostic.js';
-import { packagePath } from '../src/package-files.js';
-import { byText } from '../src/values/value.js';
+import type { Code } from '../src/base/diagnostics/diagnostic.js';
+import { packagePath } from '../src/base/package-files.js';
+import { byText } from '../src/base/tree.js';
 
 /** The reference's sections, each with the files whose codes it holds. The first that matches counts. */
 const SECTIONS: [title: string, files: RegExp][] = [
-  ['Files and values', /^values\//],
-  ['HCL', /^config\/hcl\//],
-  ['The config and its documents', /^(config|importer)\/|^karpenter\/version/],
+  ['Files and values', /^(base|formats\/helm-values)\//],
+  ['HCL', /^(formats|compiler\/config)\/hcl\//],
+  ['The config and its documents', /^(sources|compiler\/(config|importer))\/|^karpenter\/(version|v1beta1)/],
   ["The API server's verdict", /^karpenter\//],
   ['Placement groups', /\/placement\//],
-  ['Settings per instance type', /^lower\/settings\//],
-  ['Workloads and topology spread', /\/(workloads|topology)\/|^simulate\//],
-  ["The chart's values", /^lower\//],
-  ['Checks', /^check\//],
-  ['Output and Terraform', /^emit\//],
-  ['AWS, the cluster and deploying', /^(aws|catalog|deploy|provisioner)\//],
-  ['Nomad pools', /^pools\//],
+  ['Settings per instance type', /\/lower\/settings\//],
+  ['Workloads and topology spread', /\/(workloads|topology|simulate)\//],
+  ["The chart's values", /^compiler\/lower\//],
+  ['Checks', /^compiler\/check\//],
+  ['Output and Terraform', /^compiler\/emit\//],
+  ['AWS, the cluster and deploying', /^(clients|catalog|deploy|provisioner)\//],
+  ['Nomad pools', /^nomad\//],
   ['Commands', /./],
 ];
 

@@ -2,8 +2,8 @@
 
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { moduleFiles } from '../src/emit/terraform/module.js';
-import { packagePath } from '../src/package-files.js';
+import { moduleFiles } from '../src/compiler/emit/terraform/module.js';
+import { packagePath } from '../src/base/package-files.js';
 
 const folder = packagePath('modules', 'karpenter');
 const files = moduleFiles();

@@ -1,12 +1,12 @@
 // karpctl as a library. All that this file exports keeps working in every later release, so it exports little.
 
-import { analyze } from './compile.js';
-import { defaultOutputFolder } from './config/find.js';
-import type { CompileOptions } from './config/options.js';
-import { KarpctlError, reportTo, type Diagnostic as Found } from './diagnostics/diagnostic.js';
-import { diagnosticJson, type DiagnosticJson as Diagnostic } from './diagnostics/json.js';
-import { fleetManifests } from './emit/manifests.js';
-import type { OutputFile } from './emit/output.js';
+import { analyze } from './compiler/compile.js';
+import { defaultOutputFolder } from './compiler/config/find.js';
+import type { CompileOptions } from './compiler/config/options.js';
+import { KarpctlError, reportTo, type Diagnostic as Found } from './base/diagnostics/diagnostic.js';
+import { diagnosticJson, type DiagnosticJson as Diagnostic } from './base/diagnostics/json.js';
+import { fleetManifests } from './compiler/emit/manifests.js';
+import type { OutputFile } from './compiler/emit/output.js';
 import type { KubeObject } from './karpenter/types.js';
 
 export type { EC2NodeClass, KubeObject, NodePool } from './karpenter/types.js';
@@ -48,7 +48,7 @@ export async function compile(options: Omit<Options, 'manifests' | 'schemaOnly'>
     diagnostics: diagnostics.map(diagnosticJson),
     objects: structuredClone(Object.values(fleetManifests(compilation)).flat()),
     async files(folder = defaultOutputFolder(config)) {
-      const { renderOutput } = await import('./emit/render.js');
+      const { renderOutput } = await import('./compiler/emit/render.js');
       const found: Found[] = [];
       try {
         return (await renderOutput(compilation, folder, reportTo(found))).files;

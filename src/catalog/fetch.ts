@@ -6,9 +6,9 @@ import {
   DescribeInstanceTypesCommand,
   type EC2Client,
 } from '@aws-sdk/client-ec2';
-import { awsFailure, callAws } from '../aws/errors.js';
-import { failure, type Report } from '../diagnostics/diagnostic.js';
-import { byText } from '../values/value.js';
+import { awsFailure, callAws } from '../clients/aws/errors.js';
+import { failure, type Report } from '../base/diagnostics/diagnostic.js';
+import { byText } from '../base/tree.js';
 import { codes } from './codes.js';
 import { describedType } from './describe.js';
 import { nameParts, type InstanceType, type Table } from './instance-type.js';

@@ -10,7 +10,7 @@ import { starvedTypes } from './resources.js';
 import type { NodeSettings } from './settings.js';
 
 /** A type as one pool would launch it. */
-export interface Instance {
+export interface ListedInstance {
   readonly type: InstanceType;
   readonly settings: NodeSettings;
   /** The zones that offer it and that the pool allows. Only a refreshed table knows them. */
@@ -25,7 +25,7 @@ export interface Instance {
 export interface Listing {
   /** Absent in the list of every type. */
   readonly pool: string | undefined;
-  readonly instances: readonly Instance[];
+  readonly instances: readonly ListedInstance[];
   readonly removals: readonly Removal[];
   /** The types that the pool allows, but whose reservations leave no room for a pod. */
   readonly starved: readonly InstanceType[];

@@ -1,10 +1,10 @@
 // The table always lags AWS. This file tells a name that is newer than the table from one that is misspelt.
 
-import { closest } from '../diagnostics/wording.js';
+import { closest } from '../base/diagnostics/wording.js';
 import { allows, isEmpty } from '../karpenter/constraint.js';
 import { LABEL } from '../karpenter/labels.js';
 import type { Requirements } from '../karpenter/requirements.js';
-import { readPackageFile } from '../package-files.js';
+import { readPackageFile } from '../base/package-files.js';
 import type { Catalog } from './catalog.js';
 import { nameParts } from './instance-type.js';
 import { labelIndex, matchTypes } from './match.js';

@@ -1,4 +1,4 @@
-import { count } from '../diagnostics/wording.js';
+import { count } from '../base/diagnostics/wording.js';
 import { normalizeLabel } from '../karpenter/labels.js';
 import { describeRequirement, requirementsOf } from '../karpenter/requirements.js';
 import type { Requirement } from '../karpenter/types.js';

@@ -4,7 +4,7 @@ import { AMI_TRAITS } from '../karpenter/ami.js';
 import { RESOURCE } from '../karpenter/labels.js';
 import { formatQuantity, milliQuantityOf, quantityOf, type QuantityFormat } from '../karpenter/quantity.js';
 import type { StringMap } from '../karpenter/types.js';
-import { byText } from '../values/value.js';
+import { byText } from '../base/tree.js';
 import type { Catalog, TypeSet } from './catalog.js';
 import type { Device, InstanceType } from './instance-type.js';
 import { resourcePlan, type ResourcePlan, type Threshold } from './resource-plan.js';

@@ -2,7 +2,7 @@ import { effectiveAmiFamily } from '../karpenter/ami.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../karpenter/types.js';
 import { NEWEST_MINOR } from '../karpenter/version.js';
-import { getPath, type Value, type ValueMap } from '../values/value.js';
+import { getPath, type Value, type ValueMap } from '../base/tree.js';
 
 export const DEFAULT_VM_MEMORY_OVERHEAD = 0.075;
 

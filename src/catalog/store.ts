@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isRegionName } from '../aws/regions.js';
-import { failure } from '../diagnostics/diagnostic.js';
-import { readPackageFile } from '../package-files.js';
-import { getPath } from '../values/value.js';
+import { isRegionName } from './regions.js';
+import { failure } from '../base/diagnostics/diagnostic.js';
+import { readPackageFile } from '../base/package-files.js';
+import { getPath } from '../base/tree.js';
 import { Catalog } from './catalog.js';
 import { codes } from './codes.js';
 import type { Table } from './instance-type.js';

@@ -1,6 +1,6 @@
 // A stored table is JSON with one type on each line, so that it is quick to read and its changes are easy to review.
 
-import { isMap } from '../values/value.js';
+import { isMap } from '../base/tree.js';
 import type { Feature, InstanceType, Table } from './instance-type.js';
 
 /** Projects keep saved tables, so a change that an older karpctl would misread takes a new number. */

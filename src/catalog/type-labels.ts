@@ -1,7 +1,7 @@
 import { AMI_TRAITS } from '../karpenter/ami.js';
 import { isWellKnownLabel, LABEL } from '../karpenter/labels.js';
 import type { StringMap } from '../karpenter/types.js';
-import { byText } from '../values/value.js';
+import { byText } from '../base/tree.js';
 import { nameParts, type Device, type InstanceType } from './instance-type.js';
 import type { NodeSettings } from './settings.js';
 

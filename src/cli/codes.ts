@@ -1,4 +1,4 @@
-import type { Code } from '../diagnostics/diagnostic.js';
+import type { Code } from '../base/diagnostics/diagnostic.js';
 
 export const codes = {
   usage: { name: 'usage', severity: 'error', summary: 'The flags or arguments of a command do not fit together.' },

@@ -1,15 +1,15 @@
 // What the commands that compile a config share: their flags, and how they show diagnostics.
 
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { compile, type Compilation, type CompileOptions } from '../compile.js';
-import { codes as configCodes } from '../config/codes.js';
-import { DND_IT_COMPAT, type Compat, type Ignore } from '../config/options.js';
-import { environmentNames } from '../config/environment.js';
-import { readProject } from '../config/project.js';
-import { ReadCache } from '../config/read-cache.js';
-import { failure, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { formatDiagnostics } from '../diagnostics/text.js';
-import type { HelmFlags } from '../values/layer.js';
+import { compile, type Compiled, type CompileOptions } from '../compiler/compile.js';
+import { codes as configCodes } from '../compiler/config/codes.js';
+import { DND_IT_COMPAT, type Compat, type Ignore } from '../compiler/config/options.js';
+import { environmentNames } from '../compiler/config/environment.js';
+import { readProject } from '../compiler/config/project.js';
+import { ReadCache } from '../compiler/config/read-cache.js';
+import { failure, type Diagnostic } from '../base/diagnostics/diagnostic.js';
+import { formatDiagnostics } from '../base/diagnostics/text.js';
+import type { HelmFlags } from '../formats/helm-values/layer.js';
 import type { Io } from './io.js';
 import { collect } from './options.js';
 
@@ -102,7 +102,7 @@ export function printDiagnostics(diagnostics: readonly Diagnostic[], io: Io): vo
   if (diagnostics.length > 0) io.err.write(formatDiagnostics(diagnostics, io.err.paint));
 }
 
-export async function compileAndReport(options: CompileOptions, io: Io): Promise<Compilation> {
+export async function compileAndReport(options: CompileOptions, io: Io): Promise<Compiled> {
   const compilation = await compile(options);
   printDiagnostics(compilation.diagnostics, io);
   return compilation;

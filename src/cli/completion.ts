@@ -1,7 +1,7 @@
 // Completion scripts, from the command tree itself. They hold its words, so that completing starts no process.
 
 import type { Command } from 'commander';
-import { renderTemplate } from '../template.js';
+import { renderTemplate } from '../base/template.js';
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 

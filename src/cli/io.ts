@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { painter, type Paint } from '../diagnostics/text.js';
+import { painter, type Paint } from '../base/diagnostics/text.js';
 
 export interface Stream {
   readonly write: (text: string) => void;

@@ -1,12 +1,12 @@
 // What `values` and `explain` share: they stop at the merge, so they work on a config that does not compile yet.
 
 import { Option, type Command } from 'commander';
-import { present } from '../check/present.js';
-import { loadConfig } from '../config/load.js';
-import { collecting, fails } from '../diagnostics/collect.js';
-import { KarpctlError } from '../diagnostics/diagnostic.js';
-import { mergeController, mergeResources, readDefaults } from '../lower/values/merge.js';
-import type { MergedValues } from '../values/layer.js';
+import { present } from '../compiler/check/present.js';
+import { loadConfig } from '../compiler/config/load.js';
+import { collecting, fails } from '../base/diagnostics/collect.js';
+import { KarpctlError } from '../base/diagnostics/diagnostic.js';
+import { mergeController, mergeResources, readDefaults } from '../compiler/lower/values/merge.js';
+import type { MergedValues } from '../formats/helm-values/layer.js';
 import { addCompileOptions, compileOptions, printDiagnostics, type CompileFlags } from './compiling.js';
 import type { Io } from './io.js';
 

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { packageVersion } from '../package-files.js';
+import { packageVersion } from '../base/package-files.js';
 import type { Io } from './io.js';
 
 /** A file of `commands/`: it adds its arguments, flags, examples and action to the command that it is given. */

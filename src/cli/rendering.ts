@@ -1,22 +1,22 @@
 import { resolve } from 'node:path';
-import type { Compilation } from '../compile.js';
-import { defaultOutputFolder } from '../config/find.js';
-import { fails } from '../diagnostics/collect.js';
-import { KarpctlError, reportTo, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Output } from '../emit/output.js';
-import { renderOutput } from '../emit/render.js';
-import { prepareOutputs } from '../emit/write-output.js';
-import { present } from '../check/present.js';
+import type { Compiled } from '../compiler/compile.js';
+import { defaultOutputFolder } from '../compiler/config/find.js';
+import { fails } from '../base/diagnostics/collect.js';
+import { KarpctlError, reportTo, type Diagnostic } from '../base/diagnostics/diagnostic.js';
+import type { Output } from '../compiler/emit/output.js';
+import { renderOutput } from '../compiler/emit/render.js';
+import { prepareOutputs } from '../compiler/emit/write-output.js';
+import { present } from '../compiler/check/present.js';
 import { printDiagnostics } from './compiling.js';
 import type { Io } from './io.js';
 
-export function outputFolder({ config }: Compilation, flag?: string): string {
+export function outputFolder({ config }: Compiled, flag?: string): string {
   return flag === undefined ? defaultOutputFolder(config) : resolve(flag);
 }
 
 /** Renders compilations by their folders, and writes all of them or none. */
 export async function renderToFolders(
-  compilations: ReadonlyMap<string, Compilation>,
+  compilations: ReadonlyMap<string, Compiled>,
   io: Io,
 ): Promise<Map<string, Output>> {
   const outputs = new Map<string, Output>();
@@ -32,6 +32,6 @@ export async function renderToFolders(
   return outputs;
 }
 
-export async function renderToFolder(compilation: Compilation, folder: string, io: Io): Promise<Output> {
+export async function renderToFolder(compilation: Compiled, folder: string, io: Io): Promise<Output> {
   return (await renderToFolders(new Map([[folder, compilation]]), io)).get(folder) as Output;
 }

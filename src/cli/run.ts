@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
-import { diagnostic, KarpctlError } from '../diagnostics/diagnostic.js';
-import { formatDiagnostics } from '../diagnostics/text.js';
+import { diagnostic, KarpctlError } from '../base/diagnostics/diagnostic.js';
+import { formatDiagnostics } from '../base/diagnostics/text.js';
 import { codes } from './codes.js';
 import type { Io } from './io.js';
 import { createProgram } from './program.js';

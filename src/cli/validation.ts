@@ -1,14 +1,14 @@
 // What `validate` checks for its arguments.
 
-import { readableWorkloads, WORKLOAD_CODES, workloadDiagnostics } from '../check/topology/index.js';
-import { analyze, type Analysis, type CompileOptions } from '../compile.js';
-import { inputKind, isPoolFile } from '../config/input-kind.js';
-import { diagnostic, failure, KarpctlError, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { diagnosticJson } from '../diagnostics/json.js';
-import { listed } from '../diagnostics/wording.js';
+import { readableWorkloads, WORKLOAD_CODES, workloadDiagnostics } from '../compiler/check/topology/index.js';
+import { analyze, type Analysis, type CompileOptions } from '../compiler/compile.js';
+import { inputKind, isPoolFile } from '../compiler/config/input-kind.js';
+import { diagnostic, failure, KarpctlError, type Diagnostic } from '../base/diagnostics/diagnostic.js';
+import { diagnosticJson } from '../base/diagnostics/json.js';
+import { listed } from '../base/diagnostics/wording.js';
 import type { Workloads } from '../karpenter/pods/workload.js';
 import { codes as schemaCodes } from '../karpenter/schema/codes.js';
-import { displayPath } from '../values/source.js';
+import { displayPath } from '../base/files/read.js';
 import { codes } from './codes.js';
 import { eachEnvironment } from './compiling.js';
 
@@ -130,7 +130,7 @@ export async function validateInputs(inputs: readonly string[], options: Validat
   const runs: [name: string, validation: Validation][] = [];
   for (const config of configs) runs.push([displayPath(config), await validateConfig({ ...options, config, outside })]);
   for (const path of poolFiles) {
-    const { validatePools } = await import('./pools/validate.js');
+    const { validatePools } = await import('./nomad/validate.js');
     runs.push([displayPath(path), validatePools(path, options, configs.length > 0)]);
   }
   if (analysis) runs.push(['manifests', validateManifests(manifests, analysis, options)]);

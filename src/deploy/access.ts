@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import { DescribeClusterCommand } from '@aws-sdk/client-eks';
-import { eksClient } from '../aws/clients.js';
-import { awsErrorCode, awsFailure } from '../aws/errors.js';
-import { failure, KarpctlError } from '../diagnostics/diagnostic.js';
-import { Cluster, hasStatus } from './cluster/client.js';
-import { codes as clusterCodes } from './cluster/codes.js';
-import { eksConfig, loadKubeconfig, type KubeconfigOptions } from './cluster/kubeconfig.js';
-import { CONFIG_MAPS } from './cluster/resources.js';
+import { eksClient } from '../clients/aws/clients.js';
+import { awsErrorCode, awsFailure } from '../clients/aws/errors.js';
+import { failure, KarpctlError } from '../base/diagnostics/diagnostic.js';
+import { KubeClient, hasStatus } from '../clients/kube/client.js';
+import { codes as clusterCodes } from '../clients/kube/codes.js';
+import { eksConfig, loadKubeconfig, type KubeconfigOptions } from '../clients/kube/kubeconfig.js';
+import { CONFIG_MAPS } from '../clients/kube/resources.js';
 import { codes } from './codes.js';
-import { findProgram } from './program.js';
+import { findProgram } from '../base/program.js';
 import type { Target } from './target.js';
 
 /** The cluster as EKS describes it. */
@@ -49,7 +49,7 @@ export function sameServer(a: string, b: string): boolean {
 }
 
 /** Through a tunnel or an access proxy the address is another, but each cluster publishes its own authority. */
-async function hasAuthority(cluster: Cluster, { caData }: EksCluster): Promise<boolean> {
+async function hasAuthority(cluster: KubeClient, { caData }: EksCluster): Promise<boolean> {
   const published = await cluster
     .get<{ data?: Record<string, string> }>(CONFIG_MAPS, { name: 'kube-root-ca.crt', namespace: 'kube-system' })
     .catch((error: unknown) => {
@@ -59,7 +59,7 @@ async function hasAuthority(cluster: Cluster, { caData }: EksCluster): Promise<b
   return authority !== '' && published?.data?.['ca.crt']?.includes(authority) === true;
 }
 
-async function confirmIdentity(cluster: Cluster, eks: EksCluster): Promise<void> {
+async function confirmIdentity(cluster: KubeClient, eks: EksCluster): Promise<void> {
   if (sameServer(cluster.server, eks.endpoint)) return;
   const context = cluster.config.currentContext;
   const fault = `The kubeconfig's context "${context}" points to ${cluster.server}, not to the EKS cluster "${eks.name}" at ${eks.endpoint}`;
@@ -71,8 +71,8 @@ async function confirmIdentity(cluster: Cluster, eks: EksCluster): Promise<void>
   if (!confirmed) throw failure(codes.wrongCluster, { message: `${fault}.`, fix });
 }
 
-async function byKubeconfig(options: KubeconfigOptions, eks: EksCluster): Promise<Cluster> {
-  const cluster = new Cluster(loadKubeconfig(options));
+async function byKubeconfig(options: KubeconfigOptions, eks: EksCluster): Promise<KubeClient> {
+  const cluster = new KubeClient(loadKubeconfig(options));
   await confirmIdentity(cluster, eks);
   return cluster;
 }
@@ -82,7 +82,7 @@ function lacksAwsCli({ kubeconfig }: Target): boolean {
 }
 
 /** Reaches the cluster in just the way that the generated Terraform does, and refuses any other cluster. */
-export async function reachCluster(target: Target, eks: EksCluster, folder: string): Promise<Cluster> {
+export async function reachCluster(target: Target, eks: EksCluster, folder: string): Promise<KubeClient> {
   if (lacksAwsCli(target)) {
     throw failure(clusterCodes.clusterCredentials, {
       message: `The token for the cluster "${eks.name}" comes from the AWS CLI, and "aws" is not on PATH.`,
@@ -90,11 +90,11 @@ export async function reachCluster(target: Target, eks: EksCluster, folder: stri
     });
   }
   const { kubeconfig: path, context } = target;
-  if (path === undefined) return new Cluster(eksConfig(eks));
+  if (path === undefined) return new KubeClient(eksConfig(eks));
   return byKubeconfig({ kubeconfig: path.startsWith('~') ? path : resolve(folder, path), context }, eks);
 }
 
 /** Where no Terraform has to follow, kubectl's own kubeconfig can stand in for the AWS CLI. */
-export function reachWithoutTerraform(target: Target, eks: EksCluster, folder: string): Promise<Cluster> {
+export function reachWithoutTerraform(target: Target, eks: EksCluster, folder: string): Promise<KubeClient> {
   return lacksAwsCli(target) ? byKubeconfig({}, eks) : reachCluster(target, eks, folder);
 }

@@ -1,11 +1,11 @@
-import type { Path } from '../diagnostics/path.js';
-import { differences } from '../impact/differences.js';
+import type { Path } from '../base/diagnostics/path.js';
+import { differences } from '../analysis/impact/differences.js';
 import { REVISION_ANNOTATION } from '../karpenter/marks.js';
 import { withDefaults } from '../karpenter/schema/index.js';
 import type { KubeObject } from '../karpenter/types.js';
 import { karpenterVersion } from '../karpenter/version.js';
-import { getPath, type Value } from '../values/value.js';
-import type { LiveObject } from './cluster/resources.js';
+import { getPath, type Value } from '../base/tree.js';
+import type { LiveObject } from '../clients/kube/resources.js';
 
 export interface Edit {
   readonly path: Path;

@@ -1,7 +1,7 @@
-import { RELEASES } from '../emit/terraform/addresses.js';
+import { RELEASES } from '../compiler/emit/terraform/addresses.js';
 import { LABEL } from '../karpenter/labels.js';
 import { objectId, type KubeObject, type Metadata } from '../karpenter/types.js';
-import { hasStatus, type Cluster } from './cluster/client.js';
+import { hasStatus, type KubeClient } from '../clients/kube/client.js';
 import {
   CRDS,
   DEPLOYMENTS,
@@ -10,9 +10,9 @@ import {
   NODE_POOLS,
   type LiveObject,
   type Resource,
-} from './cluster/resources.js';
-import { ownerOf, releaseId, sameRelease, type ReleaseName } from './helm/ownership.js';
-import { readReleases, type Release } from './helm/records.js';
+} from '../clients/kube/resources.js';
+import { ownerOf, releaseId, sameRelease, type ReleaseName } from '../clients/helm/ownership.js';
+import { readReleases, type Release } from '../clients/helm/records.js';
 import type { ReleaseKey, Target } from './target.js';
 
 export type LiveClaim = LiveObject<
@@ -76,13 +76,13 @@ export function isSameObject(entry: { kind: string; metadata: Metadata }, live: 
   return objectId(entry) === objectId(live) && (!written || !actual || written === actual);
 }
 
-export function readOwnReleases(cluster: Cluster, { namespace }: Target): Promise<Release[]> {
+export function readOwnReleases(cluster: KubeClient, { namespace }: Target): Promise<Release[]> {
   const names = Object.values(RELEASES).map(({ name }) => name);
   return readReleases(cluster, names, namespace);
 }
 
 /** With its CRD present, a kind that is not served as v1 has objects that we cannot see, and that is an error. */
-async function readKind<T>(cluster: Cluster, resource: Resource): Promise<T[]> {
+async function readKind<T>(cluster: KubeClient, resource: Resource): Promise<T[]> {
   return cluster.snapshot<T>(resource).then(
     ({ items }) => items,
     async (error: unknown) => {
@@ -92,7 +92,7 @@ async function readKind<T>(cluster: Cluster, resource: Resource): Promise<T[]> {
   );
 }
 
-export async function readFleet(cluster: Cluster): Promise<Pick<Live, 'pools' | 'classes' | 'claims'>> {
+export async function readFleet(cluster: KubeClient): Promise<Pick<Live, 'pools' | 'classes' | 'claims'>> {
   const [pools, classes, claims] = await Promise.all([
     readKind<LiveObject>(cluster, NODE_POOLS),
     readKind<LiveObject>(cluster, NODE_CLASSES),
@@ -101,11 +101,11 @@ export async function readFleet(cluster: Cluster): Promise<Pick<Live, 'pools' | 
   return { pools, classes, claims };
 }
 
-export function readControllers(cluster: Cluster): Promise<LiveObject[]> {
+export function readControllers(cluster: KubeClient): Promise<LiveObject[]> {
   return cluster.list(DEPLOYMENTS, { labelSelector: CONTROLLER_LABEL });
 }
 
-async function findCrds(cluster: Cluster, { version }: Target): Promise<Found[]> {
+async function findCrds(cluster: KubeClient, { version }: Target): Promise<Found[]> {
   const inChart = (name: string): boolean =>
     KARPENTER_CRD.test(name) || (name === CAPACITY_BUFFERS.crd && version.minor >= CAPACITY_BUFFERS.since);
   const crds = await cluster.list(CRDS, { metadataOnly: true });
@@ -113,7 +113,7 @@ async function findCrds(cluster: Cluster, { version }: Target): Promise<Found[]>
 }
 
 /** The objects of a controller that was installed without Helm, as by `helm template | kubectl apply`. */
-async function findControllerObjects(cluster: Cluster): Promise<Found[]> {
+async function findControllerObjects(cluster: KubeClient): Promise<Found[]> {
   const options = { labelSelector: `${CONTROLLER_LABEL},app.kubernetes.io/instance=karpenter`, metadataOnly: true };
   const found: Found[] = [];
   for (const [apiVersion, kinds] of Object.entries(CONTROLLER_KINDS)) {
@@ -127,7 +127,7 @@ async function findControllerObjects(cluster: Cluster): Promise<Found[]> {
 
 /** Those of a manifest's objects that exist. */
 export async function findObjects(
-  cluster: Cluster,
+  cluster: KubeClient,
   objects: readonly KubeObject[],
   namespace: string,
 ): Promise<Found[]> {
@@ -142,7 +142,7 @@ export async function findObjects(
 
 /** Those of the `resources` release's objects that exist. The pools and classes are already at hand. */
 export async function findResources(
-  cluster: Cluster,
+  cluster: KubeClient,
   target: Target,
   { pools, classes }: Pick<Live, 'pools' | 'classes'>,
 ): Promise<Found[]> {
@@ -156,7 +156,7 @@ export async function findResources(
   ].filter(({ object }) => wanted.has(objectId(object)));
 }
 
-async function findUnserved(cluster: Cluster, { objects, workloads }: Target): Promise<Set<string>> {
+async function findUnserved(cluster: KubeClient, { objects, workloads }: Target): Promise<Set<string>> {
   const unserved = new Set<string>();
   for (const { value } of [...objects, ...workloads]) {
     if (!(await cluster.resource(value.apiVersion, value.kind))) unserved.add(`${value.apiVersion}/${value.kind}`);
@@ -164,7 +164,7 @@ async function findUnserved(cluster: Cluster, { objects, workloads }: Target): P
   return unserved;
 }
 
-async function withOwners(cluster: Cluster, known: readonly Release[], found: readonly Found[]): Promise<Release[]> {
+async function withOwners(cluster: KubeClient, known: readonly Release[], found: readonly Found[]): Promise<Release[]> {
   const releases = [...known];
   const asked = new Set<string>();
   for (const { object } of found) {
@@ -178,7 +178,7 @@ async function withOwners(cluster: Cluster, known: readonly Release[], found: re
 }
 
 /** Reads all that a plan is judged against. `releases` is from `readOwnReleases`. */
-export async function readLive(cluster: Cluster, target: Target, releases: readonly Release[]): Promise<Live> {
+export async function readLive(cluster: KubeClient, target: Target, releases: readonly Release[]): Promise<Live> {
   const [fleet, controllers] = await Promise.all([readFleet(cluster), readControllers(cluster)]);
   const installs = (key: ReleaseKey): boolean => target.releases.includes(key);
   const withoutHelm = installs('controller') && !findRelease(releases, releaseName('controller', target));

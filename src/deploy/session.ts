@@ -1,19 +1,20 @@
 import { join } from 'node:path';
 import type { EC2Client } from '@aws-sdk/client-ec2';
-import { ec2Client, ssmClient } from '../aws/clients.js';
-import { failure, KarpctlError } from '../diagnostics/diagnostic.js';
-import { getPath, type ValueMap } from '../values/value.js';
+import { ec2Client, ssmClient } from '../clients/aws/clients.js';
+import { failure, KarpctlError } from '../base/diagnostics/diagnostic.js';
+import { getPath, type ValueMap } from '../base/tree.js';
 import { describeCluster, reachCluster, sameServer, type EksCluster } from './access.js';
-import type { Cluster } from './cluster/client.js';
+import type { KubeClient } from '../clients/kube/client.js';
 import { codes } from './codes.js';
-import type { Release } from './helm/records.js';
+import type { Release } from '../clients/helm/records.js';
 import { readOwnReleases } from './live.js';
-import { Redactor, secretsOfReleases } from './redact.js';
-import { awsResolver, type Resolver } from './selectors/resolver.js';
+import { Redactor } from '../base/secrets.js';
+import { secretsOfReleases } from '../clients/helm/secrets.js';
+import { awsResolver, type Resolver } from '../clients/aws/selectors/resolver.js';
 import type { Target } from './target.js';
-import { findEngine } from './terraform/engine.js';
-import type { TerraformPlan, TerraformState } from './terraform/plan-json.js';
-import { Terraform } from './terraform/terraform.js';
+import { findEngine } from '../clients/terraform/engine.js';
+import type { TerraformPlan, TerraformState } from '../clients/terraform/plan-json.js';
+import { Terraform } from '../clients/terraform/terraform.js';
 
 /** Everything that one run of `plan`, `apply` or `destroy` works with. */
 export interface Session {
@@ -36,7 +37,7 @@ export interface SessionOptions {
 
 /** The cluster, and its Helm releases at one moment. */
 export interface Contact {
-  readonly cluster: Cluster;
+  readonly cluster: KubeClient;
   readonly releases: readonly Release[];
 }
 

@@ -1,14 +1,14 @@
-import { formatPath } from '../diagnostics/path.js';
-import { RELEASES } from '../emit/terraform/addresses.js';
-import { holdsSecret } from '../impact/finding.js';
-import type { Located } from '../diagnostics/origin.js';
+import { formatPath } from '../base/diagnostics/path.js';
+import { RELEASES } from '../compiler/emit/terraform/addresses.js';
+import { holdsSecret } from '../analysis/impact/finding.js';
+import type { Located } from '../base/diagnostics/origin.js';
 import { objectId, type KubeObject, type NodePoolSpec } from '../karpenter/types.js';
-import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../values/value.js';
+import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../base/tree.js';
 import { describeCluster, reachWithoutTerraform, type EksCluster } from './access.js';
-import { hasStatus, type Cluster } from './cluster/client.js';
-import { condition, DEPLOYMENTS, type LiveObject } from './cluster/resources.js';
+import { hasStatus, type KubeClient } from '../clients/kube/client.js';
+import { condition, DEPLOYMENTS, type LiveObject } from '../clients/kube/resources.js';
 import { asManifest, editsOf } from './edits.js';
-import type { Release } from './helm/records.js';
+import type { Release } from '../clients/helm/records.js';
 import {
   findRelease,
   findResources,
@@ -19,7 +19,8 @@ import {
   releaseName,
 } from './live.js';
 import type { Live, LiveClaim } from './live.js';
-import { Redactor, secretsOfReleases } from './redact.js';
+import { Redactor } from '../base/secrets.js';
+import { secretsOfReleases } from '../clients/helm/secrets.js';
 import type { Target } from './target.js';
 
 // These types are what `status --format json` prints. Every key is always present.
@@ -203,7 +204,7 @@ function unlessForbidden(error: unknown): undefined {
   throw error;
 }
 
-async function provisionerHealth(cluster: Cluster, { releases, namespace }: Target): Promise<Health | null> {
+async function provisionerHealth(cluster: KubeClient, { releases, namespace }: Target): Promise<Health | null> {
   const deployment = await cluster.get<Deployment>(DEPLOYMENTS, { name: RELEASES.provisioner.name, namespace });
   return deployment || releases.includes('provisioner') ? healthOf(deployment) : null;
 }

@@ -1,16 +1,16 @@
 import { isAbsolute, relative, resolve } from 'node:path';
-import { repositoryToPush } from '../config/provisioner-settings.js';
-import { DEFAULT_NAMESPACE, kubeconfigSetting } from '../config/terraform-settings.js';
-import { failure } from '../diagnostics/diagnostic.js';
-import type { Located } from '../diagnostics/origin.js';
-import type { Secret } from '../emit/output.js';
-import { RELEASES } from '../emit/terraform/addresses.js';
-import { CA_BUNDLE } from '../impact/controller.js';
+import { repositoryToPush } from '../compiler/config/provisioner-settings.js';
+import { DEFAULT_NAMESPACE, kubeconfigSetting } from '../compiler/config/terraform-settings.js';
+import { failure } from '../base/diagnostics/diagnostic.js';
+import type { Located } from '../base/diagnostics/origin.js';
+import type { Secret } from '../compiler/emit/output.js';
+import { RELEASES } from '../compiler/emit/terraform/addresses.js';
+import { CA_BUNDLE } from '../analysis/impact/controller.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
 import type { KubeObject } from '../karpenter/types.js';
 import type { KarpenterVersion } from '../karpenter/version.js';
-import type { Lowered } from '../lower/fleet.js';
-import { getPath, type Value } from '../values/value.js';
+import type { Lowered } from '../compiler/lower/fleet.js';
+import { getPath, type Value } from '../base/tree.js';
 import { codes } from './codes.js';
 
 export type ReleaseKey = keyof typeof RELEASES;

@@ -1,4 +1,4 @@
-import { listed } from '../diagnostics/wording.js';
+import { listed } from '../base/diagnostics/wording.js';
 import { DISRUPTION_REASONS, holdsUntil, limitsFor, REFERENCE_MONDAY, type Limit } from './budgets.js';
 import { isWeekly, MINUTE_MS, nextHit } from './schedule.js';
 import type { Budget, DisruptionReason } from './types.js';

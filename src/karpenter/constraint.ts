@@ -1,5 +1,5 @@
-import { listed } from '../diagnostics/wording.js';
-import { byText } from '../values/value.js';
+import { listed } from '../base/diagnostics/wording.js';
+import { byText } from '../base/tree.js';
 import type { Operator } from './types.js';
 
 /**

@@ -1,4 +1,4 @@
-import { byText, getKey } from '../values/value.js';
+import { byText, getKey } from '../base/tree.js';
 import { allows, constraintId, constraintOf, intersect, isSubset, overlaps, type Constraint } from './constraint.js';
 import { isWellKnownLabel, LABEL, NODE_CLASS_LABEL, normalizeLabel } from './labels.js';
 import type { NodePool, Requirement, StringMap } from './types.js';

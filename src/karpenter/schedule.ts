@@ -1,7 +1,7 @@
 // A budget's schedule, as Karpenter's cron library (robfig/cron v3) reads it. Cron dialects differ at the edges: this
 // one has no Sunday 7, no `L` or `#` and no range that wraps, and takes `?` anywhere and `*/2` as a restriction.
 
-import { getKey } from '../values/value.js';
+import { getKey } from '../base/tree.js';
 import { durationMs } from './duration.js';
 
 interface Field {

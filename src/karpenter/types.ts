@@ -1,7 +1,7 @@
 // Karpenter's v1 objects, with every field of the newest version that karpctl knows. These are type aliases, not
 // interfaces, so that an object can be passed where a plain `Value` is wanted.
 
-import type { Value } from '../values/value.js';
+import type { Value } from '../base/tree.js';
 
 export const NODE_POOL_API = 'karpenter.sh/v1';
 export const NODE_CLASS_API = 'karpenter.k8s.aws/v1';

@@ -1,5 +1,5 @@
-import { failure, type Code, type Report } from '../diagnostics/diagnostic.js';
-import type { Site } from '../diagnostics/origin.js';
+import { failure, type Code, type Report } from '../base/diagnostics/diagnostic.js';
+import type { Site } from '../base/diagnostics/origin.js';
 
 /** The newest patch release of each minor version of Karpenter 1, by minor. */
 const RELEASES: readonly string[] = [

@@ -1,4 +1,4 @@
-import type { Code } from '../diagnostics/diagnostic.js';
+import type { Code } from '../base/diagnostics/diagnostic.js';
 
 export const codes = {
   cannotListen: {

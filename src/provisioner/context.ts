@@ -1,6 +1,6 @@
 import type { KubeApi } from './kube/api.js';
 import type { RecordEvent } from './kube/events.js';
-import type { LiveObject, LiveClass, LivePool } from './kube/objects.js';
+import type { WatchedObject, LiveClass, LivePool } from './kube/objects.js';
 import type { Log } from './log.js';
 import type { Metrics } from './metrics.js';
 
@@ -21,10 +21,10 @@ export interface ProvisionerOptions {
 }
 
 /** The objects of one kind, by name. It throws while they are not known to be complete. */
-export type Snapshot<T extends LiveObject> = () => ReadonlyMap<string, T>;
+export type Snapshot<T extends WatchedObject> = () => ReadonlyMap<string, T>;
 
 /** What both reconcilers work with. */
-export interface Context {
+export interface ProvisionerContext {
   readonly options: ProvisionerOptions;
   readonly api: KubeApi;
   readonly pools: Snapshot<LivePool>;

@@ -1,13 +1,13 @@
 import type { AddressInfo } from 'node:net';
-import { ec2Client } from '../aws/clients.js';
-import type { Context, ProvisionerOptions } from './context.js';
+import { ec2Client } from '../clients/aws/clients.js';
+import type { ProvisionerContext, ProvisionerOptions } from './context.js';
 import { DriftReconciler } from './drift/reconciler.js';
 import { kubeApi } from './kube/api.js';
 import { eventRecorder } from './kube/events.js';
 import { Mirror } from './kube/mirror.js';
 import type { LiveClass, LivePool } from './kube/objects.js';
 import type { Log } from './log.js';
-import { Loop } from './loop.js';
+import { ReconcileLoop } from './loop.js';
 import { Metrics } from './metrics.js';
 import { PlacementReconciler } from './placement/reconciler.js';
 import { serve } from './server.js';
@@ -17,11 +17,11 @@ export { jsonLog } from './log.js';
 
 /** Runs the controller until `signal` aborts. It keeps no state, so it can be stopped at any moment. */
 export async function runProvisioner(options: ProvisionerOptions, log: Log, signal: AbortSignal): Promise<void> {
-  const loops = { placement: new Loop('placement'), drift: new Loop('drift') };
+  const loops = { placement: new ReconcileLoop('placement'), drift: new ReconcileLoop('drift') };
   const pools = new Mirror<LivePool>('NodePool', () => loops.drift.wake());
   const classes = new Mirror<LiveClass>('EC2NodeClass', () => Object.values(loops).forEach((loop) => loop.wake()));
   const api = kubeApi(signal);
-  const context: Context = {
+  const context: ProvisionerContext = {
     options,
     api,
     pools: () => pools.snapshot(),

@@ -1,4 +1,4 @@
-import type { Context } from './context.js';
+import type { ProvisionerContext } from './context.js';
 import { errorText } from './log.js';
 import { backoff, pause } from './waiting.js';
 
@@ -10,7 +10,7 @@ const SETTLE_MS = 500;
 const MOST_BACKOFF_MS = 120_000;
 
 /** Runs a reconciler, never twice at once: when it is woken, when it asks, after a failure, and at each resync. */
-export class Loop {
+export class ReconcileLoop {
   private woken = new AbortController();
 
   constructor(private readonly name: string) {}
@@ -24,7 +24,7 @@ export class Loop {
   async run(
     reconcile: Reconcile,
     canRun: () => boolean,
-    context: Pick<Context, 'options' | 'log' | 'metrics' | 'signal'>,
+    context: Pick<ProvisionerContext, 'options' | 'log' | 'metrics' | 'signal'>,
   ): Promise<void> {
     const { options, log, metrics, signal } = context;
     const resyncMs = options.resyncSeconds * 1000;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { Registry } from 'prom-client';
-import { failure } from '../diagnostics/diagnostic.js';
+import { failure } from '../base/diagnostics/diagnostic.js';
 import { codes } from './codes.js';
 import type { ProvisionerOptions } from './context.js';
 import { errorText } from './log.js';

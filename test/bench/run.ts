@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { chartFiles } from '../../src/emit/chart.js';
+import { chartFiles } from '../../src/compiler/emit/chart.js';
 import { installPrograms } from '../e2e/rig/install.js';
 import { prefixOf, programPath, ROOT } from '../e2e/rig/programs.js';
 import { config, deployment, environmentValues, helmfile, poolValues, settingValues } from './inputs.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import type { ValueMap } from '../../src/values/value.js';
-import { writeYaml } from '../../src/values/yaml/write.js';
+import type { ValueMap } from '../../src/base/tree.js';
+import { writeYaml } from '../../src/formats/helm-values/yaml/write.js';
 import { nodeClass, overlay, pool } from '../karpenter/schema/objects.js';
 import { karpctl, project } from '../support/cli.js';
 

@@ -1,15 +1,15 @@
-import { ownershipMarks } from '../../src/deploy/helm/ownership.js';
-import type { Release } from '../../src/deploy/helm/records.js';
-import { CRDS, NODE_CLASSES, NODE_POOLS, type LiveObject } from '../../src/deploy/cluster/resources.js';
+import { ownershipMarks } from '../../src/clients/helm/ownership.js';
+import type { Release } from '../../src/clients/helm/records.js';
+import { CRDS, NODE_CLASSES, NODE_POOLS, type LiveObject } from '../../src/clients/kube/resources.js';
 import type { Live } from '../../src/deploy/live.js';
 import { NO_GROUPS } from '../../src/deploy/plan/placement.js';
 import type { Proposal } from '../../src/deploy/plan/propose.js';
 import type { ReleaseChange } from '../../src/deploy/plan/releases.js';
 import type { ReleaseKey, Target } from '../../src/deploy/target.js';
-import { RELEASES } from '../../src/emit/terraform/addresses.js';
+import { RELEASES } from '../../src/compiler/emit/terraform/addresses.js';
 import { objectId, type KubeObject } from '../../src/karpenter/types.js';
 import { karpenterVersion } from '../../src/karpenter/version.js';
-import { withPath, type Value } from '../../src/values/value.js';
+import { withPath, type Value } from '../../src/base/tree.js';
 
 export const NAMESPACE = 'kube-system';
 

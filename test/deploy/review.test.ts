@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import type { Live } from '../../src/deploy/live.js';
 import type { Proposal } from '../../src/deploy/plan/propose.js';
-import { Redactor } from '../../src/deploy/redact.js';
+import { Redactor } from '../../src/base/secrets.js';
 import { judge, judgeBlind } from '../../src/deploy/review/review.js';
-import type { Resolver } from '../../src/deploy/selectors/resolver.js';
+import type { Resolver } from '../../src/clients/aws/selectors/resolver.js';
 import type { Target } from '../../src/deploy/target.js';
-import { codes } from '../../src/deploy/cluster/codes.js';
-import { failure, reportTo, type Diagnostic } from '../../src/diagnostics/diagnostic.js';
+import { codes } from '../../src/clients/kube/codes.js';
+import { failure, reportTo, type Diagnostic } from '../../src/base/diagnostics/diagnostic.js';
 import { objectId, type KubeObject } from '../../src/karpenter/types.js';
-import { getPath, type Value } from '../../src/values/value.js';
+import { getPath, type Value } from '../../src/base/tree.js';
 import {
   change,
   claim,

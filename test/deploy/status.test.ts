@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { formatStatus } from '../../src/cli/views/status.js';
 import { fleetStatus, healthOf } from '../../src/deploy/status.js';
-import { painter } from '../../src/diagnostics/text.js';
+import { painter } from '../../src/base/diagnostics/text.js';
 import { claim, edited, live, NODE_CLASS, pool, release, target } from './fixtures.js';
 
 const is = (type: string, status = 'True', message?: string) => ({ type, status, message });

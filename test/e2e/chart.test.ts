@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { chartFiles } from '../../src/emit/chart.js';
+import { chartFiles } from '../../src/compiler/emit/chart.js';
 import { karpctl } from '../support/cli.js';
 import { exampleNames, EXAMPLES, filesIn, objectsIn } from '../support/render.js';
 import { describeWith, sandbox, startCluster } from './rig/index.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { CLASS, diffOf, edited, POOL, type Edits } from '../impact/support.js';
+import { CLASS, diffOf, edited, POOL, type Edits } from '../analysis/impact/support.js';
 import { describeWith, sandbox, startCluster, type Sandbox } from './rig/index.js';
 
 describe('diff --against', () => {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ENVIRONMENT, EXPRESSIONS, FIXTURES, ourResults, VARS, writeCases, type Result } from '../config/hcl/cases.js';
-import { expressions } from '../config/hcl/generate.js';
-import { INVALID, VALID } from '../config/hcl/syntax-cases.js';
+import { ENVIRONMENT, EXPRESSIONS, FIXTURES, ourResults, VARS, writeCases, type Result } from '../formats/hcl/cases.js';
+import { expressions } from '../formats/hcl/generate.js';
+import { INVALID, VALID } from '../formats/hcl/syntax-cases.js';
 import { describeWith, sandbox } from './rig/index.js';
 
 async function compare(cases: readonly string[]) {

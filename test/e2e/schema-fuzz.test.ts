@@ -4,7 +4,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { checkObject, withDefaults } from '../../src/karpenter/schema/index.js';
 import { karpenterVersion, NEWEST_MINOR } from '../../src/karpenter/version.js';
-import { equal } from '../../src/values/value.js';
+import { equal } from '../../src/base/tree.js';
 import { EDGE_CASES } from '../karpenter/schema/edge-cases.js';
 import { crdFiles, describeWith, startCluster, waitFor, type Cluster, type Json } from './rig/index.js';
 import { readCrd, type Crd } from './schema/crds.js';

@@ -3,8 +3,17 @@
 // counts every node, since it ignores taints by default.
 
 import { beforeAll, expect, it } from 'vitest';
-import { SCENARIOS } from '../simulate/scenarios.js';
-import { HOST, simulated, spread, workload, ZONE, type Input, type Json, type Node } from '../simulate/support.js';
+import { SCENARIOS } from '../analysis/simulate/scenarios.js';
+import {
+  HOST,
+  simulated,
+  spread,
+  workload,
+  ZONE,
+  type Input,
+  type Json,
+  type Node,
+} from '../analysis/simulate/support.js';
 import { karpctl } from '../support/cli.js';
 import { objectsIn } from '../support/render.js';
 import { describeWith, startCluster, waitFor, type Cluster } from './rig/index.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, it } from 'vitest';
-import { among, HOST, spread, workload, ZONE, type Json } from '../simulate/support.js';
+import { among, HOST, spread, workload, ZONE, type Json } from '../analysis/simulate/support.js';
 import { rendered, withValues } from '../support/render.js';
 import { describeWith, startCluster, waitFor, type Cluster } from './rig/index.js';
 

@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { secretVariable } from '../../src/emit/secrets.js';
+import { secretVariable } from '../../src/compiler/emit/secrets.js';
 import {
   describeWith,
   karpenterCharts,

@@ -6,10 +6,10 @@ import { TerraformStack, TerraformVariable } from 'cdktf';
 import { Construct } from 'constructs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { printBlock } from '../../src/emit/terraform/hcl/print.js';
-import { literal, literalMap } from '../../src/emit/terraform/hcl/template.js';
-import { Karpenter, localChart } from '../../src/emit/terraform/karpenter.js';
-import { hostileText } from '../emit/terraform/support.js';
+import { printBlock } from '../../src/compiler/emit/terraform/hcl/print.js';
+import { literal, literalMap } from '../../src/compiler/emit/terraform/hcl/template.js';
+import { Karpenter, localChart } from '../../src/compiler/emit/terraform/karpenter.js';
+import { hostileText } from '../compiler/emit/terraform/support.js';
 import { describeWith, ROOT, sandbox, type Sandbox } from './rig/index.js';
 import { initFolder } from './rig/terraform.js';
 

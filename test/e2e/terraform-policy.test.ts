@@ -6,9 +6,9 @@ import {
   discoveryStatements,
   instanceProfileStatements,
   nodeLifecycleStatements,
-} from '../../src/emit/terraform/iam/controller.js';
-import { passRoleStatement } from '../../src/emit/terraform/iam/node-classes.js';
-import { generate } from '../emit/terraform/support.js';
+} from '../../src/compiler/emit/terraform/iam/controller.js';
+import { passRoleStatement } from '../../src/compiler/emit/terraform/iam/node-classes.js';
+import { generate } from '../compiler/emit/terraform/support.js';
 import { describeWith, SHARED } from './rig/index.js';
 
 const read = (name: string) => readFileSync(join(SHARED, 'data', name), 'utf8');

@@ -1,16 +1,25 @@
 // Compares karpctl's values with real Helm's and the real Terraform provider's. VALUES_SEED and VALUES_SCALE vary the run.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hasErrors, reportTo, type Diagnostic } from '../../src/diagnostics/diagnostic.js';
-import { fileLayers } from '../../src/values/files.js';
-import { writeJson } from '../../src/values/json.js';
-import { mergeValues } from '../../src/values/merge.js';
-import { releaseSetLayers } from '../../src/values/release.js';
-import { writeYaml } from '../../src/values/yaml/write.js';
+import { hasErrors, reportTo, type Diagnostic } from '../../src/base/diagnostics/diagnostic.js';
+import { fileLayers } from '../../src/formats/helm-values/files.js';
+import { writeJson } from '../../src/base/json.js';
+import { mergeValues } from '../../src/formats/helm-values/merge.js';
+import { releaseSetLayers } from '../../src/formats/helm-values/release.js';
+import { writeYaml } from '../../src/formats/helm-values/yaml/write.js';
 import { writeFiles } from '../support/cli.js';
-import { damaged, mergeCase, oddText, plainValues, Random, setName, setWord, yamlFile } from '../values/generate.js';
-import { filesOf, parseExact } from '../values/recorded.js';
-import { mergeFlags, NO_DEFAULTS, read } from '../values/support.js';
+import {
+  damaged,
+  mergeCase,
+  oddText,
+  plainValues,
+  Random,
+  setName,
+  setWord,
+  yamlFile,
+} from '../formats/helm-values/generate.js';
+import { filesOf, parseExact } from '../formats/helm-values/recorded.js';
+import { mergeFlags, NO_DEFAULTS, read } from '../formats/helm-values/support.js';
 import { describeWith, sandbox } from './rig/index.js';
 
 const SEED = Number(process.env.VALUES_SEED ?? 1);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { findEdits, revertingPatch } from '../../src/provisioner/drift/edits.js';
 import { DriftReconciler } from '../../src/provisioner/drift/reconciler.js';
-import { withPath } from '../../src/values/value.js';
+import { withPath } from '../../src/base/tree.js';
 import { fakeContext, nodeClass, nodePool, refusal } from './support.js';
 
 const SECRET = '(sensitive value)';

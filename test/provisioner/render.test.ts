@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { compile } from '../../src/compile.js';
-import { registryAdvice } from '../../src/deploy/image/crane.js';
-import { provisionerObjects } from '../../src/emit/provisioner-objects.js';
-import { provisionerFiles } from '../../src/emit/provisioner.js';
+import { compile } from '../../src/compiler/compile.js';
+import { registryAdvice } from '../../src/clients/registry/crane.js';
+import { provisionerObjects } from '../../src/compiler/emit/provisioner-objects.js';
+import { provisionerFiles } from '../../src/compiler/emit/provisioner.js';
 import { karpctl, project } from '../support/cli.js';
 
 const ON = { enabled: true, image: 'registry.example/provisioner:1' };

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { eventRecorder } from '../../src/provisioner/kube/events.js';
 import { Mirror } from '../../src/provisioner/kube/mirror.js';
-import { Loop } from '../../src/provisioner/loop.js';
+import { ReconcileLoop } from '../../src/provisioner/loop.js';
 import { serve } from '../../src/provisioner/server.js';
 import { backoff } from '../../src/provisioner/waiting.js';
 import { karpctl, project } from '../support/cli.js';
@@ -54,7 +54,7 @@ describe('over time', () => {
   test('a loop joins wakes, backs off after failures, resyncs, and stops', async () => {
     const { context, stopping } = fakeContext();
     const reconcile = vi.fn().mockResolvedValue(Infinity);
-    const loop = new Loop('test');
+    const loop = new ReconcileLoop('test');
     const running = loop.run(reconcile, () => true, context);
     for (let wakes = 0; wakes < 100; wakes++) loop.wake();
     await elapse(299_000);

@@ -1,4 +1,4 @@
-import { ClusterError } from '../../src/deploy/cluster/transport.js';
+import { ClusterError } from '../../src/clients/kube/transport.js';
 import { Metrics } from '../../src/provisioner/metrics.js';
 
 export function nodeClass(name, spec = {}, metadata = {}) {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { run } from '../../src/cli/run.js';
-import { painter } from '../../src/diagnostics/text.js';
+import { painter } from '../../src/base/diagnostics/text.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 

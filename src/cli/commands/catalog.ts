@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
-import { ec2Client, regionOf, type AwsOptions } from '../../aws/clients.js';
-import { codes as awsCodes } from '../../aws/codes.js';
-import { isRegionName } from '../../aws/regions.js';
+import { ec2Client, regionOf, type AwsOptions } from '../../clients/aws/clients.js';
+import { codes as awsCodes } from '../../clients/aws/codes.js';
+import { isRegionName } from '../../catalog/regions.js';
 import { codes } from '../../catalog/codes.js';
 import type { Progress } from '../../catalog/fetch.js';
 import type { Table } from '../../catalog/instance-type.js';
 import { savedTablePath, saveTable } from '../../catalog/store.js';
-import type { Config } from '../../config/config.js';
-import { findConfig } from '../../config/find.js';
-import { loadConfig } from '../../config/load.js';
-import type { ConfigOptions } from '../../config/options.js';
+import type { Config } from '../../compiler/config/config.js';
+import { findConfig } from '../../compiler/config/find.js';
+import { loadConfig } from '../../compiler/config/load.js';
+import type { ConfigOptions } from '../../compiler/config/options.js';
 import {
   diagnostic,
   failure,
@@ -19,9 +19,9 @@ import {
   reportTo,
   type Diagnostic,
   type Report,
-} from '../../diagnostics/diagnostic.js';
-import { count } from '../../diagnostics/wording.js';
-import { displayPath } from '../../values/source.js';
+} from '../../base/diagnostics/diagnostic.js';
+import { count } from '../../base/diagnostics/wording.js';
+import { displayPath } from '../../base/files/read.js';
 import { addCompileOptions, compileOptions, printDiagnostics, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';
 import { addExamples } from '../options.js';

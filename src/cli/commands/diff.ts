@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { shippedCatalog } from '../../catalog/store.js';
-import { fails } from '../../diagnostics/collect.js';
-import { diagnostic, failure, KarpctlError, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { compareFleets } from '../../impact/compare.js';
-import { impactJson } from '../../impact/json.js';
-import type { FleetImpact, Side } from '../../impact/types.js';
+import { fails } from '../../base/diagnostics/collect.js';
+import { diagnostic, failure, KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { compareFleets } from '../../analysis/impact/compare.js';
+import { impactJson } from '../../analysis/impact/json.js';
+import type { FleetImpact, Side } from '../../analysis/impact/types.js';
 import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
-import { writeJson } from '../../values/json.js';
+import { writeJson } from '../../base/json.js';
 import { codes as cliCodes } from '../codes.js';
 import { addCompileOptions, compileOptions, printDiagnostics, type CompileFlags } from '../compiling.js';
 import { codes } from '../diff/codes.js';

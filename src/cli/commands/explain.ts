@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { explain } from '../../values/explain.js';
-import { writeJson } from '../../values/json.js';
+import { explain } from '../../formats/helm-values/explain.js';
+import { writeJson } from '../../base/json.js';
 import type { Io } from '../io.js';
 import { addMergeOptions, mergeAndReport, type MergeFlags } from '../merging.js';
 import { addExamples, formatOption } from '../options.js';

@@ -1,13 +1,17 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import { findConfig } from '../../config/find.js';
-import { loadConfig } from '../../config/load.js';
-import { IMAGE_REFERENCE, PROVISIONER_DEFAULTS, type ProvisionerSettings } from '../../config/provisioner-settings.js';
+import { findConfig } from '../../compiler/config/find.js';
+import { loadConfig } from '../../compiler/config/load.js';
+import {
+  IMAGE_REFERENCE,
+  PROVISIONER_DEFAULTS,
+  type ProvisionerSettings,
+} from '../../compiler/config/provisioner-settings.js';
 import type { Image } from '../../deploy/image/index.js';
-import { failure, hasErrors, KarpctlError, reportTo, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { listed } from '../../diagnostics/wording.js';
-import { packageVersion } from '../../package-files.js';
-import { displayPath } from '../../values/source.js';
+import { failure, hasErrors, KarpctlError, reportTo, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { packageVersion } from '../../base/package-files.js';
+import { displayPath } from '../../base/files/read.js';
 import { codes } from '../codes.js';
 import { addCompileOptions, compileOptions, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';

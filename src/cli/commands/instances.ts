@@ -4,16 +4,16 @@ import { codes } from '../../catalog/codes.js';
 import { listEveryType, type Listing } from '../../catalog/listing.js';
 import { nodeSettings } from '../../catalog/settings.js';
 import { shippedCatalog } from '../../catalog/store.js';
-import { findConfig } from '../../config/find.js';
-import { isPoolFile } from '../../config/input-kind.js';
-import { diagnostic, failure } from '../../diagnostics/diagnostic.js';
-import { didYouMean, listed } from '../../diagnostics/wording.js';
+import { findConfig } from '../../compiler/config/find.js';
+import { isPoolFile } from '../../compiler/config/input-kind.js';
+import { diagnostic, failure } from '../../base/diagnostics/diagnostic.js';
+import { didYouMean, listed } from '../../base/diagnostics/wording.js';
 import type { NodePool } from '../../karpenter/types.js';
 import { resolveVersion } from '../../karpenter/version.js';
-import type { Lowered } from '../../lower/fleet.js';
-import { launchOf } from '../../lower/launch.js';
-import { listPools } from '../../lower/settings/listing.js';
-import { writeJson } from '../../values/json.js';
+import type { Lowered } from '../../compiler/lower/fleet.js';
+import { launchOf } from '../../compiler/lower/launch.js';
+import { listPools } from '../../compiler/lower/settings/listing.js';
+import { writeJson } from '../../base/json.js';
 import {
   addCompileOptions,
   compileAndReport,
@@ -101,7 +101,7 @@ export function define(command: Command, io: Io): void {
   addExamples(command, 'karpctl instances --pool default', 'karpctl instances --all --format json');
   command.action(async (config: string | undefined, flags: Flags) => {
     if (config !== undefined && !flags.all && isPoolFile(config)) {
-      return (await import('../pools/instances.js')).poolInstances(config, flags, io);
+      return (await import('../nomad/instances.js')).poolInstances(config, flags, io);
     }
     const found = await find(config, flags, io);
     for (const remark of found.listings.flatMap(remarks)) io.err.write(`${remark}\n`);

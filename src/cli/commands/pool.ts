@@ -1,14 +1,14 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { ec2Client } from '../../aws/clients.js';
-import { isRegionName } from '../../aws/regions.js';
-import type { Pool } from '../../pools/pool.js';
+import { ec2Client } from '../../clients/aws/clients.js';
+import { isRegionName } from '../../catalog/regions.js';
+import type { NomadPool } from '../../nomad/pool.js';
 import type { Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
-import type * as Actions from '../pools/actions.js';
-import { checkCluster, chooseOnePool, choosePools, loadPools } from '../pools/load.js';
-import { runPlugin } from '../pools/plugin.js';
+import type * as Actions from '../nomad/actions.js';
+import { checkCluster, chooseOnePool, choosePools, loadPools } from '../nomad/load.js';
+import { runPlugin } from '../nomad/plugin.js';
 
-interface Flags extends Pick<Actions.Session, 'cluster' | 'format' | 'dryRun'> {
+interface Flags extends Pick<Actions.NomadSession, 'cluster' | 'format' | 'dryRun'> {
   readonly pool?: string;
   readonly region?: string;
   readonly profile?: string;
@@ -31,7 +31,7 @@ function parseRegion(text: string): string {
 }
 
 /** The rules are off: a pool that can no longer launch must still be listed and emptied, and `add` judges by EC2. */
-function read(file: string, { cluster }: Flags, io: Io): readonly Pool[] {
+function read(file: string, { cluster }: Flags, io: Io): readonly NomadPool[] {
   checkCluster(cluster, io);
   return loadPools(file, { checks: false }, io);
 }
@@ -39,11 +39,11 @@ function read(file: string, { cluster }: Flags, io: Io): readonly Pool[] {
 async function withEc2(
   flags: Flags,
   io: Io,
-  work: (actions: typeof Actions, session: Actions.Session) => Promise<void>,
+  work: (actions: typeof Actions, session: Actions.NomadSession) => Promise<void>,
 ): Promise<void> {
   const ec2 = await ec2Client({ region: flags.region, profile: flags.profile });
   try {
-    await work(await import('../pools/actions.js'), { ...flags, ec2, io });
+    await work(await import('../nomad/actions.js'), { ...flags, ec2, io });
   } finally {
     ec2.destroy();
   }

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { PROVISIONER_DEFAULTS } from '../../config/provisioner-settings.js';
-import { DEFAULT_NAMESPACE } from '../../config/terraform-settings.js';
+import { PROVISIONER_DEFAULTS } from '../../compiler/config/provisioner-settings.js';
+import { DEFAULT_NAMESPACE } from '../../compiler/config/terraform-settings.js';
 import type { ProvisionerOptions } from '../../provisioner/context.js';
 import type { Io } from '../io.js';
 import { addExamples } from '../options.js';

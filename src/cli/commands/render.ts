@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { Option, type Command } from 'commander';
-import { inReadingOrder } from '../../check/present.js';
-import { analyze, type Compilation, type CompileOptions } from '../../compile.js';
-import { isPoolFile } from '../../config/input-kind.js';
-import { failure, KarpctlError } from '../../diagnostics/diagnostic.js';
-import { count, listed } from '../../diagnostics/wording.js';
-import { fleetManifests, manifestText } from '../../emit/manifests.js';
-import { displayPath } from '../../values/source.js';
+import { inReadingOrder } from '../../compiler/check/present.js';
+import { analyze, type Compiled, type CompileOptions } from '../../compiler/compile.js';
+import { isPoolFile } from '../../compiler/config/input-kind.js';
+import { failure, KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
+import { fleetManifests, manifestText } from '../../compiler/emit/manifests.js';
+import { displayPath } from '../../base/files/read.js';
 import { codes } from '../codes.js';
 import {
   addCompileOptions,
@@ -26,7 +26,7 @@ interface Flags extends CompileFlags {
   readonly cluster?: string;
 }
 
-async function compileEnvironments(options: CompileOptions, io: Io): Promise<Compilation[]> {
+async function compileEnvironments(options: CompileOptions, io: Io): Promise<Compiled[]> {
   const analyses = [];
   for (const each of await eachEnvironment(options)) analyses.push({ env: each.env, ...(await analyze(each)) });
   const diagnostics = inReadingOrder(analyses.flatMap((each) => each.diagnostics));
@@ -37,9 +37,9 @@ async function compileEnvironments(options: CompileOptions, io: Io): Promise<Com
   throw new KarpctlError([]);
 }
 
-async function write(compilations: readonly Compilation[], { output, allEnvs }: Flags, io: Io): Promise<void> {
+async function write(compilations: readonly Compiled[], { output, allEnvs }: Flags, io: Io): Promise<void> {
   const { outputFolder, renderToFolders } = await import('../rendering.js');
-  const folderOf = (compilation: Compilation): string =>
+  const folderOf = (compilation: Compiled): string =>
     outputFolder(
       compilation,
       output !== undefined && allEnvs ? join(output, compilation.config.environment ?? '') : output,
@@ -54,7 +54,7 @@ async function write(compilations: readonly Compilation[], { output, allEnvs }: 
 
 async function render(config: string | undefined, flags: Flags, io: Io): Promise<void> {
   if (config !== undefined && isPoolFile(config)) {
-    return (await import('../pools/render.js')).renderPools(config, flags, io);
+    return (await import('../nomad/render.js')).renderPools(config, flags, io);
   }
   if (flags.cluster !== undefined) {
     throw failure(codes.usage, {

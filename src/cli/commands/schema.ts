@@ -1,8 +1,8 @@
 import { Argument, type Command } from 'commander';
-import { configJsonSchema } from '../../emit/config-schema.js';
-import { valuesJsonSchema } from '../../emit/values-schema.js';
+import { configJsonSchema } from '../../compiler/emit/config-schema.js';
+import { valuesJsonSchema } from '../../compiler/emit/values-schema.js';
 import { NEWEST_MINOR } from '../../karpenter/version.js';
-import { writeJson } from '../../values/json.js';
+import { writeJson } from '../../base/json.js';
 import type { Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
 

@@ -1,11 +1,11 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { isIgnored } from '../../check/present.js';
-import { workloadDiagnostics } from '../../check/topology/index.js';
-import { compile, type Compilation, type CompileOptions } from '../../compile.js';
-import { findConfig } from '../../config/find.js';
-import { inputKind } from '../../config/input-kind.js';
-import { readManifests } from '../../config/manifests.js';
-import { fails } from '../../diagnostics/collect.js';
+import { isIgnored } from '../../compiler/check/present.js';
+import { workloadDiagnostics } from '../../compiler/check/topology/index.js';
+import { compile, type Compiled, type CompileOptions } from '../../compiler/compile.js';
+import { findConfig } from '../../compiler/config/find.js';
+import { inputKind } from '../../compiler/config/input-kind.js';
+import { readManifests } from '../../sources/manifests.js';
+import { fails } from '../../base/diagnostics/collect.js';
 import {
   failure,
   hasErrors,
@@ -13,13 +13,13 @@ import {
   reportTo,
   type Diagnostic,
   type Report,
-} from '../../diagnostics/diagnostic.js';
-import { listed } from '../../diagnostics/wording.js';
+} from '../../base/diagnostics/diagnostic.js';
+import { listed } from '../../base/diagnostics/wording.js';
 import { readWorkloads } from '../../karpenter/pods/workload.js';
-import { codes } from '../../simulate/codes.js';
-import { simulate } from '../../simulate/index.js';
-import { writeJson } from '../../values/json.js';
-import { displayPath } from '../../values/source.js';
+import { codes } from '../../analysis/simulate/codes.js';
+import { simulate } from '../../analysis/simulate/index.js';
+import { writeJson } from '../../base/json.js';
+import { displayPath } from '../../base/files/read.js';
 import { codes as cliCodes } from '../codes.js';
 import { addCompileOptions, compileOptions, printDiagnostics, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';
@@ -59,7 +59,7 @@ function sortInputs(
 }
 
 /** The rules of pools are off: `validate` is for those, and a pool that cannot launch shows in the result. */
-function compilePools(config: string | undefined, flags: Flags, report: Report): Promise<Compilation> {
+function compilePools(config: string | undefined, flags: Flags, report: Report): Promise<Compiled> {
   const options: CompileOptions = { ...compileOptions(config, flags), zones: flags.zones, checks: false };
   if (config !== undefined && inputKind(config) === 'manifests') return compile({ ...options, manifests: [config] });
   if (config !== undefined || flags.values || findConfig()) return compile(options);

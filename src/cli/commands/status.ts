@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { compile } from '../../compile.js';
+import { compile } from '../../compiler/compile.js';
 import { targetOf } from '../../deploy/target.js';
-import { writeJson } from '../../values/json.js';
+import { writeJson } from '../../base/json.js';
 import { addCompileOptions, compileOptions, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { writeJson } from '../../values/json.js';
-import { maskSensitive } from '../../values/sensitive.js';
-import { writeYaml } from '../../values/yaml/write.js';
+import { writeJson } from '../../base/json.js';
+import { maskSensitive } from '../../formats/helm-values/sensitive.js';
+import { writeYaml } from '../../formats/helm-values/yaml/write.js';
 import type { Io } from '../io.js';
 import { addMergeOptions, mergeAndReport, type MergeFlags } from '../merging.js';
 import { addExamples, formatOption } from '../options.js';

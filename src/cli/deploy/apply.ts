@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Taken } from '../../deploy/apply/adopt.js';
 import { checkReleasesUnchanged, checkSameEffect, execute, type Approved } from '../../deploy/apply/execute.js';
-import type { Cluster } from '../../deploy/cluster/client.js';
+import type { KubeClient } from '../../clients/kube/client.js';
 import { codes } from '../../deploy/codes.js';
 import { propose, type Planned } from '../../deploy/plan/propose.js';
 import type { SavedPlan } from '../../deploy/plan/saved.js';
 import { unmetGuards, type Consent } from '../../deploy/review/guards.js';
 import { hasWork, review, type Review } from '../../deploy/review/review.js';
 import { contact, withSession, type Contact, type Session } from '../../deploy/session.js';
-import { STATE_FILE } from '../../deploy/terraform/terraform.js';
-import { fails } from '../../diagnostics/collect.js';
-import { diagnostic, failure, KarpctlError, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { displayPath } from '../../values/source.js';
+import { STATE_FILE } from '../../clients/terraform/terraform.js';
+import { fails } from '../../base/diagnostics/collect.js';
+import { diagnostic, failure, KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { displayPath } from '../../base/files/read.js';
 import { printDiagnostics } from '../compiling.js';
 import type { Io } from '../io.js';
 import { formatTaken } from '../views/adoption.js';
@@ -50,7 +50,7 @@ function localStateNote(path: string): Diagnostic {
 }
 
 /** What the user must know afterwards is said even where the apply fails halfway. */
-async function carryOut(session: Session, cluster: Cluster, approved: Approved, io: Io): Promise<void> {
+async function carryOut(session: Session, cluster: KubeClient, approved: Approved, io: Io): Promise<void> {
   const state = join(session.terraform.folder, STATE_FILE);
   const hadState = existsSync(state);
   const taken: Taken[] = [];

@@ -1,10 +1,10 @@
-import { DEFAULT_TIMEOUTS } from '../../config/terraform-settings.js';
+import { DEFAULT_TIMEOUTS } from '../../compiler/config/terraform-settings.js';
 import { unmetGuards } from '../../deploy/review/guards.js';
 import { withSession, type Session } from '../../deploy/session.js';
 import { planTeardown, tearDown } from '../../deploy/teardown/destroy.js';
-import { fails } from '../../diagnostics/collect.js';
-import { KarpctlError } from '../../diagnostics/diagnostic.js';
-import { count } from '../../diagnostics/wording.js';
+import { fails } from '../../base/diagnostics/collect.js';
+import { KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import { count } from '../../base/diagnostics/wording.js';
 import { printDiagnostics } from '../compiling.js';
 import { formatTeardown } from '../views/teardown.js';
 import { confirm, sessionOptions, unsilenced, type DeployFlags, type Run } from './shared.js';

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { CompileOptions } from '../../compile.js';
-import { findConfig, isFolder } from '../../config/find.js';
-import { failure, KarpctlError } from '../../diagnostics/diagnostic.js';
-import type { Located, Site } from '../../diagnostics/origin.js';
-import { displayPath } from '../../values/source.js';
-import { codes } from './codes.js';
-import { withCheckout, type Checkout } from './git.js';
+import type { CompileOptions } from '../../compiler/compile.js';
+import { findConfig } from '../../compiler/config/find.js';
+import { failure, KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import type { Located, Site } from '../../base/diagnostics/origin.js';
+import { displayPath, isFolder } from '../../base/files/read.js';
+import { codes } from '../../sources/codes.js';
+import { withCheckout, type Checkout } from '../../sources/git.js';
 import { readInput, type Input } from './input.js';
 
 function withSlashes(path: string): string {

@@ -1,16 +1,16 @@
 // The source `--cluster`. It only reads.
 
-import type { Report } from '../../diagnostics/diagnostic.js';
-import type { Located } from '../../diagnostics/origin.js';
-import { connect, hasStatus, type Cluster } from '../../deploy/cluster/client.js';
-import type { KubeconfigOptions } from '../../deploy/cluster/kubeconfig.js';
-import { NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../../deploy/cluster/resources.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { connect, hasStatus, type KubeClient } from '../../clients/kube/client.js';
+import type { KubeconfigOptions } from '../../clients/kube/kubeconfig.js';
+import { NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../../clients/kube/resources.js';
 import { readControllers } from '../../deploy/live.js';
-import { codes } from '../../importer/codes.js';
-import type { Facts } from '../../importer/facts.js';
+import { codes } from '../../compiler/importer/codes.js';
+import type { ClusterFacts } from '../../compiler/importer/facts.js';
 import { KINDS } from '../../karpenter/schema/kinds.js';
 import { objectId } from '../../karpenter/types.js';
-import type { ValueMap } from '../../values/value.js';
+import type { ValueMap } from '../../base/tree.js';
 
 const PROVISIONERS = { apiVersion: 'karpenter.sh/v1alpha5', kind: 'Provisioner' };
 const EKS_ARN = /^arn:aws[a-z-]*:eks:([a-z\d-]+):\d{12}:cluster\/([\w-]+)$/;
@@ -18,7 +18,7 @@ const EKS_ENDPOINT = /\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.(?:eks\.amazonaws\.com(?:\
 
 /** Karpenter before 1.0 serves only v1beta1. */
 async function readKind(
-  cluster: Cluster,
+  cluster: KubeClient,
   { apiVersion, kind }: Pick<Resource, 'apiVersion' | 'kind'>,
 ): Promise<LiveObject[]> {
   const resource = (await cluster.resource(apiVersion, kind)) ?? (await cluster.resource(`${apiVersion}beta1`, kind));
@@ -26,7 +26,7 @@ async function readKind(
 }
 
 /** Without any pool, the cluster's Provisioners are read, so that the error names the way forward. */
-async function readPools(cluster: Cluster): Promise<LiveObject[]> {
+async function readPools(cluster: KubeClient): Promise<LiveObject[]> {
   const pools = await readKind(cluster, NODE_POOLS);
   return pools.length > 0 ? pools : readKind(cluster, PROVISIONERS);
 }
@@ -41,7 +41,7 @@ async function ifAllowed(what: string, reading: Promise<LiveObject[]>, report: R
 }
 
 /** `aws eks update-kubeconfig` names a cluster by its ARN, and an endpoint of EKS holds its region. */
-export function kubeconfigFacts(entry: string, server: string): Facts {
+export function kubeconfigFacts(entry: string, server: string): ClusterFacts {
   const [, region = EKS_ENDPOINT.exec(server)?.[1], name] = EKS_ARN.exec(entry) ?? [];
   return { name, region };
 }
@@ -54,7 +54,7 @@ function located(object: LiveObject): Located<ValueMap> {
 export async function readCluster(
   options: KubeconfigOptions,
   report: Report,
-): Promise<{ documents: Located<ValueMap>[]; connection: Facts }> {
+): Promise<{ documents: Located<ValueMap>[]; connection: ClusterFacts }> {
   const cluster = connect(options);
   const [kubernetesVersion, ...lists] = await Promise.all([
     cluster.version(),

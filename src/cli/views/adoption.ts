@@ -1,6 +1,6 @@
 import type { Taken } from '../../deploy/apply/adopt.js';
-import { releaseId } from '../../deploy/helm/ownership.js';
-import { displayPath } from '../../values/source.js';
+import { releaseId } from '../../clients/helm/ownership.js';
+import { displayPath } from '../../base/files/read.js';
 
 const FATES: Record<Taken['record'], string> = {
   removed: 'Helm has forgotten it, and its objects stay.',

@@ -1,10 +1,10 @@
-import { describeOrigin } from '../../diagnostics/origin.js';
-import { formatPath } from '../../diagnostics/path.js';
-import type { Paint } from '../../diagnostics/text.js';
-import type { ExplainedStep, Explanation } from '../../values/explain.js';
-import { inlineJson } from '../../values/json.js';
-import type { Value } from '../../values/value.js';
-import { writeYaml } from '../../values/yaml/write.js';
+import { describeOrigin } from '../../base/diagnostics/origin.js';
+import { formatPath } from '../../base/diagnostics/path.js';
+import type { Paint } from '../../base/diagnostics/text.js';
+import type { ExplainedStep, Explanation } from '../../formats/helm-values/explain.js';
+import { inlineJson } from '../../base/json.js';
+import type { Value } from '../../base/tree.js';
+import { writeYaml } from '../../formats/helm-values/yaml/write.js';
 import { formatTable } from '../table.js';
 
 const WIDEST_VALUE = 60;

@@ -1,6 +1,6 @@
-import { count } from '../../diagnostics/wording.js';
-import { renderTemplate } from '../../template.js';
-import type { Cause, FleetImpact, PoolImpact } from '../../impact/types.js';
+import { count } from '../../base/diagnostics/wording.js';
+import { renderTemplate } from '../../base/template.js';
+import type { Cause, FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
 import { headline, place, poolsToShow, printable, subject, valueLines, verdict } from './impact-words.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. */

@@ -1,12 +1,12 @@
 // The wording that the text and Markdown views of an impact share.
 
-import { describeOrigin } from '../../diagnostics/origin.js';
-import { formatPath } from '../../diagnostics/path.js';
-import { count, listed, unicodeEscape } from '../../diagnostics/wording.js';
-import type { Cause, FleetImpact, Impact, Pace, PoolImpact } from '../../impact/types.js';
+import { describeOrigin } from '../../base/diagnostics/origin.js';
+import { formatPath } from '../../base/diagnostics/path.js';
+import { count, listed, unicodeEscape } from '../../base/diagnostics/wording.js';
+import type { Cause, FleetImpact, Impact, Pace, PoolImpact } from '../../analysis/impact/types.js';
 import { describeRequirement } from '../../karpenter/requirements.js';
 import type { Requirement } from '../../karpenter/types.js';
-import { isMap, type Value } from '../../values/value.js';
+import { isMap, type Value } from '../../base/tree.js';
 
 type Edit = Omit<Cause, 'impact'>;
 

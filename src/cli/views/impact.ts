@@ -1,5 +1,5 @@
-import type { Paint, Style } from '../../diagnostics/text.js';
-import type { Cause, FleetImpact, Impact, PoolImpact } from '../../impact/types.js';
+import type { Paint, Style } from '../../base/diagnostics/text.js';
+import type { Cause, FleetImpact, Impact, PoolImpact } from '../../analysis/impact/types.js';
 import { headline, place, poolsToShow, printable, subject, valueLines, verdict } from './impact-words.js';
 
 const STYLES: Record<Impact, Style> = {

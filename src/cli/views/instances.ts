@@ -1,19 +1,19 @@
 import type { Catalog } from '../../catalog/catalog.js';
 import { nameParts } from '../../catalog/instance-type.js';
-import type { Instance, Listing } from '../../catalog/listing.js';
+import type { ListedInstance, Listing } from '../../catalog/listing.js';
 import type { Removal } from '../../catalog/removals.js';
 import { allocatable, allocatableQuantities } from '../../catalog/resources.js';
 import { typeLabels } from '../../catalog/type-labels.js';
-import { count, listed } from '../../diagnostics/wording.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
 import { formatQuantity, milliQuantityOf } from '../../karpenter/quantity.js';
-import type { ValueMap } from '../../values/value.js';
+import type { ValueMap } from '../../base/tree.js';
 import { formatTable } from '../table.js';
 
 function gibibytes(bytes: number): string {
   return `${Math.floor((bytes / 2 ** 30) * 100) / 100}Gi`;
 }
 
-function devices({ type }: Instance): string {
+function devices({ type }: ListedInstance): string {
   // EC2 counts a share of a GPU as none.
   return [...(type.gpus ?? []), ...(type.neurons ?? type.inferenceAccelerators ?? [])]
     .map((device) => `${device.count > 0 ? `${device.count} x` : 'part of'} ${device.name}`)
@@ -21,12 +21,12 @@ function devices({ type }: Instance): string {
 }
 
 /** Zones without their region, as in `a,b,c`. */
-function zoneLetters({ zones = [] }: Instance, region = ''): string {
+function zoneLetters({ zones = [] }: ListedInstance, region = ''): string {
   return zones.map((zone) => (zone.startsWith(region) ? zone.slice(region.length).replace(/^-/, '') : zone)).join(',');
 }
 
 /** `dns: clusterDNS; big: maxPods, kubeReserved.cpu` */
-function winningSettings({ winners = {} }: Instance): string {
+function winningSettings({ winners = {} }: ListedInstance): string {
   const fields = Object.keys(winners);
   return [...new Set(Object.values(winners))]
     .map((setting) => `${setting}: ${fields.filter((field) => winners[field] === setting).join(', ')}`)
@@ -34,7 +34,7 @@ function winningSettings({ winners = {} }: Instance): string {
 }
 
 /** A column that is empty in every row is left out. */
-export function formatInstances(instances: readonly Instance[], catalog: Catalog): string {
+export function formatInstances(instances: readonly ListedInstance[], catalog: Catalog): string {
   const rows = instances.map((instance): Record<string, string> => {
     const { type, settings } = instance;
     const free = allocatable(type, settings);

@@ -1,14 +1,14 @@
-import { releaseId } from '../../deploy/helm/ownership.js';
+import { releaseId } from '../../clients/helm/ownership.js';
 import type { PlannedChange, Proposal } from '../../deploy/plan/propose.js';
 import { CONSENTS } from '../../deploy/review/guards.js';
 import type { Review } from '../../deploy/review/review.js';
-import type { Action } from '../../deploy/terraform/plan-json.js';
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { diagnosticJson } from '../../diagnostics/json.js';
-import type { Paint, Style } from '../../diagnostics/text.js';
-import { listed } from '../../diagnostics/wording.js';
-import { RELEASES } from '../../emit/terraform/addresses.js';
-import { impactJson } from '../../impact/json.js';
+import type { Action } from '../../clients/terraform/plan-json.js';
+import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { diagnosticJson } from '../../base/diagnostics/json.js';
+import type { Paint, Style } from '../../base/diagnostics/text.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
+import { impactJson } from '../../analysis/impact/json.js';
 import { objectId } from '../../karpenter/types.js';
 import { formatImpact } from './impact.js';
 

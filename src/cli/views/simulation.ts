@@ -1,9 +1,9 @@
-import type { Paint } from '../../diagnostics/text.js';
-import { count, listed } from '../../diagnostics/wording.js';
+import type { Paint } from '../../base/diagnostics/text.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
 import { formatAmount } from '../../karpenter/pods/requests.js';
-import type { SimulatedNode, Simulation } from '../../simulate/index.js';
-import { cached } from '../../simulate/sizes.js';
-import type { ValueMap } from '../../values/value.js';
+import type { SimulatedNode, Simulation } from '../../analysis/simulate/index.js';
+import { cached } from '../../analysis/simulate/sizes.js';
+import type { ValueMap } from '../../base/tree.js';
 import { formatTable } from '../table.js';
 
 const BAR_WIDTH = 10;

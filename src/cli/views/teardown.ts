@@ -1,8 +1,8 @@
-import { releaseId } from '../../deploy/helm/ownership.js';
+import { releaseId } from '../../clients/helm/ownership.js';
 import { poolOf } from '../../deploy/live.js';
 import type { Teardown } from '../../deploy/teardown/destroy.js';
-import type { Paint } from '../../diagnostics/text.js';
-import { count, listed } from '../../diagnostics/wording.js';
+import type { Paint } from '../../base/diagnostics/text.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
 import { changeBlocks, joinBlocks } from './plan.js';
 
 export function formatTeardown(clusterArn: string, { changes, scope, unfinished }: Teardown, paint: Paint): string {

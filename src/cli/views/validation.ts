@@ -1,5 +1,5 @@
-import { formatDiagnostics, tally, type Paint } from '../../diagnostics/text.js';
-import { count, listed } from '../../diagnostics/wording.js';
+import { formatDiagnostics, tally, type Paint } from '../../base/diagnostics/text.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
 import type { Checked, Validation } from '../validation.js';
 
 function describeChecked({ label, kinds, release }: Checked): string {

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { failure } from '../../diagnostics/diagnostic.js';
-import { writeJson } from '../../values/json.js';
-import { displayPath } from '../../values/source.js';
-import type { Cluster } from '../cluster/client.js';
+import { failure } from '../../base/diagnostics/diagnostic.js';
+import { writeJson } from '../../base/json.js';
+import { displayPath } from '../../base/files/read.js';
+import type { KubeClient } from '../../clients/kube/client.js';
 import { codes } from '../codes.js';
-import { ownershipMarks, releaseId, type ReleaseName } from '../helm/ownership.js';
-import { disown, readRecords, removeRecords, type RecordSecret } from '../helm/records.js';
+import { ownershipMarks, releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
+import { disown, readRecords, removeRecords, type RecordSecret } from '../../clients/helm/records.js';
 import { releaseName } from '../live.js';
 import { isTaken, type Adoption } from '../review/adoption.js';
 import type { Session } from '../session.js';
@@ -23,7 +23,7 @@ function restorable({ metadata: { name, namespace, labels }, ...secret }: Record
 }
 
 /** Saves a release's records in the form that `kubectl apply -f` restores. They hold its values, so they are private. */
-async function backUp(cluster: Cluster, release: ReleaseName, folder: string): Promise<string> {
+async function backUp(cluster: KubeClient, release: ReleaseName, folder: string): Promise<string> {
   const items = (await readRecords(cluster, release)).map(restorable);
   const time = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
   const path = join(folder, 'backups', `${release.namespace}.${release.name}.${time}.json`);
@@ -45,7 +45,7 @@ async function backUp(cluster: Cluster, release: ReleaseName, folder: string): P
  */
 export async function adopt(
   { target, folder }: Session,
-  cluster: Cluster,
+  cluster: KubeClient,
   { releases, donors, objects }: Adoption,
   onTaken: (taken: Taken) => void,
 ): Promise<void> {

@@ -1,10 +1,10 @@
-import { failure } from '../../diagnostics/diagnostic.js';
-import { count, listed } from '../../diagnostics/wording.js';
+import { failure } from '../../base/diagnostics/diagnostic.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
 import { objectId } from '../../karpenter/types.js';
-import { hasStatus, type Cluster } from '../cluster/client.js';
-import { DEPLOYMENTS } from '../cluster/resources.js';
-import { releaseId } from '../helm/ownership.js';
-import { markFailed } from '../helm/records.js';
+import { hasStatus, type KubeClient } from '../../clients/kube/client.js';
+import { DEPLOYMENTS } from '../../clients/kube/resources.js';
+import { releaseId } from '../../clients/helm/ownership.js';
+import { markFailed } from '../../clients/helm/records.js';
 import { describeImage, pushImage } from '../image/index.js';
 import { releaseName } from '../live.js';
 import { checkUnchanged } from '../plan/folder.js';
@@ -13,8 +13,8 @@ import type { Proposal } from '../plan/propose.js';
 import { isDeploying, revisionsOf } from '../plan/releases.js';
 import type { Review } from '../review/review.js';
 import type { Contact, Session } from '../session.js';
-import { codes } from '../terraform/codes.js';
-import { watchCreations } from '../terraform/in-flight.js';
+import { codes } from '../../clients/terraform/codes.js';
+import { watchCreations } from '../../clients/terraform/in-flight.js';
 import { adopt, type Taken } from './adopt.js';
 import { markUnsettled, settle } from './settle.js';
 
@@ -65,7 +65,7 @@ async function pushPlannedImage({ target, progress }: Session, { image, releases
 }
 
 /** While Terraform takes the groups back, the provisioner would delete a new one that no class names yet. */
-async function stopProvisioner(cluster: Cluster, { releases: { provisioner } }: Proposal): Promise<void> {
+async function stopProvisioner(cluster: KubeClient, { releases: { provisioner } }: Proposal): Promise<void> {
   if (provisioner?.action !== 'delete' || !provisioner.from) return;
   await cluster.patch(DEPLOYMENTS, provisioner.from, { spec: { replicas: 0 } }).catch((error: unknown) => {
     if (!hasStatus(error, 404)) throw error;
@@ -75,7 +75,7 @@ async function stopProvisioner(cluster: Cluster, { releases: { provisioner } }: 
 /** Carries out an approved plan. Each step can be cut short, and the next apply then takes up what is left. */
 export async function execute(
   session: Session,
-  cluster: Cluster,
+  cluster: KubeClient,
   { proposal, review, file, args }: Approved,
   onTaken: (taken: Taken) => void,
 ): Promise<void> {

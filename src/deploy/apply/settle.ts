@@ -3,17 +3,17 @@
 
 import { UNSETTLED_ANNOTATION } from '../../karpenter/marks.js';
 import type { KubeObject } from '../../karpenter/types.js';
-import { hasStatus, type Cluster } from '../cluster/client.js';
-import type { Resource } from '../cluster/resources.js';
-import { createMergePatch } from '../helm/merge-patch.js';
-import { ownershipMarks, type ReleaseName } from '../helm/ownership.js';
+import { hasStatus, type KubeClient } from '../../clients/kube/client.js';
+import type { Resource } from '../../clients/kube/resources.js';
+import { createMergePatch } from '../../clients/helm/merge-patch.js';
+import { ownershipMarks, type ReleaseName } from '../../clients/helm/ownership.js';
 import { findObjects } from '../live.js';
 
 const TRIES = 5;
 
 /** Marks the objects first, so that after an interruption the next apply finishes the job. */
 export async function markUnsettled(
-  cluster: Cluster,
+  cluster: KubeClient,
   objects: readonly KubeObject[],
   namespace: string,
 ): Promise<void> {
@@ -22,7 +22,7 @@ export async function markUnsettled(
   }
 }
 
-async function write(cluster: Cluster, resource: Resource, wanted: KubeObject, release: ReleaseName): Promise<void> {
+async function write(cluster: KubeClient, resource: Resource, wanted: KubeObject, release: ReleaseName): Promise<void> {
   const marks = ownershipMarks(release);
   const name = { name: wanted.metadata.name, namespace: wanted.metadata.namespace ?? release.namespace };
   const labels = { ...wanted.metadata.labels, ...marks.labels };
@@ -37,7 +37,7 @@ async function write(cluster: Cluster, resource: Resource, wanted: KubeObject, r
 }
 
 /** Gives each object exactly the config's spec, in place, so that it keeps its UID and its nodes. */
-export async function settle(cluster: Cluster, objects: readonly KubeObject[], release: ReleaseName): Promise<void> {
+export async function settle(cluster: KubeClient, objects: readonly KubeObject[], release: ReleaseName): Promise<void> {
   for (const wanted of objects) {
     const resource = await cluster.resource(wanted.apiVersion, wanted.kind);
     for (let tries = 1; resource; tries++) {

@@ -11,7 +11,7 @@ import {
   type Blob,
   type Descriptor,
   type ImageConfig,
-} from './oci.js';
+} from '../../clients/registry/oci.js';
 
 /** The Dockerfile runs the same program in the same way; a test compares the two. */
 const PROGRAM = 'app/provisioner.mjs';

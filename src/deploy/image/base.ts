@@ -1,8 +1,14 @@
-import { IMAGE_REFERENCE } from '../../config/provisioner-settings.js';
-import { failure, type KarpctlError } from '../../diagnostics/diagnostic.js';
-import { codes } from './codes.js';
-import { crane } from './crane.js';
-import { digestOf, type Descriptor, type ImageConfig, type Manifest, type Platform } from './oci.js';
+import { IMAGE_REFERENCE } from '../../compiler/config/provisioner-settings.js';
+import { failure, type KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import { codes } from '../../clients/registry/codes.js';
+import { crane } from '../../clients/registry/crane.js';
+import {
+  digestOf,
+  type Descriptor,
+  type ImageConfig,
+  type Manifest,
+  type Platform,
+} from '../../clients/registry/oci.js';
 
 const ARCHITECTURES = ['amd64', 'arm64'];
 

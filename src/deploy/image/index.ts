@@ -1,13 +1,13 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { PROVISIONER_DEFAULTS, type ProvisionerSettings } from '../../config/provisioner-settings.js';
-import { failure } from '../../diagnostics/diagnostic.js';
-import { packagePath, packageVersion } from '../../package-files.js';
+import { PROVISIONER_DEFAULTS, type ProvisionerSettings } from '../../compiler/config/provisioner-settings.js';
+import { failure } from '../../base/diagnostics/diagnostic.js';
+import { packagePath, packageVersion } from '../../base/package-files.js';
 import { assembleImage, type Image } from './assemble.js';
 import { readBase } from './base.js';
-import { codes } from './codes.js';
-import { crane } from './crane.js';
+import { codes } from '../../clients/registry/codes.js';
+import { crane } from '../../clients/registry/crane.js';
 import { fillLayout } from './layout.js';
 
 export type { Image } from './assemble.js';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { failure, KarpctlError } from '../../diagnostics/diagnostic.js';
+import { failure, KarpctlError } from '../../base/diagnostics/diagnostic.js';
 import type { Image } from './assemble.js';
-import { codes } from './codes.js';
-import { crane } from './crane.js';
+import { codes } from '../../clients/registry/codes.js';
+import { crane } from '../../clients/registry/crane.js';
 
 const LAYOUT_FILES = ['blobs', 'index.json', 'oci-layout'];
 const TITLE = { 'org.opencontainers.image.title': 'karpctl-provisioner' };

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { OUTPUT_RECORD } from '../../config/find.js';
-import { failure } from '../../diagnostics/diagnostic.js';
-import { listed } from '../../diagnostics/wording.js';
-import { displayPath } from '../../values/source.js';
-import { codes } from '../terraform/codes.js';
-import { IMPORTS_FILE } from '../terraform/terraform.js';
+import { OUTPUT_RECORD } from '../../base/files/output-folder.js';
+import { failure } from '../../base/diagnostics/diagnostic.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { displayPath } from '../../base/files/read.js';
+import { codes } from '../../clients/terraform/codes.js';
+import { IMPORTS_FILE } from '../../clients/terraform/terraform.js';
 
 /** The hash of each file, by its path in the output folder. */
 export type Fingerprint = Readonly<Record<string, string>>;

@@ -1,10 +1,14 @@
 import type { EC2Client } from '@aws-sdk/client-ec2';
-import { listPlacementGroups, occupiedGroups, type LiveGroup } from '../../aws/placement-groups.js';
-import { PLACEMENT_GROUPS_ADDRESS, RELEASES, type PlacementGroupVariable } from '../../emit/terraform/addresses.js';
-import { getPath } from '../../values/value.js';
-import type { LiveObject } from '../cluster/resources.js';
+import { listPlacementGroups, occupiedGroups, type LiveGroup } from '../../clients/aws/placement-groups.js';
+import {
+  PLACEMENT_GROUPS_ADDRESS,
+  RELEASES,
+  type PlacementGroupVariable,
+} from '../../compiler/emit/terraform/addresses.js';
+import { getPath } from '../../base/tree.js';
+import type { LiveObject } from '../../clients/kube/resources.js';
 import type { Target } from '../target.js';
-import type { TerraformState } from '../terraform/plan-json.js';
+import type { TerraformState } from '../../clients/terraform/plan-json.js';
 
 /** Who holds which placement group in this plan. */
 export interface GroupPlan {

@@ -1,10 +1,10 @@
 import { ListPodIdentityAssociationsCommand } from '@aws-sdk/client-eks';
-import { eksClient } from '../../aws/clients.js';
-import { callAws } from '../../aws/errors.js';
+import { eksClient } from '../../clients/aws/clients.js';
+import { callAws } from '../../clients/aws/errors.js';
 import type { EksCluster } from '../access.js';
-import { readInFlight, type Creation, type InFlight } from '../terraform/in-flight.js';
-import type { TerraformState } from '../terraform/plan-json.js';
-import type { Import } from '../terraform/terraform.js';
+import { readInFlight, type Creation, type InFlight } from '../../clients/terraform/in-flight.js';
+import type { TerraformState } from '../../clients/terraform/plan-json.js';
+import type { Import } from '../../clients/terraform/terraform.js';
 
 async function importId({ id }: Creation, { name, region }: EksCluster): Promise<string | undefined> {
   if (typeof id === 'string') return id;

@@ -2,12 +2,12 @@
 
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { RELEASES } from '../../emit/terraform/addresses.js';
-import { equal, getKey, getPath, type Value } from '../../values/value.js';
-import { releaseId, type ReleaseName } from '../helm/ownership.js';
-import type { Release } from '../helm/records.js';
+import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
+import { equal, getKey, getPath, type Value } from '../../base/tree.js';
+import { releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
+import type { Release } from '../../clients/helm/records.js';
 import { RELEASE_KEYS, type ReleaseKey, type Target } from '../target.js';
-import type { Action, Change, TerraformPlan } from '../terraform/plan-json.js';
+import type { Action, Change, TerraformPlan } from '../../clients/terraform/plan-json.js';
 import { strayFiles } from './folder.js';
 
 export interface ReleaseChange {

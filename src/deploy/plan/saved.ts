@@ -4,10 +4,10 @@
 import { createHash } from 'node:crypto';
 import { closeSync, existsSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { failure, type KarpctlError } from '../../diagnostics/diagnostic.js';
-import type { Located } from '../../diagnostics/origin.js';
+import { failure, type KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
 import type { KubeObject } from '../../karpenter/types.js';
-import { packageVersion } from '../../package-files.js';
+import { packageVersion } from '../../base/package-files.js';
 import { codes } from '../codes.js';
 import type { Target } from '../target.js';
 import type { Proposal } from './propose.js';

@@ -1,10 +1,10 @@
-import type { Report } from '../../diagnostics/diagnostic.js';
-import { listed } from '../../diagnostics/wording.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import { listed } from '../../base/diagnostics/wording.js';
 import { isKarpenterObject } from '../../karpenter/schema/index.js';
 import { objectId, type KubeObject, type Metadata } from '../../karpenter/types.js';
 import { codes } from '../codes.js';
-import { ownerOf, releaseId, sameRelease, type ReleaseName } from '../helm/ownership.js';
-import type { Release } from '../helm/records.js';
+import { ownerOf, releaseId, sameRelease, type ReleaseName } from '../../clients/helm/ownership.js';
+import type { Release } from '../../clients/helm/records.js';
 import { findRelease, isSameObject, releaseName, type Found, type Live } from '../live.js';
 import { isDeploying, isStaying, type ReleaseChanges } from '../plan/releases.js';
 import { RELEASE_KEYS, type ReleaseKey, type Target } from '../target.js';

@@ -1,13 +1,13 @@
 // The controller before a plan and after it. Of all that can change in it, its version and one value drift nodes.
 
-import { CA_BUNDLE, HASHES_CA_BUNDLE } from '../../impact/controller.js';
-import type { Side } from '../../impact/types.js';
+import { CA_BUNDLE, HASHES_CA_BUNDLE } from '../../analysis/impact/controller.js';
+import type { Side } from '../../analysis/impact/types.js';
 import { karpenterVersion, type KarpenterVersion } from '../../karpenter/version.js';
-import { getPath, withPath, type Value } from '../../values/value.js';
-import type { LiveObject } from '../cluster/resources.js';
+import { getPath, withPath, type Value } from '../../base/tree.js';
+import type { LiveObject } from '../../clients/kube/resources.js';
 import { findRelease } from '../live.js';
 import { isDeploying } from '../plan/releases.js';
-import type { Facts } from './forecast.js';
+import type { ForecastInput } from './forecast.js';
 
 type Controller = Pick<Side, 'version' | 'controller'>;
 
@@ -43,7 +43,11 @@ function lastAtWork(
     : { minor: NEW_HASH.minor - 1, release: `1.${NEW_HASH.minor - 1} or earlier` };
 }
 
-export function controllers({ target, live, changes: { controller: change } }: Facts): [Controller, Controller] {
+export function controllers({
+  target,
+  live,
+  changes: { controller: change },
+}: ForecastInput): [Controller, Controller] {
   const release = findRelease(live.releases, change?.from);
   const values = (bundle: Value | undefined): Side['controller'] =>
     release && { value: withPath({}, CA_BUNDLE, bundle ?? ''), locate: () => ({}) };

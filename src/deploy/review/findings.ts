@@ -1,24 +1,24 @@
 // What a review says besides the impact: what would fail halfway, and what the apply leaves as it is.
 
-import type { Report } from '../../diagnostics/diagnostic.js';
-import { formatPath } from '../../diagnostics/path.js';
-import { count, listed } from '../../diagnostics/wording.js';
-import { RELEASES } from '../../emit/terraform/addresses.js';
-import type { FleetImpact } from '../../impact/types.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import { formatPath } from '../../base/diagnostics/path.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
+import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
+import type { FleetImpact } from '../../analysis/impact/types.js';
 import { objectId, type KubeObject } from '../../karpenter/types.js';
-import { condition, NODE_POOLS } from '../cluster/resources.js';
+import { condition, NODE_POOLS } from '../../clients/kube/resources.js';
 import { codes } from '../codes.js';
-import { releaseId } from '../helm/ownership.js';
+import { releaseId } from '../../clients/helm/ownership.js';
 import { findRelease, poolOf, releaseName, type Live } from '../live.js';
 import { groupAddress } from '../plan/placement.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying } from '../plan/releases.js';
 import { RELEASE_KEYS } from '../target.js';
 import { idsOf } from './adoption.js';
-import type { Facts, Forecast } from './forecast.js';
+import type { ForecastInput, Forecast } from './forecast.js';
 
 /** The Helm provider takes any failure to read a release for its absence, so its view is checked against ours. */
-export function reportOtherView({ target, live, changes }: Facts, report: Report): void {
+export function reportOtherView({ target, live, changes }: ForecastInput, report: Report): void {
   for (const key of RELEASE_KEYS) {
     const { action, from } = changes[key] ?? {};
     const name = from ?? releaseName(key, target);
@@ -43,7 +43,7 @@ function servingAdvice({ apiVersion, kind }: KubeObject): string {
   return "Install its CRD first. karpctl installs Karpenter's, unless terraform.crds or terraform.controller is false.";
 }
 
-export function reportUnserved({ target, live, changes }: Facts, report: Report): void {
+export function reportUnserved({ target, live, changes }: ForecastInput, report: Report): void {
   const installing = [
     ...(isDeploying(changes.resources) && !isDeploying(changes.crds) ? target.objects : []),
     ...(isDeploying(changes.workloads) ? target.workloads : []),

@@ -1,21 +1,21 @@
 // What the cluster will hold once Terraform, Helm and karpctl have each done their part. It is not simply the config:
 // a plan can leave a release out or uninstall it, and Helm keeps most hand edits.
 
-import type { Located } from '../../diagnostics/origin.js';
-import { RELEASES } from '../../emit/terraform/addresses.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
 import { UNSETTLED_ANNOTATION } from '../../karpenter/marks.js';
 import { isKarpenterObject } from '../../karpenter/schema/index.js';
 import { objectId, type KubeObject } from '../../karpenter/types.js';
-import { CRDS, NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject } from '../cluster/resources.js';
+import { CRDS, NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject } from '../../clients/kube/resources.js';
 import { asManifest, editsOf, type Edit } from '../edits.js';
-import { afterUpgrade } from '../helm/merge-patch.js';
-import { isKept } from '../helm/ownership.js';
+import { afterUpgrade } from '../../clients/helm/merge-patch.js';
+import { isKept } from '../../clients/helm/ownership.js';
 import { crdName, findRelease, type Live } from '../live.js';
 import { isDeploying, isStaying, isUninstalling, type ReleaseChanges } from '../plan/releases.js';
 import { RELEASE_KEYS, type ReleaseKey, type Target } from '../target.js';
 import { isTaken, type Adoption } from './adoption.js';
 
-export interface Facts {
+export interface ForecastInput {
   readonly target: Target;
   readonly live: Live;
   readonly changes: ReleaseChanges;
@@ -24,7 +24,7 @@ export interface Facts {
 }
 
 /** Why an object is deleted: the config lacks it, or the plan does something to a whole release. */
-export type Removal =
+export type DeletionCause =
   { readonly by: 'config' } | { readonly by: 'release'; readonly key: ReleaseKey; readonly reason: string };
 
 /** A hand edit that stays. Without differences, the object was deleted by hand. */
@@ -37,7 +37,7 @@ export interface Forecast {
   /** Every pool and class afterwards, whoever manages it. */
   readonly objects: readonly Located<KubeObject>[];
   /** By object id. */
-  readonly removals: ReadonlyMap<string, Removal>;
+  readonly removals: ReadonlyMap<string, DeletionCause>;
   /** The objects that Helm would leave unlike the config, and that karpctl writes after it. */
   readonly writes: readonly KubeObject[];
   readonly edits: readonly HandEdit[];
@@ -46,7 +46,7 @@ export interface Forecast {
 }
 
 /** The entries of a release's record that Helm deletes. */
-function droppedEntries(key: ReleaseKey, { target, live, changes, adoption }: Facts): KubeObject[] {
+function droppedEntries(key: ReleaseKey, { target, live, changes, adoption }: ForecastInput): KubeObject[] {
   const change = changes[key];
   const release = findRelease(live.releases, change?.from);
   const taken = adoption.donors.find((donor) => donor.release === release)?.taken ?? [];
@@ -67,14 +67,14 @@ function droppedEntries(key: ReleaseKey, { target, live, changes, adoption }: Fa
   return entries.filter((entry) => isKarpenterObject(entry) || (key !== 'crds' && entry.kind === CRDS.kind));
 }
 
-function removalsOf(facts: Facts): Map<string, Removal> {
+function removalsOf(facts: ForecastInput): Map<string, DeletionCause> {
   const { pools, classes } = facts.live;
   const lostWith = new Map([
     [crdName(NODE_POOLS), pools],
     [crdName(NODE_CLAIMS), pools],
     [crdName(NODE_CLASSES), classes],
   ]);
-  const removals = new Map<string, Removal>();
+  const removals = new Map<string, DeletionCause>();
   for (const key of RELEASE_KEYS) {
     const action = facts.changes[key]?.action;
     const verb = action === 'update' ? 'changes the chart of' : action === 'replace' ? 'reinstalls' : 'uninstalls';
@@ -98,7 +98,7 @@ interface Outcome {
 }
 
 /** The fate of each of the config's objects, where no release deletes it. */
-function outcomes({ live, changes, adoption, revertEdits }: Facts): (wanted: KubeObject) => Outcome {
+function outcomes({ live, changes, adoption, revertEdits }: ForecastInput): (wanted: KubeObject) => Outcome {
   const change = changes.resources;
   const release = findRelease(live.releases, change?.from);
   const recorded = new Map(release?.deployed.map((entry) => [objectId(entry), entry]));
@@ -122,7 +122,7 @@ function outcomes({ live, changes, adoption, revertEdits }: Facts): (wanted: Kub
   };
 }
 
-export function forecast(facts: Facts): Forecast {
+export function forecast(facts: ForecastInput): Forecast {
   const { target, live } = facts;
   const removals = removalsOf(facts);
   const outcomeOf = outcomes(facts);

@@ -1,9 +1,9 @@
-import { diagnostic, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { count, listed } from '../../diagnostics/wording.js';
-import { RELEASES } from '../../emit/terraform/addresses.js';
-import type { FleetImpact, PoolImpact } from '../../impact/types.js';
+import { diagnostic, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
+import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
+import type { FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
 import { codes } from '../codes.js';
-import { releaseId, type ReleaseName } from '../helm/ownership.js';
+import { releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
 import type { PlannedChange } from '../plan/propose.js';
 import { idsOf, type Adoption } from './adoption.js';
 import type { Forecast } from './forecast.js';

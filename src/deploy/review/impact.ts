@@ -1,16 +1,16 @@
-import type { Report } from '../../diagnostics/diagnostic.js';
-import type { Located } from '../../diagnostics/origin.js';
-import { compareFleets, unknownImpact } from '../../impact/compare.js';
-import type { Cause, FleetImpact, PoolImpact, Side } from '../../impact/types.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { compareFleets, unknownImpact } from '../../analysis/impact/compare.js';
+import type { Cause, FleetImpact, PoolImpact, Side } from '../../analysis/impact/types.js';
 import { objectId, type EC2NodeClass, type KubeObject, type NodePool } from '../../karpenter/types.js';
-import { getPath, SENSITIVE_PLACEHOLDER, type Value } from '../../values/value.js';
-import { NODE_CLASSES, NODE_POOLS } from '../cluster/resources.js';
+import { getPath, SENSITIVE_PLACEHOLDER, type Value } from '../../base/tree.js';
+import { NODE_CLASSES, NODE_POOLS } from '../../clients/kube/resources.js';
 import { asManifest } from '../edits.js';
-import type { Redactor } from '../redact.js';
-import type { Resolver } from '../selectors/resolver.js';
+import type { Redactor } from '../../base/secrets.js';
+import type { Resolver } from '../../clients/aws/selectors/resolver.js';
 import type { Target } from '../target.js';
 import { controllers } from './controller.js';
-import type { Facts, Forecast, Removal } from './forecast.js';
+import type { ForecastInput, Forecast, DeletionCause } from './forecast.js';
 import { resolveSelectors } from './selectors.js';
 
 type Objects = readonly Located<KubeObject>[];
@@ -36,7 +36,7 @@ function wholeObject(name: string, impact: Cause['impact'], reason: string): Cau
 }
 
 /** `retire: true` is no help where it is not the config that drops the pool. */
-function explainRemoval(pool: PoolImpact, removal: Removal | undefined): PoolImpact {
+function explainRemoval(pool: PoolImpact, removal: DeletionCause | undefined): PoolImpact {
   if (pool.impact !== 'deleted' || removal?.by !== 'release') return pool;
   return { ...pool, causes: [wholeObject(pool.name, 'deleted', removal.reason)], advice: undefined };
 }
@@ -75,7 +75,7 @@ export interface Tools {
 
 /** Compares the live pools with the forecast. A pool that is not ours is listed only where its nodes are touched. */
 export async function liveImpact(
-  facts: Facts,
+  facts: ForecastInput,
   { objects, removals, unmanaged }: Forecast,
   doubts: readonly string[],
   { resolver, redactor, report }: Tools,

@@ -1,8 +1,8 @@
-import { KarpctlError, reportTo, type Diagnostic, type Report } from '../../diagnostics/diagnostic.js';
-import type { FleetImpact } from '../../impact/types.js';
+import { KarpctlError, reportTo, type Diagnostic, type Report } from '../../base/diagnostics/diagnostic.js';
+import type { FleetImpact } from '../../analysis/impact/types.js';
 import type { KubeObject } from '../../karpenter/types.js';
 import { codes } from '../codes.js';
-import { isStuck, type Release } from '../helm/records.js';
+import { isStuck, type Release } from '../../clients/helm/records.js';
 import { findRelease, poolOf, readLive, releaseName, type Live } from '../live.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying } from '../plan/releases.js';
@@ -10,7 +10,7 @@ import type { Contact, Session } from '../session.js';
 import { RELEASE_KEYS, type Target } from '../target.js';
 import { NO_ADOPTION, planAdoption, reportCaveats, reportOtherController, type Adoption } from './adoption.js';
 import * as findings from './findings.js';
-import { forecast, type Facts } from './forecast.js';
+import { forecast, type ForecastInput } from './forecast.js';
 import {
   accessGuards,
   adoptionGuards,
@@ -45,14 +45,14 @@ export interface ReviewInput {
 
 type Judgement = Omit<Review, 'diagnostics'>;
 
-function stuckReleases({ target, live, changes }: Facts): Release[] {
+function stuckReleases({ target, live, changes }: ForecastInput): Release[] {
   return RELEASE_KEYS.filter((key) => isDeploying(changes[key]))
     .flatMap((key) => findRelease(live.releases, changes[key]?.from ?? releaseName(key, target)) ?? [])
     .filter(isStuck);
 }
 
 /** A chart that is not the CRDs' deletes them as surely as an uninstall, and its content cannot be seen from here. */
-function crdChartDoubts({ live, changes: { crds } }: Facts): string[] {
+function crdChartDoubts({ live, changes: { crds } }: ForecastInput): string[] {
   const installed = findRelease(live.releases, crds?.from)?.chart.name;
   const file = crds?.newChart?.split(/[\\/]/).findLast(Boolean);
   if (crds?.action !== 'update' || file === undefined || /crd/i.test(file) || file === installed) return [];

@@ -1,13 +1,13 @@
-import type { Report } from '../../diagnostics/diagnostic.js';
-import type { Located } from '../../diagnostics/origin.js';
-import { count } from '../../diagnostics/wording.js';
-import type { ResolvedImage, ResolvedSelectors } from '../../impact/types.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { count } from '../../base/diagnostics/wording.js';
+import type { ResolvedImage, ResolvedSelectors } from '../../analysis/impact/types.js';
 import { objectId, type EC2NodeClass, type EC2NodeClassSpec } from '../../karpenter/types.js';
-import { equal, getPath } from '../../values/value.js';
-import type { LiveObject } from '../cluster/resources.js';
+import { equal, getPath } from '../../base/tree.js';
+import type { LiveObject } from '../../clients/kube/resources.js';
 import { codes } from '../codes.js';
 import type { LiveClaim } from '../live.js';
-import type { Resolver } from '../selectors/resolver.js';
+import type { Resolver } from '../../clients/aws/selectors/resolver.js';
 
 const SELECTORS = [
   { key: 'subnets', field: 'subnetSelectorTerms', noun: 'subnet' },

@@ -1,10 +1,10 @@
-import { diagnostic, failure, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { count, listed } from '../../diagnostics/wording.js';
-import { RELEASES, VARIABLES } from '../../emit/terraform/addresses.js';
-import type { Cluster } from '../cluster/client.js';
+import { diagnostic, failure, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
+import { RELEASES, VARIABLES } from '../../compiler/emit/terraform/addresses.js';
+import type { KubeClient } from '../../clients/kube/client.js';
 import { codes } from '../codes.js';
-import { isKept, releaseId } from '../helm/ownership.js';
-import { removeRecords, type Release } from '../helm/records.js';
+import { isKept, releaseId } from '../../clients/helm/ownership.js';
+import { removeRecords, type Release } from '../../clients/helm/records.js';
 import { findObjects, findRelease, poolOf, readFleet, releaseName, type LiveClaim } from '../live.js';
 import { groupAddress, groupsInState } from '../plan/placement.js';
 import type { PlannedChange } from '../plan/propose.js';
@@ -14,19 +14,19 @@ import { idsOf } from '../review/adoption.js';
 import { removesNodeAccess, type Guard } from '../review/guards.js';
 import { checkProviders, contact, readState, type Session } from '../session.js';
 import { RELEASE_KEYS, type Target } from '../target.js';
-import type { EngineArguments } from '../terraform/arguments.js';
-import { codes as engineCodes } from '../terraform/codes.js';
-import type { Creation } from '../terraform/in-flight.js';
-import { isChange, type TerraformState } from '../terraform/plan-json.js';
-import type { MadePlan } from '../terraform/terraform.js';
+import type { EngineArguments } from '../../clients/terraform/arguments.js';
+import { codes as engineCodes } from '../../clients/terraform/codes.js';
+import type { Creation } from '../../clients/terraform/in-flight.js';
+import { isChange, type TerraformState } from '../../clients/terraform/plan-json.js';
+import type { MadePlan } from '../../clients/terraform/terraform.js';
 import { awaitEmptyGroups, awaitProvisioner, drainFleet, Waiter } from './drain.js';
-import { scopeOf, strandedBy, type Scope } from './scope.js';
+import { scopeOf, strandedBy, type TeardownScope } from './scope.js';
 
 /** What a destroy will do. */
 export interface Teardown {
   readonly changes: readonly PlannedChange[];
   readonly releases: ReleaseChanges;
-  readonly scope: Scope;
+  readonly scope: TeardownScope;
   /** First installs that never finished, and so never reached the state. */
   readonly unfinished: readonly Release[];
   /** The placement groups that Terraform deletes. */
@@ -36,7 +36,7 @@ export interface Teardown {
   readonly plan: MadePlan;
 }
 
-function foreignGuards({ foreign }: Scope): Guard[] {
+function foreignGuards({ foreign }: TeardownScope): Guard[] {
   if (foreign.length === 0) return [];
   return [
     {
@@ -132,7 +132,7 @@ export async function planTeardown(session: Session, args: EngineArguments): Pro
   };
 }
 
-async function deleteEntries(cluster: Cluster, { last, namespace }: Release): Promise<void> {
+async function deleteEntries(cluster: KubeClient, { last, namespace }: Release): Promise<void> {
   const entries = last.filter(({ metadata }) => !isKept(metadata));
   for (const { resource, object } of await findObjects(cluster, entries, namespace)) {
     await cluster.delete(resource, object.metadata);

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listPlacementGroups, occupiedGroups } from '../../aws/placement-groups.js';
-import { failure } from '../../diagnostics/diagnostic.js';
-import { count } from '../../diagnostics/wording.js';
+import { listPlacementGroups, occupiedGroups } from '../../clients/aws/placement-groups.js';
+import { failure } from '../../base/diagnostics/diagnostic.js';
+import { count } from '../../base/diagnostics/wording.js';
 import { objectId } from '../../karpenter/types.js';
-import type { Cluster } from '../cluster/client.js';
-import { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../cluster/resources.js';
+import type { KubeClient } from '../../clients/kube/client.js';
+import { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../../clients/kube/resources.js';
 import { codes } from '../codes.js';
 import { poolOf, type LiveClaim } from '../live.js';
 import type { Session } from '../session.js';
 import { describeClaims, finalizersOf } from './blockers.js';
-import type { Scope } from './scope.js';
+import type { TeardownScope } from './scope.js';
 
 const POLL_MS = { first: 250, longest: 5000 };
 
@@ -44,7 +44,7 @@ export class Waiter {
 }
 
 async function deleteAll(
-  cluster: Cluster,
+  cluster: KubeClient,
   resource: Resource,
   objects: readonly Pick<LiveObject, 'metadata'>[],
 ): Promise<void> {
@@ -52,7 +52,12 @@ async function deleteAll(
 }
 
 /** Deletes the pools, waits for their nodes, then deletes the classes and waits for those. */
-export async function drainFleet(cluster: Cluster, scope: Scope, waiter: Waiter, { progress }: Session): Promise<void> {
+export async function drainFleet(
+  cluster: KubeClient,
+  scope: TeardownScope,
+  waiter: Waiter,
+  { progress }: Session,
+): Promise<void> {
   const pools = new Set([...scope.pools.map(({ metadata }) => metadata.name), ...scope.claims.map(poolOf)]);
   const classes = new Set(scope.classes.map(objectId));
 

@@ -1,15 +1,15 @@
 import { objectId } from '../../karpenter/types.js';
-import { NODE_CLASSES, type LiveObject } from '../cluster/resources.js';
-import { isKept, ownerOf, sameRelease } from '../helm/ownership.js';
-import type { Release } from '../helm/records.js';
+import { NODE_CLASSES, type LiveObject } from '../../clients/kube/resources.js';
+import { isKept, ownerOf, sameRelease } from '../../clients/helm/ownership.js';
+import type { Release } from '../../clients/helm/records.js';
 import { findRelease, poolOf, releaseName, type Live, type LiveClaim } from '../live.js';
 import { isUninstalling, type ReleaseChanges } from '../plan/releases.js';
 import type { ReleaseKey, Target } from '../target.js';
 
-export type Fleet = Pick<Live, 'pools' | 'classes' | 'claims'>;
+export type LiveFleet = Pick<Live, 'pools' | 'classes' | 'claims'>;
 
 /** What must be gone from the cluster before Terraform may start. */
-export interface Scope extends Fleet {
+export interface TeardownScope extends LiveFleet {
   /** Those of them that the config's release does not own, or would keep. They go only because the controller or CRDs do. */
   readonly foreign: readonly LiveObject[];
 }
@@ -22,10 +22,10 @@ interface Going {
 
 export function scopeOf(
   target: Target,
-  fleet: Fleet,
+  fleet: LiveFleet,
   live: readonly Release[],
   { releases, unfinished }: Going,
-): Scope {
+): TeardownScope {
   const goes = (key: ReleaseKey): boolean =>
     isUninstalling(releases[key]) || findRelease(unfinished, releaseName(key, target)) !== undefined;
   const everything = goes('crds') || goes('controller');
@@ -52,7 +52,11 @@ export function scopeOf(
 }
 
 /** The nodes that stay, although the destroy deletes their class, or the role that they may run with. */
-export function strandedBy(scope: Scope, { claims, classes }: Fleet, lostRole: string | undefined): LiveClaim[] {
+export function strandedBy(
+  scope: TeardownScope,
+  { claims, classes }: LiveFleet,
+  lostRole: string | undefined,
+): LiveClaim[] {
   const going = new Set([...scope.claims, ...scope.classes].map(objectId));
   const losesRole = (nodeClass: LiveObject): boolean => {
     // The role in an instance profile cannot be seen from here.

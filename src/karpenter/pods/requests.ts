@@ -1,4 +1,4 @@
-import { listed } from '../../diagnostics/wording.js';
+import { listed } from '../../base/diagnostics/wording.js';
 import { RESOURCE } from '../labels.js';
 import { formatQuantity, milliQuantityOf, milliValue, parseQuantity, quantityOf, quantityValue } from '../quantity.js';
 import type { Container, PodSpec } from './shapes.js';

@@ -1,4 +1,4 @@
-import { getKey } from '../../values/value.js';
+import { getKey } from '../../base/tree.js';
 import type { StringMap } from '../types.js';
 import type { LabelSelector } from './shapes.js';
 

@@ -1,8 +1,8 @@
-import { checkShape } from '../../config/shape.js';
-import type { Report } from '../../diagnostics/diagnostic.js';
-import { locateUnder, type Locate, type Located } from '../../diagnostics/origin.js';
-import type { Path } from '../../diagnostics/path.js';
-import { getPath, type ValueMap } from '../../values/value.js';
+import { checkShape } from '../../base/shape.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import { locateUnder, type Locate, type Located } from '../../base/diagnostics/origin.js';
+import type { Path } from '../../base/diagnostics/path.js';
+import { getPath, type ValueMap } from '../../base/tree.js';
 import type { StringMap } from '../types.js';
 import { shapes, type BudgetSpec, type ControllerSpec, type LabelSelector, type PodSpec } from './shapes.js';
 

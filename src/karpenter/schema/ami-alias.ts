@@ -1,10 +1,10 @@
-import { didYouMean, listed } from '../../diagnostics/wording.js';
+import { didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { ALIAS_FAMILIES, AMI_FAMILIES } from '../ami.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../types.js';
 import { choice, rule } from './build.js';
 import { codes } from './codes.js';
 import { matches } from './patterns.js';
-import type { Rule, Verdict } from './schema.js';
+import type { SchemaRule, RuleResult } from './schema.js';
 import { tooNew } from './versions.js';
 
 const LATER_FAMILIES: Readonly<Record<string, number>> = { Windows2025: 9 };
@@ -19,7 +19,7 @@ function familyOf(alias: string): AmiFamily | undefined {
   return ALIAS_FAMILIES.get(alias.split('@', 1)[0] ?? '');
 }
 
-function checkAlias(alias: string, minor: number): Verdict {
+function checkAlias(alias: string, minor: number): RuleResult {
   if (!matches('^[a-zA-Z0-9]+@.+$', alias)) {
     return {
       message: (shown) => `The alias ${shown} does not have the form FAMILY@VERSION.`,
@@ -46,7 +46,7 @@ function checkAlias(alias: string, minor: number): Verdict {
   );
 }
 
-export const aliasRules: readonly Rule[] = [rule('alias', checkAlias)];
+export const aliasRules: readonly SchemaRule[] = [rule('alias', checkAlias)];
 
 const reads = ['amiFamily', 'amiSelectorTerms'];
 
@@ -84,4 +84,4 @@ const familyFitsAlias = rule<EC2NodeClassSpec>(
   { reads },
 );
 
-export const familyRules: readonly Rule[] = [familyIsKnown, familyFitsAlias];
+export const familyRules: readonly SchemaRule[] = [familyIsKnown, familyFitsAlias];

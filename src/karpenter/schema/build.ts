@@ -1,7 +1,7 @@
 // Short constructors, so that a schema reads as a table of fields.
 
-import type { Value } from '../../values/value.js';
-import type { Rule, Schema, Verdict } from './schema.js';
+import type { Value } from '../../base/tree.js';
+import type { SchemaRule, Schema, RuleResult } from './schema.js';
 
 type More = Partial<Schema>;
 
@@ -47,10 +47,10 @@ export const anyText: Schema = { type: 'string' };
 /** A rule for values of the type `T`, which must be the type that its schema describes. */
 export function rule<T extends Value>(
   id: string,
-  check: (value: T, minor: number) => Verdict,
-  more?: Pick<Rule, 'since' | 'until' | 'reads'>,
-): Rule {
-  return { id, check: check as Rule['check'], ...more };
+  check: (value: T, minor: number) => RuleResult,
+  more?: Pick<SchemaRule, 'since' | 'until' | 'reads'>,
+): SchemaRule {
+  return { id, check: check as SchemaRule['check'], ...more };
 }
 
 export const notEmpty = rule<string>(

@@ -1,23 +1,23 @@
-import type { Report } from '../../diagnostics/diagnostic.js';
-import type { Located } from '../../diagnostics/origin.js';
-import { closest } from '../../diagnostics/wording.js';
-import { getPath, isMap, type Value, type ValueMap } from '../../values/value.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { closest } from '../../base/diagnostics/wording.js';
+import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
 import { NEWEST_MINOR } from '../version.js';
 import { anyText } from './build.js';
 import { codes } from './codes.js';
 import { hasType, unmetConstraint } from './constraints.js';
 import { applyDefaults } from './defaults.js';
-import { fieldPlan, planOf, type Plan } from './plan.js';
-import type { Breach, Rule, Schema, Verdict } from './schema.js';
+import { fieldPlan, planOf, type PreparedSchema } from './plan.js';
+import type { Breach, SchemaRule, Schema, RuleResult } from './schema.js';
 import { fieldName, missingField, show, unknownField, wrongType } from './wording.js';
 
 const NONE: readonly string[] = [];
 
-function isList(verdict: Verdict): verdict is readonly Verdict[] {
+function isList(verdict: RuleResult): verdict is readonly RuleResult[] {
   return Array.isArray(verdict);
 }
 
-function takesAnything({ type, fields, entries }: Plan): boolean {
+function takesAnything({ type, fields, entries }: PreparedSchema): boolean {
   return type === 'object' && !fields && !entries;
 }
 
@@ -33,7 +33,7 @@ class Walk {
   ) {}
 
   /** Returns whether the value has the right shape throughout, which is what rules rely on. */
-  visit(value: Value, plan: Plan): boolean {
+  visit(value: Value, plan: PreparedSchema): boolean {
     if (plan.discarded || !hasType(value, plan.type)) return this.visitUntyped(value, plan);
     const unmet = plan.constrained && unmetConstraint(value, plan.schema);
     if (unmet) this.refuse(unmet(fieldName(this.path)));
@@ -45,7 +45,7 @@ class Walk {
     return faulty.length === 0;
   }
 
-  private visitUntyped(value: Value, plan: Plan): boolean {
+  private visitUntyped(value: Value, plan: PreparedSchema): boolean {
     // By a slip in the API server's type check, any list passes as a time.
     const passes = plan.discarded || (plan.schema.format === 'date-time' && Array.isArray(value));
     if (passes) this.findUnknownFields(value, plan);
@@ -53,7 +53,7 @@ class Walk {
     return passes;
   }
 
-  private visitItems(items: readonly Value[], plan: Plan): boolean {
+  private visitItems(items: readonly Value[], plan: PreparedSchema): boolean {
     let sound = true;
     for (let index = 0; index < items.length; index++) {
       this.path.push(index);
@@ -64,7 +64,7 @@ class Walk {
   }
 
   /** Returns the fields whose shape is wrong. A misspelt field counts as the one that was meant, to report it once. */
-  private visitFields(map: ValueMap, plan: Plan): readonly string[] {
+  private visitFields(map: ValueMap, plan: PreparedSchema): readonly string[] {
     const faulty: string[] = [];
     for (const key in map) {
       const field = fieldPlan(plan, key);
@@ -85,7 +85,7 @@ class Walk {
     return faulty;
   }
 
-  private findUnknownFields(value: Value, plan: Plan): void {
+  private findUnknownFields(value: Value, plan: PreparedSchema): void {
     if (typeof value !== 'object' || value === null || takesAnything(plan)) return;
     for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       const childPlan = typeof step === 'string' ? fieldPlan(plan, step) : (plan.items ?? planOf(anyText));
@@ -97,7 +97,7 @@ class Walk {
     }
   }
 
-  private applyRules(value: Value, rules: readonly Rule[], faulty: readonly string[]): void {
+  private applyRules(value: Value, rules: readonly SchemaRule[], faulty: readonly string[]): void {
     for (const rule of rules) {
       const blocked = faulty.length > 0 && (rule.reads?.some((key) => faulty.includes(key)) ?? true);
       const verdict = !blocked && rule.check(value, rule.minor ?? NEWEST_MINOR);
@@ -105,7 +105,7 @@ class Walk {
     }
   }
 
-  private refuseAll(verdict: Verdict): void {
+  private refuseAll(verdict: RuleResult): void {
     if (isList(verdict)) {
       for (const each of verdict) if (each) this.refuseAll(each);
     } else if (verdict) this.refuse(verdict);

@@ -1,7 +1,7 @@
 // The checks of one value against its schema's bounds, without regard to what it contains.
 
-import { count, didYouMean } from '../../diagnostics/wording.js';
-import { getKey, isMap, type Value } from '../../values/value.js';
+import { count, didYouMean } from '../../base/diagnostics/wording.js';
+import { getKey, isMap, type Value } from '../../base/tree.js';
 import { quotedList } from './field-rules.js';
 import { matches } from './patterns.js';
 import type { Breach, Schema } from './schema.js';

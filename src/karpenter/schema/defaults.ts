@@ -1,5 +1,5 @@
-import { isMap, setKey, type Value, type ValueMap } from '../../values/value.js';
-import { fieldPlan, type Plan } from './plan.js';
+import { isMap, setKey, type Value, type ValueMap } from '../../base/tree.js';
+import { fieldPlan, type PreparedSchema } from './plan.js';
 
 /** Adding a key to a spread copy is several times slower in V8. */
 function copyOf(map: ValueMap): ValueMap {
@@ -8,7 +8,7 @@ function copyOf(map: ValueMap): ValueMap {
   return copy;
 }
 
-function defaultItems(items: Value[], plan: Plan): Value[] {
+function defaultItems(items: Value[], plan: PreparedSchema): Value[] {
   let result = items;
   for (let index = 0; index < items.length; index++) {
     const value = applyDefaults(items[index] ?? null, plan);
@@ -19,7 +19,7 @@ function defaultItems(items: Value[], plan: Plan): Value[] {
   return result;
 }
 
-function defaultFields(map: ValueMap, plan: Plan): ValueMap {
+function defaultFields(map: ValueMap, plan: PreparedSchema): ValueMap {
   let result = map;
   for (const key in map) {
     const written = map[key] ?? null;
@@ -43,7 +43,7 @@ function defaultFields(map: ValueMap, plan: Plan): ValueMap {
  * A value as the API server validates and stores it: a default takes the place of a null or a missing field, and any
  * other null in a map is dropped. Unknown fields and values of the wrong type stay. Unchanged parts are shared.
  */
-export function applyDefaults(written: Value, plan: Plan): Value {
+export function applyDefaults(written: Value, plan: PreparedSchema): Value {
   const value = written ?? plan.schema.default ?? null;
   if (Array.isArray(value)) return plan.items ? defaultItems(value, plan.items) : value;
   return plan.type === 'object' && isMap(value) ? defaultFields(value, plan) : value;

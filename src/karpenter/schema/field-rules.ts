@@ -1,10 +1,10 @@
 // Rules about which fields of a map go together.
 
-import { listed } from '../../diagnostics/wording.js';
-import type { ValueMap } from '../../values/value.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import type { ValueMap } from '../../base/tree.js';
 import { rule } from './build.js';
 import { codes } from './codes.js';
-import type { Rule } from './schema.js';
+import type { SchemaRule } from './schema.js';
 
 export function quotedList(names: readonly string[], conjunction: 'and' | 'or'): string {
   return listed(
@@ -13,7 +13,12 @@ export function quotedList(names: readonly string[], conjunction: 'and' | 'or'):
   );
 }
 
-export function needsOneOf(id: string, subject: string, fields: readonly string[], fix = 'Set one of them.'): Rule {
+export function needsOneOf(
+  id: string,
+  subject: string,
+  fields: readonly string[],
+  fix = 'Set one of them.',
+): SchemaRule {
   return rule<ValueMap>(
     id,
     (map) =>
@@ -27,7 +32,7 @@ export function needsOneOf(id: string, subject: string, fields: readonly string[
   );
 }
 
-export function notBoth(id: string, first: string, second: string): Rule {
+export function notBoth(id: string, first: string, second: string): SchemaRule {
   return rule<ValueMap>(
     id,
     (map) =>

@@ -1,9 +1,9 @@
 // Which documents are Karpenter's, and whether the API server has an endpoint for them.
 
-import type { Code, Problem } from '../../diagnostics/diagnostic.js';
-import type { Located } from '../../diagnostics/origin.js';
-import { closest, didYouMean, listed } from '../../diagnostics/wording.js';
-import { getKey, isMap, type ValueMap } from '../../values/value.js';
+import type { Code, Problem } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { closest, didYouMean, listed } from '../../base/diagnostics/wording.js';
+import { getKey, isMap, type ValueMap } from '../../base/tree.js';
 import { codes } from './codes.js';
 import { isKind, KINDS, type Kind } from './kinds.js';
 import { tooNew } from './versions.js';

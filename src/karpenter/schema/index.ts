@@ -1,8 +1,8 @@
 // The API server's verdict on Karpenter's objects, offline.
 
-import type { Report } from '../../diagnostics/diagnostic.js';
-import type { Located } from '../../diagnostics/origin.js';
-import { getPath, type ValueMap } from '../../values/value.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { getPath, type ValueMap } from '../../base/tree.js';
 import { objectId } from '../types.js';
 import type { KarpenterVersion } from '../version.js';
 import { checkValue } from './check-value.js';

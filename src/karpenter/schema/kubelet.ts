@@ -1,9 +1,9 @@
-import { didYouMean, listed } from '../../diagnostics/wording.js';
+import { didYouMean, listed } from '../../base/diagnostics/wording.js';
 import type { Kubelet, StringMap } from '../types.js';
 import { anyText, flag, int32, list, mapOf, object, rule, text } from './build.js';
 import { codes } from './codes.js';
 import { quantity, threshold } from './patterns.js';
-import type { Rule, Schema } from './schema.js';
+import type { SchemaRule, Schema } from './schema.js';
 
 const RESOURCES = ['cpu', 'memory', 'ephemeral-storage', 'pid'];
 const SIGNALS = [
@@ -11,7 +11,7 @@ const SIGNALS = [
   ...['nodefs', 'imagefs'].map((name) => `${name}.inodesFree`),
 ];
 
-function onlyKeys(id: string, allowed: readonly string[], noun: string): Rule {
+function onlyKeys(id: string, allowed: readonly string[], noun: string): SchemaRule {
   return rule<StringMap>(id, (map) =>
     Object.keys(map).map(
       (key) =>
@@ -43,7 +43,7 @@ function reservation(description: string): Schema {
 
 type Soft = 'evictionSoft' | 'evictionSoftGracePeriod';
 
-function paired(id: string, field: Soft, partner: Soft): Rule {
+function paired(id: string, field: Soft, partner: Soft): SchemaRule {
   return rule<Kubelet>(
     id,
     (kubelet) =>

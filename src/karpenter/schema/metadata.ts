@@ -1,12 +1,12 @@
 // What the API server asks of the metadata of any new object.
 
-import { equal } from '../../values/value.js';
+import { equal } from '../../base/tree.js';
 import type { StringMap } from '../types.js';
 import { anyText, flag, int64, list, mapOf, object, rule, text } from './build.js';
 import { codes } from './codes.js';
 import { isDnsLabel, isDnsSubdomain, isQualifiedName } from './names.js';
 import { labelKey, labelValue } from './patterns.js';
-import type { Breach, Schema, Verdict } from './schema.js';
+import type { Breach, Schema, RuleResult } from './schema.js';
 import { isTimestamp, TIME_IN_WORDS } from './times.js';
 
 type Names = { name?: string; generateName?: string };
@@ -22,7 +22,7 @@ function isNamePrefix(prefix: string): boolean {
   return isDnsSubdomain(prefix.length > 1 && prefix.endsWith('-') ? `${prefix.slice(0, -2)}a` : prefix);
 }
 
-function checkNames({ name, generateName }: Names): Verdict {
+function checkNames({ name, generateName }: Names): RuleResult {
   if (!name && !generateName) {
     return { code: codes.missingField, at: ['name'], message: 'The object has no name.', fix: 'Set metadata.name.' };
   }
@@ -43,7 +43,7 @@ function badKey(key: string, of: string): Breach {
   return { at: [key], part: 'key', message: `${JSON.stringify(key)} is not a valid ${of} key.`, fix: KEY_FIX };
 }
 
-function checkAnnotations(annotations: StringMap): Verdict {
+function checkAnnotations(annotations: StringMap): RuleResult {
   const entries = Object.entries(annotations);
   const bytes = entries.reduce((sum, [key, value]) => sum + Buffer.byteLength(key) + Buffer.byteLength(value), 0);
   return [
@@ -56,7 +56,7 @@ function checkAnnotations(annotations: StringMap): Verdict {
   ];
 }
 
-function checkFinalizers(finalizers: string[]): Verdict {
+function checkFinalizers(finalizers: string[]): RuleResult {
   return [
     finalizers.map(
       (name, index) =>
@@ -75,7 +75,7 @@ function checkFinalizers(finalizers: string[]): Verdict {
   ];
 }
 
-function checkOwners(owners: Owner[]): Verdict {
+function checkOwners(owners: Owner[]): RuleResult {
   // The API server drops an entry that repeats an earlier one before it looks at them.
   const [controller, ...others] = owners.filter((owner) => owner.controller);
   return [

@@ -4,7 +4,7 @@ import { codes } from './codes.js';
 import * as patterns from './patterns.js';
 import { requirements } from './requirements.js';
 import { templateLabelRules } from './reserved-labels.js';
-import type { Schema, Verdict } from './schema.js';
+import type { Schema, RuleResult } from './schema.js';
 
 export const quantity: Schema = { type: 'int-or-string', ...patterns.quantity };
 
@@ -58,7 +58,7 @@ export function nodeSpec(kind: 'NodePool' | 'NodeClaim', more?: Record<string, S
   );
 }
 
-function checkWindows(budgets: Budget[]): Verdict {
+function checkWindows(budgets: Budget[]): RuleResult {
   return budgets.map(({ schedule, duration }, index) => {
     if ((schedule === undefined) === (duration === undefined)) return false;
     const [has, lacks] = schedule === undefined ? ['duration', 'schedule'] : ['schedule', 'duration'];

@@ -1,6 +1,6 @@
 // The specs of the kinds that karpctl checks but does not build.
 
-import type { ValueMap } from '../../values/value.js';
+import type { ValueMap } from '../../base/tree.js';
 import { int32, mapOf, object, rule, text } from './build.js';
 import { codes } from './codes.js';
 import { notBoth } from './field-rules.js';

@@ -1,19 +1,19 @@
-import type { Rule, Schema } from './schema.js';
+import type { SchemaRule, Schema } from './schema.js';
 
 /** A schema, prepared for walking thousands of objects. Every plan has the same fields, which keeps the walk fast. */
-export interface Plan {
+export interface PreparedSchema {
   readonly schema: Schema;
   readonly type: Schema['type'];
   readonly discarded: boolean;
   /** Whether the value has bounds of its own to meet. */
   readonly constrained: boolean;
-  readonly fields: ReadonlyMap<string, Plan> | undefined;
+  readonly fields: ReadonlyMap<string, PreparedSchema> | undefined;
   /** For the entries of a map whose keys the user chooses. */
-  readonly entries: Plan | undefined;
-  readonly items: Plan | undefined;
+  readonly entries: PreparedSchema | undefined;
+  readonly items: PreparedSchema | undefined;
   readonly required: readonly string[];
-  readonly defaulted: readonly (readonly [key: string, field: Plan])[];
-  readonly rules: readonly Rule[];
+  readonly defaulted: readonly (readonly [key: string, field: PreparedSchema])[];
+  readonly rules: readonly SchemaRule[];
 }
 
 const CONSTRAINTS: readonly (keyof Schema)[] = [
@@ -30,13 +30,13 @@ const CONSTRAINTS: readonly (keyof Schema)[] = [
   'maxProperties',
 ];
 
-const plans = new WeakMap<Schema, Plan>();
+const plans = new WeakMap<Schema, PreparedSchema>();
 
-export function planOf(schema: Schema): Plan {
+export function planOf(schema: Schema): PreparedSchema {
   const known = plans.get(schema);
   if (known) return known;
   const fields = Object.entries(schema.properties ?? {}).map(([key, field]) => [key, planOf(field)] as const);
-  const plan: Plan = {
+  const plan: PreparedSchema = {
     schema,
     type: schema.type,
     discarded: schema.discarded ?? false,
@@ -53,6 +53,6 @@ export function planOf(schema: Schema): Plan {
 }
 
 /** The plan of a map's entry, if the map may have it. */
-export function fieldPlan({ fields, entries }: Plan, key: string): Plan | undefined {
+export function fieldPlan({ fields, entries }: PreparedSchema, key: string): PreparedSchema | undefined {
   return fields?.get(key) ?? entries;
 }

@@ -1,14 +1,14 @@
-import { count } from '../../diagnostics/wording.js';
+import { count } from '../../base/diagnostics/wording.js';
 import type { Requirement } from '../types.js';
 import { anyText, choice, integer, list, object, rule, text } from './build.js';
 import { codes } from './codes.js';
 import { labelKey } from './patterns.js';
 import { requirementKeyRules, type LabelUser } from './reserved-labels.js';
-import type { Breach, Rule, Schema } from './schema.js';
+import type { Breach, SchemaRule, Schema } from './schema.js';
 
 const COMPARISONS = ['Gt', 'Lt', 'Gte', 'Lte'];
 
-function forEach(id: string, check: (requirement: Requirement) => Breach | false): Rule {
+function forEach(id: string, check: (requirement: Requirement) => Breach | false): SchemaRule {
   return rule<Requirement[]>(id, (requirements) =>
     requirements.map((requirement, index) => {
       const breach = check(requirement);
@@ -17,7 +17,7 @@ function forEach(id: string, check: (requirement: Requirement) => Breach | false
   );
 }
 
-function needsValues(id: string, operator: string): Rule {
+function needsValues(id: string, operator: string): SchemaRule {
   return forEach(
     id,
     (requirement) =>

@@ -1,6 +1,6 @@
 // The label keys that a requirement or a node template may not use. Each kind has slightly different lists.
 
-import { didYouMean } from '../../diagnostics/wording.js';
+import { didYouMean } from '../../base/diagnostics/wording.js';
 import {
   HOSTNAME_LABEL,
   KUBERNETES_DOMAINS_OPEN,
@@ -13,7 +13,7 @@ import {
 import type { StringMap } from '../types.js';
 import { rule } from './build.js';
 import { codes } from './codes.js';
-import type { Breach, Lifetime, Rule } from './schema.js';
+import type { Breach, Lifetime, SchemaRule } from './schema.js';
 import { tooNew } from './versions.js';
 
 export type LabelUser = 'NodePool' | 'NodeClaim' | 'NodeOverlay';
@@ -106,12 +106,12 @@ function restrictions(kind: LabelUser): Restriction[] {
 }
 
 /** The rules for a requirement's `key`. */
-export function requirementKeyRules(kind: LabelUser): Rule[] {
+export function requirementKeyRules(kind: LabelUser): SchemaRule[] {
   return restrictions(kind).map(({ id, refuse, ...lifetime }) => rule(id, refuse, lifetime));
 }
 
 /** The rules for a node template's `labels`. */
-export function templateLabelRules(): Rule[] {
+export function templateLabelRules(): SchemaRule[] {
   return restrictions('NodePool').map(({ id, refuse, ...lifetime }) =>
     rule<StringMap>(
       id,

@@ -1,7 +1,7 @@
-import type { Code } from '../../diagnostics/diagnostic.js';
-import type { Part } from '../../diagnostics/origin.js';
-import type { Path } from '../../diagnostics/path.js';
-import type { Value } from '../../values/value.js';
+import type { Code } from '../../base/diagnostics/diagnostic.js';
+import type { Part } from '../../base/diagnostics/origin.js';
+import type { Path } from '../../base/diagnostics/path.js';
+import type { Value } from '../../base/tree.js';
 
 /** The minor versions of Karpenter in which something exists: from `since`, and before `until`. */
 export interface Lifetime {
@@ -42,7 +42,7 @@ export interface Schema extends Lifetime {
   readonly maximum?: number;
 
   /** What the CRDs say in CEL. */
-  readonly rules?: readonly Rule[];
+  readonly rules?: readonly SchemaRule[];
 
   /** The constraints that apply in place of these before the minor version `until`. */
   readonly formerly?: Partial<Schema> & { readonly until: number };
@@ -53,17 +53,17 @@ export interface Schema extends Lifetime {
 }
 
 /** A condition that types and bounds cannot express. It sees a well-typed value, with defaults and without nulls. */
-export interface Rule extends Lifetime {
+export interface SchemaRule extends Lifetime {
   readonly id: string;
   /** The only fields that it looks at. A fault in another field then does not keep it from running. */
   readonly reads?: readonly string[];
   /** In the schema of one version: that version, which `check` is given. */
   readonly minor?: number;
-  readonly check: (value: Value, minor: number) => Verdict;
+  readonly check: (value: Value, minor: number) => RuleResult;
 }
 
 /** What a rule finds. A falsy value means that all is well, so that a rule can read `isWrong && {...}`. */
-export type Verdict = Breach | readonly Verdict[] | false | undefined;
+export type RuleResult = Breach | readonly RuleResult[] | false | undefined;
 
 export interface Breach {
   /** The default is `invalid-value`. */

@@ -1,13 +1,13 @@
 // The lists of terms by which an EC2NodeClass finds its subnets, security groups, images and reservations.
 
-import type { ValueMap } from '../../values/value.js';
+import type { ValueMap } from '../../base/tree.js';
 import type { StringMap } from '../types.js';
 import { aliasRules } from './ami-alias.js';
 import { anyText, choice, list, mapOf, object, rule, text } from './build.js';
 import { codes } from './codes.js';
 import { quotedList } from './field-rules.js';
 import { resourceId } from './patterns.js';
-import type { Breach, Lifetime, Rule, Schema } from './schema.js';
+import type { Breach, Lifetime, SchemaRule, Schema } from './schema.js';
 
 const tags = mapOf('Tags that must all match. The value "*" matches any.', anyText, {
   maxProperties: 20,
@@ -25,11 +25,11 @@ const tags = mapOf('Tags that must all match. The value "*" matches any.', anyTe
   ],
 });
 
-function someTerms(fix: string): Rule {
+function someTerms(fix: string): SchemaRule {
   return rule<ValueMap[]>('some-terms', (terms) => terms.length === 0 && { message: 'The list has no term.', fix });
 }
 
-function selectsBy(fields: readonly string[], lifetime?: Lifetime): Rule {
+function selectsBy(fields: readonly string[], lifetime?: Lifetime): SchemaRule {
   return rule<ValueMap[]>(
     `selects-by-${fields.join('-')}`,
     (terms) =>
@@ -61,12 +61,12 @@ function mixtures(terms: ValueMap[], field: string, others: readonly string[]): 
   });
 }
 
-function neverMixed(field: string, others: readonly string[]): Rule {
+function neverMixed(field: string, others: readonly string[]): SchemaRule {
   return rule<ValueMap[]>(`${field}-alone`, (terms) => mixtures(terms, field, others));
 }
 
 /** Outside the AMI terms, the API refuses a mixture only when every term of the list is one. */
-function notAllMixed(field: string, others: readonly string[]): Rule {
+function notAllMixed(field: string, others: readonly string[]): SchemaRule {
   return rule<ValueMap[]>(`${field}-alone-somewhere`, (terms) => {
     const breaches = mixtures(terms, field, others);
     return breaches.every(Boolean) && breaches;

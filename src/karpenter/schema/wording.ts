@@ -1,9 +1,9 @@
 // The words for a value whose shape is wrong: its type, or its set of fields.
 
-import type { Origin } from '../../diagnostics/origin.js';
-import { formatPath, type Path } from '../../diagnostics/path.js';
-import { didYouMean, listed } from '../../diagnostics/wording.js';
-import { describeValue, getKey, SENSITIVE_PLACEHOLDER, type Scalar, type Value } from '../../values/value.js';
+import type { Origin } from '../../base/diagnostics/origin.js';
+import { formatPath, type Path } from '../../base/diagnostics/path.js';
+import { didYouMean, listed } from '../../base/diagnostics/wording.js';
+import { describeValue, getKey, SENSITIVE_PLACEHOLDER, type Scalar, type Value } from '../../base/tree.js';
 import { codes } from './codes.js';
 import { hasType, unmetConstraint } from './constraints.js';
 import { quotedList } from './field-rules.js';

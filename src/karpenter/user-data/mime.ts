@@ -7,19 +7,19 @@ export const NODE_CONFIG_TYPE = 'application/node.eks.aws';
 
 export type Header = readonly [name: string, value: string];
 
-export interface Part {
+export interface MimePart {
   readonly headers: readonly Header[];
   readonly content: string;
   /** Where the content starts in the user data. */
   readonly offset: number;
 }
 
-export function headerOf({ headers }: Pick<Part, 'headers'>, name: string): string | undefined {
+export function headerOf({ headers }: Pick<MimePart, 'headers'>, name: string): string | undefined {
   return headers.find(([each]) => each.toLowerCase() === name.toLowerCase())?.[1];
 }
 
 /** `text/x-shellscript`, without its parameters. */
-export function mediaTypeOf(part: Pick<Part, 'headers'>): string | undefined {
+export function mediaTypeOf(part: Pick<MimePart, 'headers'>): string | undefined {
   return headerOf(part, 'Content-Type')?.split(';')[0]?.trim().toLowerCase();
 }
 
@@ -82,13 +82,13 @@ function nextDelimiter(text: string, from: number, delimiter: string, newline: s
 }
 
 /** The parts of an archive. Like Karpenter, it finds none where the boundary never appears. */
-export function readMime(text: string): Part[] | Flaw {
+export function readMime(text: string): MimePart[] | Flaw {
   const top = readHeaders(text, 0, /:/);
   if (top instanceof Flaw) return top;
   const boundary = readBoundary(text, top.headers);
   if (boundary instanceof Flaw) return boundary;
   const delimiter = `--${boundary}`;
-  const parts: Part[] = [];
+  const parts: MimePart[] = [];
   let newline: string | undefined;
   for (let offset = top.end ?? text.length; offset < text.length;) {
     const line = lineAt(text, offset);
@@ -112,7 +112,7 @@ export function readMime(text: string): Part[] | Flaw {
 }
 
 /** An archive that `readMime` reads back as these parts. */
-export function writeMime(parts: readonly Pick<Part, 'headers' | 'content'>[]): string {
+export function writeMime(parts: readonly Pick<MimePart, 'headers' | 'content'>[]): string {
   let boundary = 'BOUNDARY';
   while (parts.some(({ content }) => content.includes(`--${boundary}`))) boundary += '-X';
   const blocks = parts.map(({ headers, content }) => {

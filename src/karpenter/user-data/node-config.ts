@@ -1,8 +1,8 @@
-import { KarpctlError } from '../../diagnostics/diagnostic.js';
-import type { Located, Origin } from '../../diagnostics/origin.js';
-import type { Path } from '../../diagnostics/path.js';
-import { isMap, type ValueMap } from '../../values/value.js';
-import { readFirstDocument } from '../../values/yaml/read.js';
+import { KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import type { Located, Origin } from '../../base/diagnostics/origin.js';
+import type { Path } from '../../base/diagnostics/path.js';
+import { isMap, type ValueMap } from '../../base/tree.js';
+import { readFirstDocument } from '../../formats/helm-values/yaml/read.js';
 import { Flaw } from './flaw.js';
 
 export const NODE_CONFIG_API = 'node.eks.aws/v1alpha1';

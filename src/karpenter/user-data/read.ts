@@ -1,13 +1,13 @@
 import type { AmiFamily } from '../types.js';
 import { Flaw } from './flaw.js';
-import { isMime, NODE_CONFIG_TYPE, readMime, SCRIPT_TYPE, type Part } from './mime.js';
+import { isMime, NODE_CONFIG_TYPE, readMime, SCRIPT_TYPE, type MimePart } from './mime.js';
 import { readYamlMap } from './node-config.js';
 import { readToml, type TomlTable } from './toml.js';
 
 /** A class's user data, as Karpenter takes it before it adds its own. */
 export type UserData =
   /** Amazon Linux. Karpenter's own part comes last. A text that is no archive becomes one part. */
-  | { readonly format: 'parts'; readonly parts: readonly Part[]; readonly isArchive: boolean }
+  | { readonly format: 'parts'; readonly parts: readonly MimePart[]; readonly isArchive: boolean }
   /** Bottlerocket. Karpenter writes its own settings into the table. */
   | { readonly format: 'toml'; readonly table: TomlTable }
   /** Windows. Karpenter appends its bootstrap call, and puts both in `<powershell>` tags. */

@@ -1,7 +1,7 @@
-import { formatPath, type Path } from '../../diagnostics/path.js';
-import { listed } from '../../diagnostics/wording.js';
-import { hasPlaceholder } from '../../impact/spelling.js';
-import { equal, getKey, isMap, withPath, type Value, type ValueMap } from '../../values/value.js';
+import { formatPath, type Path } from '../../base/diagnostics/path.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { hasPlaceholder } from '../../analysis/impact/spelling.js';
+import { equal, getKey, isMap, withPath, type Value, type ValueMap } from '../../base/tree.js';
 import type { RenderedObject } from '../kube/rendered.js';
 
 /** A field whose live value is not the rendered one. A list counts as one field. */

@@ -1,9 +1,9 @@
-import { hasStatus } from '../../deploy/cluster/client.js';
-import { objectPath } from '../../deploy/cluster/resources.js';
+import { hasStatus } from '../../clients/kube/client.js';
+import { objectPath } from '../../clients/kube/resources.js';
 import { objectId } from '../../karpenter/types.js';
-import { withPath } from '../../values/value.js';
-import type { Context } from '../context.js';
-import { RESOURCES, type LiveObject } from '../kube/objects.js';
+import { withPath } from '../../base/tree.js';
+import type { ProvisionerContext } from '../context.js';
+import { RESOURCES, type WatchedObject } from '../kube/objects.js';
 import { errorText } from '../log.js';
 import { describeEdits, revertingPatch, type Edit } from './edits.js';
 import { harmlessToRevert } from './effect.js';
@@ -19,10 +19,10 @@ const INVALID = [400, 422];
 export class Healer {
   private attempts: { readonly object: string; readonly time: number }[] = [];
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: ProvisionerContext) {}
 
   /** Returns the milliseconds after which to look again, or `Infinity`. */
-  async heal(live: LiveObject, edits: readonly Edit[]): Promise<number> {
+  async heal(live: WatchedObject, edits: readonly Edit[]): Promise<number> {
     const { options, pools, classes, record } = this.context;
     const allowed = options.allowNodeReplacement
       ? edits
@@ -45,7 +45,7 @@ export class Healer {
     return this.attempts.filter(({ object }) => object === id).map(({ time }) => time);
   }
 
-  private async revert(live: LiveObject, edits: readonly Edit[], earlierAttempts: number): Promise<number> {
+  private async revert(live: WatchedObject, edits: readonly Edit[], earlierAttempts: number): Promise<number> {
     const { api, metrics, record, signal } = this.context;
     // With the version that was judged, the patch fails if a release or another copy has written since.
     const patch = withPath(revertingPatch(edits), ['metadata', 'resourceVersion'], live.metadata.resourceVersion);

@@ -1,8 +1,8 @@
 import { REVISION_ANNOTATION, UNSETTLED_ANNOTATION } from '../../karpenter/marks.js';
 import { objectId } from '../../karpenter/types.js';
-import type { Context } from '../context.js';
+import type { ProvisionerContext } from '../context.js';
 import type { Subject } from '../kube/events.js';
-import { RESOURCES, type LiveObject } from '../kube/objects.js';
+import { RESOURCES, type WatchedObject } from '../kube/objects.js';
 import { renderedObjects, type RenderedObject } from '../kube/rendered.js';
 import { describeEdits, findEdits, type Edit } from './edits.js';
 import { realEdits } from './effect.js';
@@ -14,7 +14,7 @@ interface Finding {
   readonly kind: RenderedObject['kind'];
   readonly name: string;
   readonly state: (typeof STATES)[number];
-  readonly live?: LiveObject;
+  readonly live?: WatchedObject;
   readonly edits?: readonly Edit[];
 }
 
@@ -24,7 +24,7 @@ export class DriftReconciler {
   /** The objects that the last pass saw. One that a release has yet to create is not worth an Event. */
   private seen = new Map<string, Subject>();
 
-  constructor(private readonly context: Context) {
+  constructor(private readonly context: ProvisionerContext) {
     this.healer = new Healer(context);
   }
 

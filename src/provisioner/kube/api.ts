@@ -1,9 +1,9 @@
 import type { RequestOptions } from 'node:https';
 import { Watch } from '@kubernetes/client-node/dist/watch.js';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { PROVISIONER_NAME } from '../../config/provisioner-settings.js';
-import { connect } from '../../deploy/cluster/client.js';
-import { send, type Request } from '../../deploy/cluster/transport.js';
+import { PROVISIONER_NAME } from '../../compiler/config/provisioner-settings.js';
+import { connect } from '../../clients/kube/client.js';
+import { send, type Request } from '../../clients/kube/transport.js';
 import { pause } from '../waiting.js';
 
 const WATCH_SECONDS = 300;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { PROVISIONER_NAME } from '../../config/provisioner-settings.js';
-import { hasStatus } from '../../deploy/cluster/client.js';
-import { collectionPath, EVENTS } from '../../deploy/cluster/resources.js';
+import { PROVISIONER_NAME } from '../../compiler/config/provisioner-settings.js';
+import { hasStatus } from '../../clients/kube/client.js';
+import { collectionPath, EVENTS } from '../../clients/kube/resources.js';
 import { objectId } from '../../karpenter/types.js';
 import { errorText, type Log } from '../log.js';
 import type { KubeApi } from './api.js';

@@ -1,10 +1,10 @@
-import { collectionPath } from '../../deploy/cluster/resources.js';
-import { equal } from '../../values/value.js';
-import type { Context } from '../context.js';
+import { collectionPath } from '../../clients/kube/resources.js';
+import { equal } from '../../base/tree.js';
+import type { ProvisionerContext } from '../context.js';
 import { errorText } from '../log.js';
 import { backoff, jittered, pause } from '../waiting.js';
 import type { KubeApi } from './api.js';
-import { RESOURCES, slim, type LiveObject } from './objects.js';
+import { RESOURCES, slim, type WatchedObject } from './objects.js';
 
 const PAGE_SIZE = 25;
 const MOST_BACKOFF_MS = 15_000;
@@ -22,7 +22,7 @@ interface Page<T> {
  * Visits every object of a kind as it is now, and returns the list's version. If any page fails, it throws. Unlike
  * `Cluster.snapshot` it holds only one small page at a time.
  */
-export async function visitAll<T extends LiveObject>(
+export async function visitAll<T extends WatchedObject>(
   api: KubeApi,
   kind: T['kind'],
   visit: (object: T) => void,
@@ -39,12 +39,12 @@ export async function visitAll<T extends LiveObject>(
 }
 
 /** Karpenter writes to a status all the time, and that changes only the resource version. */
-function sameButForStatus(a: LiveObject | undefined, b: LiveObject): boolean {
+function sameButForStatus(a: WatchedObject | undefined, b: WatchedObject): boolean {
   return a !== undefined && equal({ ...a.metadata, resourceVersion: '' }, { ...b.metadata, resourceVersion: '' });
 }
 
 /** Keeps a copy of all objects of one kind, by a list and then watches. */
-export class Mirror<T extends LiveObject> {
+export class Mirror<T extends WatchedObject> {
   private objects: Map<string, T> | undefined;
   private resourceVersion = '';
 
@@ -62,7 +62,12 @@ export class Mirror<T extends LiveObject> {
     return this.objects;
   }
 
-  async run({ api, log, metrics, signal }: Pick<Context, 'api' | 'log' | 'metrics' | 'signal'>): Promise<void> {
+  async run({
+    api,
+    log,
+    metrics,
+    signal,
+  }: Pick<ProvisionerContext, 'api' | 'log' | 'metrics' | 'signal'>): Promise<void> {
     const { kind } = this;
     let failures = 0;
     while (!signal.aborted) {

@@ -1,7 +1,7 @@
-import { PROVISIONER_NAME } from '../../config/provisioner-settings.js';
-import { hasStatus } from '../../deploy/cluster/client.js';
+import { PROVISIONER_NAME } from '../../compiler/config/provisioner-settings.js';
+import { hasStatus } from '../../clients/kube/client.js';
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
-import type { Context } from '../context.js';
+import type { ProvisionerContext } from '../context.js';
 
 export type RenderedObject = NodePool | EC2NodeClass;
 
@@ -16,7 +16,7 @@ interface Part {
   readonly data?: Installation & { readonly parts?: string; readonly objects?: string };
 }
 
-type Reader = Pick<Context, 'api' | 'options'>;
+type Reader = Pick<ProvisionerContext, 'api' | 'options'>;
 
 async function readPart({ api, options }: Reader, index: number): Promise<Part['data']> {
   const path = `/api/v1/namespaces/${options.namespace}/configmaps/${PROVISIONER_NAME}-rendered-${index}`;

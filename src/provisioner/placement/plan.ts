@@ -1,6 +1,6 @@
-import type { LiveGroup } from '../../aws/placement-groups.js';
+import type { LiveGroup } from '../../clients/aws/placement-groups.js';
 import { PLACEMENT_ANNOTATION, type PlacementGroup } from '../../karpenter/placement.js';
-import { isMap } from '../../values/value.js';
+import { isMap } from '../../base/tree.js';
 import type { LiveClass } from '../kube/objects.js';
 
 /** A group, and the first class that asks for it. */

@@ -5,11 +5,11 @@ import {
   listPlacementGroups,
   occupiedGroups,
   type LiveGroup,
-} from '../../aws/placement-groups.js';
-import { count } from '../../diagnostics/wording.js';
+} from '../../clients/aws/placement-groups.js';
+import { count } from '../../base/diagnostics/wording.js';
 import { PLACEMENT_ANNOTATION } from '../../karpenter/placement.js';
 import { NODE_CLASS_API } from '../../karpenter/types.js';
-import type { Context } from '../context.js';
+import type { ProvisionerContext } from '../context.js';
 import type { Subject } from '../kube/events.js';
 import { visitAll } from '../kube/mirror.js';
 import type { LiveClass } from '../kube/objects.js';
@@ -28,7 +28,7 @@ export class PlacementReconciler {
   private failures = 0;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: ProvisionerContext,
     private readonly ec2: EC2Client,
   ) {}
 

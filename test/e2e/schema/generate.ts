@@ -1,6 +1,6 @@
 // A seeded generator of edited manifests. It follows the CRDs' own schema, and knows nothing of ours.
 
-import { setKey } from '../../../src/values/value.js';
+import { setKey } from '../../../src/base/tree.js';
 import type { Json } from '../rig/index.js';
 import { celRules, quotedIn, type Crd } from './crds.js';
 import { CHARACTERS, KEYS, METADATA, ODD_VALUES, SPECS, TEXTS } from './samples.js';

@@ -1,6 +1,6 @@
 // Corners that a generator seldom reaches. The end-to-end tests hold each verdict against a real API server.
 
-import type { Value, ValueMap } from '../../../src/values/value.js';
+import type { Value, ValueMap } from '../../../src/base/tree.js';
 import { nodeClass, overlay, pool } from './objects.js';
 
 const owner = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'a', uid: '1', controller: true };

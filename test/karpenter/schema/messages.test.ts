@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isKarpenterObject, withDefaults } from '../../../src/karpenter/schema/index.js';
 import { karpenterVersion } from '../../../src/karpenter/version.js';
-import type { Value, ValueMap } from '../../../src/values/value.js';
+import type { Value, ValueMap } from '../../../src/base/tree.js';
 import { nodeClass, overlay, pool, problemsOf } from './objects.js';
 
 const requirement = (fields: ValueMap) => pool({ 'T.requirements': [{ key: 'a', operator: 'Exists' }, fields] });

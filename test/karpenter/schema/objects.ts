@@ -1,9 +1,9 @@
-import { reportTo, type Diagnostic } from '../../../src/diagnostics/diagnostic.js';
-import type { Origin } from '../../../src/diagnostics/origin.js';
-import { formatPath } from '../../../src/diagnostics/path.js';
+import { reportTo, type Diagnostic } from '../../../src/base/diagnostics/diagnostic.js';
+import type { Origin } from '../../../src/base/diagnostics/origin.js';
+import { formatPath } from '../../../src/base/diagnostics/path.js';
 import { checkObject } from '../../../src/karpenter/schema/index.js';
 import { karpenterVersion } from '../../../src/karpenter/version.js';
-import { withPath, type Value, type ValueMap } from '../../../src/values/value.js';
+import { withPath, type Value, type ValueMap } from '../../../src/base/tree.js';
 
 /** Values by path, such as `{'spec.weight': 3}`. `T` stands for a pool's template spec, and undefined removes. */
 type Edits = Record<string, Value | undefined>;

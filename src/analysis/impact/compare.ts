@@ -1,0 +1,185 @@
+import { nodeSettings } from '../../catalog/settings.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { withDefaults } from '../../karpenter/schema/index.js';
+import { objectId, type EC2NodeClass, type NodePool } from '../../karpenter/types.js';
+import { karpenterVersion } from '../../karpenter/version.js';
+import { byText, equal } from '../../base/tree.js';
+import { clusterUpgradeFindings, controllerFindings } from './controller.js';
+import { deletionAdvice, deletionFinding } from './deletion.js';
+import { classFieldFindings, poolFieldFindings } from './fields.js';
+import { wholeObject, type Finding, type Pair } from './finding.js';
+import { populationOf } from './narrowing.js';
+import { claimsByPool, countNodes, heldAgainst } from './nodes.js';
+import { otherFindings } from './others.js';
+import { paceOf } from './pace.js';
+import { refusalsOf } from './refusals.js';
+import { requirementFindings } from './requirements.js';
+import { selectorFindings } from './selectors.js';
+import { hasPlaceholder, meaningOf } from './spelling.js';
+import type { FleetImpact, Impact, ImpactOptions, NodeClaim, PoolImpact, Side } from './types.js';
+
+/** The objects of one kind on both sides, by name, as the API server would store them. */
+interface Matched<T> {
+  readonly before: ReadonlyMap<string, Located<T>>;
+  readonly after: ReadonlyMap<string, Located<T>>;
+  /** Those on both sides that may differ. */
+  readonly edited: ReadonlyMap<string, Pair<T>>;
+}
+
+interface Comparison {
+  readonly before: Side;
+  readonly after: Side;
+  readonly options: ImpactOptions;
+  readonly pools: Matched<NodePool>;
+  readonly classes: Matched<EC2NodeClass>;
+  readonly classFindings: ReadonlyMap<string, readonly Finding[]>;
+  /** The controller's changes that drift nodes. */
+  readonly everywhere: readonly Finding[];
+}
+
+function match<T extends NodePool | EC2NodeClass>(was: readonly Located<T>[], is: readonly Located<T>[]): Matched<T> {
+  // No default has changed since 1.0, and an older version's fields are all in the newest.
+  const byName = (objects: readonly Located<T>[]): Map<string, Located<T>> =>
+    new Map(
+      objects.map(({ value, locate }) => [
+        value.metadata.name,
+        { value: withDefaults(value, karpenterVersion()), locate },
+      ]),
+    );
+  const [before, after] = [byName(was), byName(is)];
+  const edited = new Map<string, Pair<T>>();
+  for (const [name, object] of after) {
+    const earlier = before.get(name);
+    if (earlier && (!equal(earlier.value, object.value) || hasPlaceholder(object.value))) {
+      edited.set(name, { id: objectId(object.value), before: earlier, after: object });
+    }
+  }
+  return { before, after, edited };
+}
+
+function classOf(pool: NodePool): string {
+  return pool.spec.template.spec.nodeClassRef.name;
+}
+
+/** What reaches a pool's nodes through the class that it keeps. */
+function throughClass(name: string, { before, after, classes, classFindings }: Comparison): readonly Finding[] {
+  const [was, is] = [classes.before.get(name), classes.after.get(name)];
+  if (was && is) return [...(classFindings.get(name) ?? []), ...clusterUpgradeFindings(before, after, is.value)];
+  const only = was ?? is;
+  const reason = was
+    ? 'The class is gone while the pool still names it. The pool can launch no node, and the class hangs until its nodes are gone.'
+    : 'The old side lacks this class, so there is nothing to compare it with.';
+  return only ? [wholeObject(objectId(only.value), only, was ? 'old' : 'new', { impact: 'unknown', reason })] : [];
+}
+
+function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): Finding[] {
+  const { before, options, pools, classes, everywhere } = comparison;
+  const pair = pools.edited.get(is.metadata.name);
+  const population = (): ReturnType<typeof populationOf> => {
+    const settings = nodeSettings(classes.before.get(classOf(was))?.value.spec, { minor: before.version?.minor });
+    return populationOf(was, settings, before.zones, options.catalog);
+  };
+  return [
+    ...(pair ? [...poolFieldFindings(pair), ...requirementFindings(pair, population)] : []),
+    // With another class every node goes anyway, and edits of either class add nothing.
+    ...(classOf(was) === classOf(is) ? throughClass(classOf(is), comparison) : []),
+    ...everywhere,
+  ];
+}
+
+/** `unknown` may turn out to be `all`, so it outranks `some`. */
+const WORST_FIRST: readonly Impact[] = ['deleted', 'all', 'unknown', 'some'];
+
+function summarize(name: string, findings: readonly Finding[], claims: readonly NodeClaim[] | undefined): PoolImpact {
+  const judged = findings.map((found) => heldAgainst(found, claims ?? []));
+  const causes = WORST_FIRST.flatMap((impact) => judged.filter((cause) => cause.impact === impact));
+  const nodes = claims && countNodes(findings, claims);
+  const worst = causes[0]?.impact ?? 'none';
+  const isEveryNode = worst !== 'deleted' && nodes && nodes.total > 0 && nodes.affected === nodes.total;
+  return {
+    name,
+    impact: isEveryNode ? 'all' : worst,
+    causes,
+    harmless: judged.filter(({ impact }) => impact === 'none'),
+    nodes,
+  };
+}
+
+function templateId({ spec }: NodePool): string | undefined {
+  return meaningOf(spec.template, ['spec', 'template']);
+}
+
+function poolImpacts(comparison: Comparison): PoolImpact[] {
+  const { pools, options } = comparison;
+  const claimsOf = options.nodeClaims && claimsByPool(options.nodeClaims);
+  const created = [...pools.after].filter(([name]) => !pools.before.has(name));
+  const createdByTemplate = new Map(created.map(([name, { value }]) => [templateId(value), name]));
+  const earlier = [...pools.before].map(([name, was]): PoolImpact => {
+    const claims = claimsOf && (claimsOf.get(name) ?? []);
+    const is = pools.after.get(name);
+    if (!is) {
+      const found = deletionFinding(was, createdByTemplate.get(templateId(was.value)));
+      return {
+        ...summarize(name, [found], claims),
+        advice: deletionAdvice(was.value, (origin) => pools.after.has(origin)),
+      };
+    }
+    const pool = summarize(name, keptPoolFindings(was.value, is.value, comparison), claims);
+    return pool.impact === 'none' ? pool : { ...pool, pace: paceOf(is, claims?.length, options.now) };
+  });
+  const later = created.map(([name]): PoolImpact => ({ ...summarize(name, [], claimsOf && []), impact: 'created' }));
+  return [...earlier, ...later].sort((a, b) => byText(a.name, b.name));
+}
+
+/** The changes to classes that no pool uses both before and after. */
+function unusedClassFindings({ pools, classes, classFindings }: Comparison): Finding[] {
+  const inUse = new Set<string>();
+  for (const [name, { value }] of pools.after) {
+    const earlier = pools.before.get(name);
+    if (earlier && classOf(earlier.value) === classOf(value)) inUse.add(classOf(value));
+  }
+  const unused = (side: Matched<EC2NodeClass>['before']): Located<EC2NodeClass>[] =>
+    [...side].flatMap(([name, nodeClass]) => (inUse.has(name) ? [] : [nodeClass]));
+  return otherFindings(unused(classes.before), unused(classes.after), ({ metadata }) =>
+    Boolean(classFindings.get(metadata.name)?.length),
+  );
+}
+
+/** What going from one set of pools and classes to another does to the nodes of each pool. */
+export function compareFleets(before: Side, after: Side, options: ImpactOptions = {}): FleetImpact {
+  const pools = match(before.nodePools, after.nodePools);
+  const classes = match(before.nodeClasses, after.nodeClasses);
+  const classFindings = new Map<string, Finding[]>();
+  for (const [name, pair] of classes.edited) {
+    const resolved = { before: before.resolved?.get(name) ?? {}, after: after.resolved?.get(name) ?? {} };
+    classFindings.set(name, [...classFieldFindings(pair), ...selectorFindings(pair, resolved, options)]);
+  }
+  const controller = controllerFindings(before, after);
+  const everywhere = controller.filter(({ impact }) => impact !== 'none');
+  const comparison = { before, after, options, pools, classes, classFindings, everywhere };
+
+  const impacts = poolImpacts(comparison);
+  const { minor } = after.version ?? before.version ?? karpenterVersion();
+  const others = [
+    ...controller.filter(({ impact }) => impact === 'none'),
+    ...unusedClassFindings(comparison),
+    ...(before.extras && after.extras ? otherFindings(before.extras, after.extras) : []),
+  ];
+  return {
+    pools: impacts,
+    refusals: [...pools.edited.values(), ...classes.edited.values()].flatMap((pair) => refusalsOf(pair, minor)),
+    others,
+    changed:
+      controller.length + others.length > 0 ||
+      impacts.some((pool) => pool.impact !== 'none' || pool.harmless.length > 0),
+  };
+}
+
+/** The answer where the old side cannot be read. It is never `none`. */
+export function unknownImpact({ nodePools }: Side, reason: string): FleetImpact {
+  const pools = nodePools.map((pool): PoolImpact => {
+    const found = wholeObject(objectId(pool.value), pool, 'new', { impact: 'unknown', reason });
+    return { ...summarize(pool.value.metadata.name, [found], undefined), pace: paceOf(pool, undefined, undefined) };
+  });
+  return { pools: pools.sort((a, b) => byText(a.name, b.name)), refusals: [], others: [], changed: true };
+}

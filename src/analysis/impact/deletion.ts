@@ -1,0 +1,27 @@
+import type { Located } from '../../base/diagnostics/origin.js';
+import { formatPath } from '../../base/diagnostics/path.js';
+import { ORIGIN_POOL_LABEL } from '../../karpenter/marks.js';
+import { objectId, type NodePool } from '../../karpenter/types.js';
+import { isRetired } from '../../compiler/lower/retire.js';
+import { wholeObject, type Finding } from './finding.js';
+
+/** Kubernetes collects a deleted pool's NodeClaims as garbage, so Karpenter's budgets never come into it. */
+export function deletionFinding(pool: Located<NodePool>, renamedTo: string | undefined): Finding {
+  const what = renamedTo === undefined ? 'The pool is gone' : `The pool seems renamed to "${renamedTo}"`;
+  const reason = `${what}, so its nodes are deleted at once: no budget applies, and nothing launches first.`;
+  return wholeObject(objectId(pool.value), pool, 'old', { impact: 'deleted', reason });
+}
+
+/** The safe way to remove a pool. */
+export function deletionAdvice(pool: NodePool, isKept: (name: string) => boolean): string {
+  const { metadata, spec } = pool;
+  const then = 'Remove it once `karpctl status` shows that it has no nodes.';
+  const origin = spec.template.metadata?.labels?.[ORIGIN_POOL_LABEL];
+  if (isRetired(pool)) return `It is retired already. ${then}`;
+  if (spec.replicas !== undefined) return `Keep the pool, and lower its replicas in steps down to 0. ${then}`;
+  const where =
+    origin === undefined || !isKept(origin)
+      ? `Keep the pool${origin === undefined ? '' : ` "${origin}"`}, with \`retire: true\` under \`${formatPath(['nodePools', origin ?? metadata.name])}\``
+      : `This pool was split from "${origin}" by an entry of \`instanceTypeSettings\`. Let "${origin}" allow its types for now, and keep an entry that selects just those, with \`retire: true\``;
+  return `${where}: its pods then move to other pools within its budgets. ${then}`;
+}

@@ -1,0 +1,113 @@
+import { formatPath, type Path } from '../../base/diagnostics/path.js';
+import { effectiveAmiFamily } from '../../karpenter/ami.js';
+import { RETIRED_ANNOTATION, REVISION_ANNOTATION } from '../../karpenter/marks.js';
+import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
+import type { Value, ValueMap } from '../../base/tree.js';
+import { differences, type Difference } from './differences.js';
+import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Pair, type Verdict } from './finding.js';
+import { hasPlaceholder, meaningOf } from './spelling.js';
+
+/** What Karpenter, Helm, kubectl and karpctl write on an object for their own use. */
+const BOOKKEEPING =
+  /^(karpenter\.(sh|k8s\.aws)\/\w+-hash|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$|kubectl\.kubernetes\.io\/)/;
+
+/** The fields that have rules of their own. */
+const JUDGED_APART = /^spec\.(template\.spec\.requirements|\w+SelectorTerms|amiFamily)/;
+
+const harmless = (reason: string): Verdict => ({ impact: 'none', reason });
+const cautious = (reason: string): Verdict => ({ impact: 'none', reason, caution: true });
+
+function isRemovedOrAdded({ before, after }: Difference): boolean {
+  return before.value === undefined || after.value === undefined;
+}
+
+function isEmpty(value: Value | undefined): boolean {
+  return value === '' || value === false || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+}
+
+/** A field that is part of the hash by which Karpenter tells that a node is out of date. */
+function hashed(difference: Difference, whose: string): Verdict {
+  const { before, after } = difference;
+  if (isRemovedOrAdded(difference) && isEmpty(before.value ?? after.value)) {
+    return { impact: 'all', reason: `Karpenter tells an empty value here from none, so every node ${whose} drifts.` };
+  }
+  if (!isRemovedOrAdded(difference) && hasPlaceholder([before.value, after.value])) return BEHIND_PLACEHOLDER;
+  return { impact: 'all', reason: `Any change to this field drifts every node ${whose}.` };
+}
+
+function replicasVerdict(difference: Difference): Verdict {
+  if (isRemovedOrAdded(difference)) {
+    return { impact: 'unknown', reason: 'The API server refuses this, and deleting the pool first deletes its nodes.' };
+  }
+  return Number(difference.after.value) < Number(difference.before.value)
+    ? cautious('No node is replaced, but the surplus nodes are removed at once, whatever the budgets say.')
+    : harmless('More nodes are launched, and the running ones stay.');
+}
+
+function disruptionVerdict(field: string, { before, after }: Difference): Verdict {
+  const isKeener = field.endsWith('.consolidationPolicy')
+    ? after.value !== 'WhenEmpty'
+    : field.endsWith('.consolidateAfter') && before.value === 'Never';
+  return isKeener
+    ? cautious('No node drifts, but consolidation may now remove or replace nodes that it left alone.')
+    : harmless('Disruption settings drift no node.');
+}
+
+function poolVerdict(field: string, difference: Difference): Verdict {
+  if (difference.after.path.at(-1) === RETIRED_ANNOTATION && difference.before.value === undefined) {
+    return { impact: 'all', reason: 'The pool is retired: its nodes drift, and their pods move to other pools.' };
+  }
+  if (field.startsWith('spec.template')) return hashed(difference, 'of the pool');
+  if (field.startsWith('spec.disruption')) return disruptionVerdict(field, difference);
+  return field === 'spec.replicas' ? replicasVerdict(difference) : harmless('It applies only to new nodes.');
+}
+
+function classVerdict(field: string, difference: Difference): Verdict {
+  return field === 'spec.ipPrefixCount'
+    ? harmless('It applies only to new nodes.')
+    : hashed(difference, 'of the class');
+}
+
+function differencesAt(pair: Pair<ValueMap>, path: Path): Difference[] {
+  const { before, after } = differenceAt(pair, path);
+  return differences(before, after);
+}
+
+function isCertain({ before, after }: Difference): boolean {
+  return meaningOf(before.value, before.path) !== meaningOf(after.value, after.path);
+}
+
+function metadataFindings(pair: Pair<ValueMap>): Finding[] {
+  const isBookkeeping = (key: string): boolean => key === REVISION_ANNOTATION || BOOKKEEPING.test(key);
+  return ['labels', 'annotations']
+    .flatMap((map) => differencesAt(pair, ['metadata', map]))
+    .filter((each) => isCertain(each) && !isBookkeeping(String(each.after.path.at(-1))))
+    .map((each) => finding(pair, each, harmless("An object's own metadata never reaches its nodes.")));
+}
+
+function fieldFindings(pair: Pair<ValueMap>, judge: (field: string, difference: Difference) => Verdict): Finding[] {
+  const inSpec = differencesAt(pair, ['spec']).flatMap((difference) => {
+    const field = formatPath(difference.after.path);
+    if (JUDGED_APART.test(field)) return [];
+    const verdict = judge(field, difference);
+    return verdict.impact === 'none' && !isCertain(difference) ? [] : [finding(pair, difference, verdict)];
+  });
+  return [...inSpec, ...metadataFindings(pair)];
+}
+
+/** Every edit of a pool but those of its requirements. */
+export function poolFieldFindings(pair: Pair<NodePool>): Finding[] {
+  return fieldFindings(pair, poolVerdict);
+}
+
+/** Every edit of a class but those of its selector terms. */
+export function classFieldFindings(pair: Pair<EC2NodeClass>): Finding[] {
+  const written = differenceAt(pair, ['spec', 'amiFamily']);
+  const [was, is] = [effectiveAmiFamily(pair.before.value.spec), effectiveAmiFamily(pair.after.value.spec)];
+  // Where only an alias tells the family, the alias's own finding says it all.
+  const isNewFamily = (was !== is && isCertain(written)) || hasPlaceholder([was, is]);
+  const verdict = hasPlaceholder([was, is])
+    ? BEHIND_PLACEHOLDER
+    : ({ impact: 'all', reason: 'Another AMI family drifts every node of the class.' } as const);
+  return [...(isNewFamily ? [finding(pair, written, verdict)] : []), ...fieldFindings(pair, classVerdict)];
+}

@@ -1,0 +1,61 @@
+import { formatPath } from '../../base/diagnostics/path.js';
+import type { ValueMap } from '../../base/tree.js';
+import type { Cause, FleetImpact, PoolImpact } from './types.js';
+
+function editJson({
+  object,
+  field,
+  old,
+  new: next,
+  reason,
+  site: { origin, path },
+  side,
+}: Omit<Cause, 'impact'>): ValueMap {
+  const place = origin?.kind === 'file' ? origin : undefined;
+  return {
+    object,
+    field,
+    old: old ?? null,
+    new: next ?? null,
+    reason,
+    side,
+    file: place?.file.path ?? null,
+    line: place?.line ?? null,
+    column: place?.column ?? null,
+    flag: origin?.kind === 'flag' && !origin.sensitive ? origin.flag : null,
+    path: path?.length ? formatPath(path) : null,
+  };
+}
+
+function causeJson(cause: Cause): ValueMap {
+  return { impact: cause.impact, ...editJson(cause), caution: cause.caution ?? false };
+}
+
+function poolJson({ name, impact, causes, harmless, pace, nodes, advice }: PoolImpact): ValueMap {
+  const nextWindow = pace?.now?.nextWindow;
+  return {
+    name,
+    impact,
+    causes: causes.map(causeJson),
+    harmless: harmless.map(causeJson),
+    pace: pace
+      ? {
+          summary: pace.summary,
+          atATime: pace.now?.atATime ?? null,
+          nextWindow: nextWindow instanceof Date ? nextWindow.toISOString() : (nextWindow ?? null),
+        }
+      : null,
+    nodes: nodes ?? null,
+    advice: advice ?? null,
+  };
+}
+
+/** What `--format json` prints. Every key is always present. */
+export function impactJson({ pools, refusals, others, changed }: FleetImpact): ValueMap {
+  return {
+    changed,
+    pools: pools.map(poolJson),
+    refusals: refusals.map((refusal) => ({ ...editJson(refusal), fix: refusal.fix })),
+    others: others.map(causeJson),
+  };
+}

@@ -1,0 +1,112 @@
+import { countTypes, type Catalog, type TypeSet } from '../../catalog/catalog.js';
+import { labelIndex, matchTypes, typesAllowed } from '../../catalog/match.js';
+import { newerThanTable } from '../../catalog/names.js';
+import type { NodeSettings } from '../../catalog/settings.js';
+import { TYPE_LABELS } from '../../catalog/type-labels.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
+import {
+  allows,
+  constraintOf,
+  intersect,
+  isEmpty,
+  isSubset,
+  overlaps,
+  type Constraint,
+} from '../../karpenter/constraint.js';
+import { isWellKnownLabel, LABEL } from '../../karpenter/labels.js';
+import { poolRequirements, type Requirements } from '../../karpenter/requirements.js';
+import type { NodePool } from '../../karpenter/types.js';
+import type { Verdict } from './finding.js';
+
+/** What is known of the nodes that a pool may have launched, without seeing them. */
+export interface Population {
+  readonly requirements: Requirements;
+  readonly settings: NodeSettings;
+  readonly zones: readonly string[] | undefined;
+  /** Absent where there is no table, or the pool asks for types that it lacks. */
+  readonly table: { readonly catalog: Catalog; readonly types: TypeSet } | undefined;
+}
+
+export function populationOf(
+  pool: NodePool,
+  settings: NodeSettings,
+  zones: Population['zones'],
+  catalog: Catalog | undefined,
+): Population {
+  const requirements = poolRequirements(pool);
+  const isKnown = catalog && newerThanTable(catalog, requirements, settings).length === 0;
+  const types = isKnown ? matchTypes(catalog, requirements, settings) : 0n;
+  return { requirements, settings, zones, table: catalog && types !== 0n ? { catalog, types } : undefined };
+}
+
+const ON_EVERY_NODE: readonly string[] = [LABEL.zone, LABEL.zoneId, LABEL.region, LABEL.os, LABEL.capacityType];
+
+const NONE: Verdict = { impact: 'none', reason: 'Every node that the pool could launch still fits.' };
+const SOME: Verdict = { impact: 'some', reason: 'The nodes whose label no longer fits drift.' };
+const ALL: Verdict = { impact: 'all', reason: 'No node that the pool could launch still fits.' };
+
+/** Judges by the values that the pool's instance types have. */
+function byTable(key: string, wanted: Constraint, { requirements, settings, table }: Population): Verdict | undefined {
+  const index = table && labelIndex(table.catalog, key, settings);
+  if (!table || !index) return undefined;
+  const had = requirements.get(key);
+  const values = [...index].filter(([value, types]) => types & table.types && (!had || allows(had, value)));
+  const lost = values.filter(([value]) => !allows(wanted, value));
+  if (lost.length === 0) return NONE;
+  if (lost.length === values.length) return ALL;
+  let reason = `The nodes with ${listed(
+    lost.map(([value]) => value ?? 'no such label'),
+    'or',
+    4,
+  )} drift.`;
+  if (TYPE_LABELS.has(key)) {
+    const types = lost.reduce((set, [, each]) => set | each, 0n) & table.types;
+    const names = listed(
+      table.catalog.list(types).map(({ name }) => name),
+      'and',
+      3,
+    );
+    const share = `${count(countTypes(types), 'instance type')} of ${countTypes(table.types)}`;
+    reason = `It excludes ${share}, whose nodes drift: ${names}.`;
+  }
+  return { ...SOME, reason, plainReason: SOME.reason };
+}
+
+/** The values that a node's label may have. Nothing where it may have any, or none. */
+function possibleValues(key: string, { requirements, settings, zones }: Population): Constraint | undefined {
+  const required = requirements.get(key);
+  if (key === LABEL.zone && zones?.length)
+    return intersect(constraintOf('In', zones), required ?? constraintOf('Exists'));
+  if (required) return required;
+  if (ON_EVERY_NODE.includes(key)) return constraintOf('Exists');
+  // Only the pool itself gives a node a label that Karpenter does not know.
+  return isWellKnownLabel(key, settings.minor) ? undefined : constraintOf('DoesNotExist');
+}
+
+function byAlgebra(key: string, wanted: Constraint, population: Population): Verdict {
+  const had = possibleValues(key, population);
+  if (!had) return SOME;
+  const wantsOnlyPresence = ON_EVERY_NODE.includes(key) && isSubset(constraintOf('Exists'), wanted);
+  if (wantsOnlyPresence || isSubset(had, wanted)) return NONE;
+  if (overlaps(had, wanted)) return SOME;
+  return isEmpty(had) ? { impact: 'all', reason: 'No running node has this label, so every one drifts.' } : ALL;
+}
+
+/** What tighter requirements on some labels do to a pool's nodes, by label. */
+export function narrowingVerdicts(narrowed: Requirements, population: Population): Map<string, Verdict> {
+  const { table, settings } = population;
+  const verdicts = new Map<string, Verdict>();
+  let left = table?.types;
+  for (const [key, wanted] of narrowed) {
+    verdicts.set(key, byTable(key, wanted, population) ?? byAlgebra(key, wanted, population));
+    if (table && left && TYPE_LABELS.has(key)) left &= typesAllowed(table.catalog, key, wanted, settings);
+  }
+  if (left !== 0n || [...verdicts.values()].some(({ impact }) => impact === 'all')) return verdicts;
+  const together: Verdict = {
+    impact: 'all',
+    reason: 'Together, the new requirements exclude every type that the pool could launch.',
+  };
+  return new Map(
+    [...verdicts].map(([key, each]) => [key, each.impact === 'some' && TYPE_LABELS.has(key) ? together : each]),
+  );
+}

@@ -1,0 +1,43 @@
+import { LABEL } from '../../karpenter/labels.js';
+import type { Finding } from './finding.js';
+import type { Cause, Impact, NodeClaim, PoolImpact } from './types.js';
+
+/** The claims of each pool, without those that are on their way out already. */
+export function claimsByPool(claims: readonly NodeClaim[]): Map<string, NodeClaim[]> {
+  const byPool = new Map<string, NodeClaim[]>();
+  for (const claim of claims) {
+    const pool = claim.metadata.labels?.[LABEL.nodePool];
+    if (pool === undefined || claim.metadata.deletionTimestamp) continue;
+    if (!byPool.has(pool)) byPool.set(pool, []);
+    byPool.get(pool)?.push(claim);
+  }
+  return byPool;
+}
+
+/** Whether a finding costs a node. Nothing where that cannot be told. */
+function reaches({ hits, impact }: Finding, claim: NodeClaim): boolean | undefined {
+  if (impact === 'some' || impact === 'unknown') return hits?.(claim);
+  return hits?.(claim) ?? (impact === 'all' || impact === 'deleted');
+}
+
+/** A finding, with the impact that it has on the nodes that really run. */
+export function heldAgainst(found: Finding, claims: readonly NodeClaim[]): Cause {
+  const { hits, ...cause } = found;
+  const answers = hits ? claims.map((claim) => reaches(found, claim)) : [];
+  if (answers.length === 0 || answers.includes(undefined)) return cause;
+  const impact: Impact = answers.every(Boolean) ? 'all' : answers.includes(true) ? 'some' : 'none';
+  if (impact === cause.impact) return cause;
+  if (impact === 'none') return { ...cause, impact, reason: 'Every running node still fits.' };
+  const keepsReason = cause.impact === 'some' || cause.impact === 'unknown';
+  return { ...cause, impact, reason: keepsReason ? cause.reason : 'The running nodes that no longer fit drift.' };
+}
+
+export function countNodes(findings: readonly Finding[], claims: readonly NodeClaim[]): PoolImpact['nodes'] {
+  const nodes = { total: claims.length, affected: 0, uncertain: 0 };
+  for (const claim of claims) {
+    const answers = findings.map((found) => reaches(found, claim));
+    if (answers.includes(true)) nodes.affected++;
+    else if (answers.includes(undefined)) nodes.uncertain++;
+  }
+  return nodes;
+}

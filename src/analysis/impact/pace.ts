@@ -1,0 +1,47 @@
+import type { Located } from '../../base/diagnostics/origin.js';
+import { count } from '../../base/diagnostics/wording.js';
+import {
+  allowedDisruptions,
+  alwaysBlocked,
+  budgetsOf,
+  isZero,
+  limitsFor,
+  nextOpening,
+  type Limit,
+} from '../../karpenter/budgets.js';
+import type { NodePool } from '../../karpenter/types.js';
+import { holdsSecret } from './finding.js';
+import { hasPlaceholder } from './spelling.js';
+import type { Pace } from './types.js';
+
+function amount(limit: Limit): string {
+  if (isZero(limit)) return 'none';
+  return limit.nodes.endsWith('%') ? `${limit.nodes} of the nodes` : count(Number(limit.nodes), 'node');
+}
+
+function summarize(limits: readonly Limit[]): string {
+  const always = [...new Set(limits.filter(({ window }) => !window).map(amount))];
+  const windows = limits.flatMap((limit) => {
+    const { duration, schedule } = limit.window?.budget ?? {};
+    const atATime = isZero(limit) ? '' : ' at a time';
+    return limit.window ? [`${amount(limit)}${atATime} for ${duration} from ${JSON.stringify(schedule)} (UTC)`] : [];
+  });
+  if (always.length > 0) return [`at most ${always.join(' and at most ')} at a time`, ...windows].join('; ');
+  return windows.length > 0 ? [...windows, 'otherwise no limit'].join('; ') : 'no limit, since no budget covers drift';
+}
+
+/** How fast a pool's budgets let its drifted nodes go. With `nodes` and `now`, also what that comes to. */
+export function paceOf(pool: Located<NodePool>, nodes: number | undefined, now: Date | undefined): Pace {
+  const budgets = budgetsOf(pool.value);
+  if (hasPlaceholder(budgets) || holdsSecret(pool, ['spec', 'disruption', 'budgets'])) {
+    return { summary: 'set by a sensitive value' };
+  }
+  const summary = alwaysBlocked(budgets, 'Drifted')
+    ? 'never, since the budgets let no drifted node go; nodes stay until they expire'
+    : summarize(limitsFor(budgets, 'Drifted'));
+  if (!nodes || !now) return { summary };
+  const opening = nextOpening(budgets, 'Drifted', now);
+  const allowed = allowedDisruptions(budgets, 'Drifted', nodes, opening ?? now);
+  const nextWindow = opening?.getTime() === now.getTime() ? undefined : (opening ?? 'never');
+  return { summary, now: { atATime: Number.isFinite(allowed) ? allowed : undefined, nextWindow } };
+}

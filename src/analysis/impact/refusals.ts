@@ -1,0 +1,71 @@
+import type { Path } from '../../base/diagnostics/path.js';
+import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
+import type { ValueMap } from '../../base/tree.js';
+import { differenceAt, finding, type Pair } from './finding.js';
+import { hasPlaceholder } from './spelling.js';
+import type { RefusedEdit } from './types.js';
+
+/** An edit that a CRD's transition rules refuse, in the minor versions from `since` and before `until`. */
+interface Rule {
+  readonly path: Path;
+  /** Whether the value must stay the same, or only stay there or stay away. */
+  readonly keeps: 'value' | 'presence';
+  readonly since?: number;
+  readonly until?: number;
+  readonly reason: string;
+  readonly fix: string;
+}
+
+const NEW_POOL = 'Add a pool of another name, and empty this one before you remove it.';
+const NEW_CLASS = 'Add a class of another name and point the pools to it, or upgrade to Karpenter 1.7 or later.';
+
+const RULES: Record<'NodePool' | 'EC2NodeClass', readonly Rule[]> = {
+  NodePool: [
+    ...['group', 'kind'].map((field) => ({
+      path: ['spec', 'template', 'spec', 'nodeClassRef', field],
+      keeps: 'value' as const,
+      since: 1,
+      reason: `The API server refuses to change a pool's nodeClassRef.${field}, which is immutable.`,
+      fix: NEW_POOL,
+    })),
+    {
+      path: ['spec', 'replicas'],
+      keeps: 'presence',
+      reason: "The API server refuses to add or remove a pool's replicas.",
+      fix: NEW_POOL,
+    },
+  ],
+  EC2NodeClass: [
+    {
+      path: ['spec', 'role'],
+      keeps: 'presence',
+      until: 7,
+      reason: 'Before Karpenter 1.7, the API server refuses to switch a class between role and instanceProfile.',
+      fix: NEW_CLASS,
+    },
+    {
+      path: ['spec', 'role'],
+      keeps: 'value',
+      until: 7,
+      reason: "Before Karpenter 1.7, the API server refuses to change a class's role, which is immutable.",
+      fix: NEW_CLASS,
+    },
+  ],
+};
+
+function breaks(pair: Pair<ValueMap>, { path, keeps }: Rule): boolean {
+  const { before, after } = differenceAt(pair, path);
+  const present = [before.value, after.value].filter((value) => value !== undefined);
+  if (keeps === 'presence') return present.length === 1;
+  return present.length === 2 && before.value !== after.value && !hasPlaceholder(present);
+}
+
+/** The CRDs are upgraded first, so the rules are those of the new version. */
+export function refusalsOf(pair: Pair<NodePool> | Pair<EC2NodeClass>, minor: number): RefusedEdit[] {
+  return RULES[pair.after.value.kind]
+    .filter((rule) => minor >= (rule.since ?? 0) && minor < (rule.until ?? Infinity) && breaks(pair, rule))
+    .map(({ path, reason, fix }) => {
+      const { impact, ...cause } = finding(pair, differenceAt(pair, path), { impact: 'unknown', reason });
+      return { ...cause, fix };
+    });
+}

@@ -1,0 +1,154 @@
+// What bears on scheduling, and is left out of a simulation. Each is named once, where it first occurs.
+
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import type { Located, Site } from '../../base/diagnostics/origin.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { LABEL } from '../../karpenter/labels.js';
+import { nodeChoice } from '../../karpenter/pods/node-terms.js';
+import { podRequests } from '../../karpenter/pods/requests.js';
+import { selectorKeys } from '../../karpenter/pods/selector.js';
+import { concernsPods, PER_POD_LABELS, workloadId, type Workload } from '../../karpenter/pods/workload.js';
+import { poolRequirements, type Requirements } from '../../karpenter/requirements.js';
+import { objectId } from '../../karpenter/types.js';
+import type { Lowered } from '../../compiler/lower/fleet.js';
+import { catalogOf } from '../../compiler/lower/launch.js';
+import { countedRequests } from '../../compiler/lower/workloads/reach.js';
+import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
+import { codes } from './codes.js';
+import { cached } from './sizes.js';
+import { termsOf } from './terms.js';
+import { NAMESPACE_LABEL } from './topology.js';
+
+export interface Ignored {
+  readonly feature: string;
+  /** As `Kind/name`. */
+  readonly objects: readonly string[];
+}
+
+type Finding = readonly [feature: string, site: () => Site];
+
+const POD_FIELDS: Readonly<Record<string, string>> = {
+  nodeName: 'nodeName, which bypasses scheduling',
+  schedulerName: 'schedulerName',
+  schedulingGates: 'schedulingGates',
+  priorityClassName: 'priorityClassName, and with it preemption',
+  runtimeClassName: 'runtimeClassName, which can add overhead, a node selector and tolerations',
+  resourceClaims: 'resourceClaims (dynamic resource allocation)',
+  workloadRef: 'workloadRef (gang scheduling)',
+  schedulingGroup: 'schedulingGroup (gang scheduling)',
+};
+const VOLUME_KINDS = ['persistentVolumeClaim', 'ephemeral', 'awsElasticBlockStore'];
+const VOLUMES = 'persistent volumes, which can tie a pod to a zone and limit the pods on a node';
+
+/** Kinds that have no say in where pods run. */
+const HARMLESS_KINDS = new Set(
+  'Service ServiceAccount ConfigMap Secret Namespace Ingress NetworkPolicy Role RoleBinding ClusterRole ClusterRoleBinding CustomResourceDefinition Kustomization Endpoints EndpointSlice'.split(
+    ' ',
+  ),
+);
+
+function isSet(value: Value | undefined): boolean {
+  return Array.isArray(value) ? value.length > 0 : Boolean(value) && value !== 'default-scheduler';
+}
+
+/** Only the account knows the values of these labels. */
+function unknownLabels(requirements: readonly Requirements[], { config }: Lowered): string[] {
+  const keys = [LABEL.reservationId, LABEL.placementGroupId, ...(catalogOf(config).zones ? [] : [LABEL.zoneId])];
+  return keys
+    .filter((key) => requirements.some((each) => each.has(key)))
+    .map((key) => `which nodes have a given ${key}`);
+}
+
+function* inWorkload(workload: Workload, lowered: Lowered): Generator<Finding> {
+  const { source, specPath, spec, locate, kind, isAutoscaled } = workload;
+  const at =
+    (...path: (string | number)[]): Finding[1] =>
+    (): Site =>
+      locate(path, 'key');
+  const raw = (field: string): Value | undefined => getPath(source.value, [...specPath, field]);
+  for (const [field, feature] of Object.entries(POD_FIELDS)) if (isSet(raw(field))) yield [feature, at(field)];
+
+  const volumes = raw('volumes');
+  const isClaim = (volume: Value): boolean => isMap(volume) && VOLUME_KINDS.some((each) => volume[each]);
+  if (Array.isArray(volumes) && volumes.some(isClaim)) yield [VOLUMES, at('volumes')];
+  const claims = ['spec', 'volumeClaimTemplates'];
+  if (isSet(getPath(source.value, claims))) yield [VOLUMES, () => source.locate(claims, 'key')];
+  if (isAutoscaled) yield ['autoscaling: it takes the replicas as written', () => source.locate(['spec', 'replicas'])];
+  if (kind === 'CronJob')
+    yield ['schedules: it takes one run of each CronJob', () => source.locate(['spec', 'schedule'])];
+
+  const counted = countedRequests(spec, lowered.fleet);
+  for (const name of podRequests(spec).keys()) if (!counted.has(name)) yield [`requests for ${name}`, at('containers')];
+  for (const feature of unknownLabels(nodeChoice(spec).terms, lowered)) yield [feature, at()];
+  if (JSON.stringify(spec.affinity?.nodeAffinity ?? {}).includes('"matchFields"')) {
+    yield ['matchFields, for which Karpenter launches nothing', at('affinity', 'nodeAffinity')];
+  }
+  for (const { selector, namespaceSelector, spread } of termsOf(workload)) {
+    const site = at(spread ? 'topologySpreadConstraints' : 'affinity');
+    if (kind === 'DaemonSet') yield ['the pod affinity and spread of DaemonSets', site];
+    if (selectorKeys(namespaceSelector).some((key) => key !== NAMESPACE_LABEL)) {
+      yield ["namespaces' labels other than their name, in a namespaceSelector", site];
+    }
+    if ([...selectorKeys(selector), ...(spread?.matchLabelKeys ?? [])].some((key) => PER_POD_LABELS.includes(key))) {
+      yield ['labels that differ among the pods of one workload, in a selector', site];
+    }
+    if (spread?.nodeAffinityPolicy === 'Ignore') {
+      yield ['the empty domains that "nodeAffinityPolicy: Ignore" adds to a spread', site];
+    }
+  }
+}
+
+function* inFleet(lowered: Lowered): Generator<readonly [string, Finding]> {
+  const { nodeClasses, nodePools, extras, placementGroups } = lowered.fleet;
+  for (const { value, locate } of extras) yield [objectId(value), [`${value.kind} objects`, () => locate(['kind'])]];
+  const classes = new Set(nodeClasses.map(({ value }) => value.metadata.name));
+  for (const { value, locate } of nodePools) {
+    if (!classes.has(value.spec.template.spec.nodeClassRef.name)) {
+      const feature =
+        lowered.config.form === 'manifests' ? 'the classes that were not given' : 'pools whose class is missing or off';
+      yield [objectId(value), [feature, () => locate(['spec', 'template', 'spec', 'nodeClassRef', 'name'])]];
+    }
+    for (const feature of unknownLabels([poolRequirements(value)], lowered)) {
+      yield [objectId(value), [feature, () => locate(['spec', 'template', 'spec', 'requirements'], 'key')]];
+    }
+  }
+  for (const { value, locate } of nodeClasses) {
+    const { capacityReservationSelectorTerms, placementGroupSelector, subnetSelectorTerms } = value.spec;
+    const finding = (feature: string, field: string): [string, Finding] => [
+      objectId(value),
+      [feature, () => locate(['spec', field], 'key')],
+    ];
+    const group = placementGroups.find(({ name }) => name === placementGroupSelector?.name);
+    if (capacityReservationSelectorTerms?.length)
+      yield finding('capacity reservations', 'capacityReservationSelectorTerms');
+    if (placementGroupSelector && (!group || group.spreadLevel === 'host')) {
+      yield finding('the limits of existing and host-level placement groups', 'placementGroupSelector');
+    }
+    if (subnetSelectorTerms.some(({ id }) => id))
+      yield finding('which zones given subnets lie in', 'subnetSelectorTerms');
+  }
+}
+
+export function findIgnored(
+  workloads: readonly Workload[],
+  documents: readonly Located<ValueMap>[],
+  lowered: Lowered,
+  report: Report,
+): Ignored[] {
+  const found = new Map<string, { site: Site; objects: Set<string> }>();
+  const add = (object: string, [feature, site]: Finding): void =>
+    void cached(found, feature, () => ({ site: site(), objects: new Set<string>() })).objects.add(object);
+  for (const workload of workloads)
+    for (const finding of inWorkload(workload, lowered)) add(workloadId(workload), finding);
+  for (const [object, finding] of inFleet(lowered)) add(object, finding);
+  for (const { value, locate } of documents) {
+    const [kind, name] = [value.kind, getPath(value, ['metadata', 'name'])];
+    if (typeof kind !== 'string' || concernsPods(value) || HARMLESS_KINDS.has(kind)) continue;
+    const hint = kind === 'NodePool' || kind === 'EC2NodeClass' ? ' among the workloads: pools come from --config' : '';
+    add(typeof name === 'string' ? `${kind}/${name}` : kind, [`${kind} objects${hint}`, () => locate(['kind'])]);
+  }
+  return [...found].map(([feature, { site, objects }]) => {
+    report(codes.ignored, { ...site, message: `The estimate ignores ${feature} (${listed([...objects], 'and', 3)}).` });
+    return { feature, objects: [...objects] };
+  });
+}

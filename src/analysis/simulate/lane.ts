@@ -1,0 +1,133 @@
+import type { TypeSet } from '../../catalog/catalog.js';
+import { allowedZones, matchTypes } from '../../catalog/match.js';
+import { constraintOf, isEmpty } from '../../karpenter/constraint.js';
+import { LABEL } from '../../karpenter/labels.js';
+import {
+  conflicts,
+  incompatibleLabels,
+  intersectRequirements,
+  type Requirements,
+} from '../../karpenter/requirements.js';
+import type { Amounts } from '../../karpenter/pods/requests.js';
+import type { Claim } from './claim.js';
+import type { SimulatedPool } from './pool.js';
+import type { Sieve } from './sieve.js';
+import { cached } from './sizes.js';
+
+/** For each number of pods, how many of a lane's nodes a kind of pod has already passed over. */
+export type Cursor = number[];
+
+/** The nodes with one number of pods, in order of arrival. One that has moved on stays in the list, and is skipped. */
+interface Shelf {
+  readonly claims: Claim[];
+  /** All before this one have moved on. */
+  first: number;
+  /** None of them uses less than this. */
+  readonly least: Map<string, number>;
+}
+
+/**
+ * The nodes of one pool that are held to the same requirements. Labels, taints and zones are judged once for a lane
+ * rather than for each node, and that keeps a simulation linear.
+ */
+export class Lane {
+  private readonly byCount: Shelf[] = [];
+  private size = 0;
+  private readonly narrowed = new Map<string, Lane | undefined>();
+  private readonly ceilings = new Map<string, number>();
+
+  private constructor(
+    readonly pool: SimulatedPool,
+    readonly requirements: Requirements,
+    readonly types: TypeSet,
+  ) {}
+
+  static of(pool: SimulatedPool, requirements: Requirements): Lane | undefined {
+    const zones = requirements.get(LABEL.zone);
+    if (zones && isEmpty(zones)) return undefined;
+    if (allowedZones(pool.catalog, requirements)?.length === 0) return undefined;
+    const types = matchTypes(pool.catalog, requirements, pool.settings);
+    return types === 0n ? undefined : new Lane(pool, requirements, types);
+  }
+
+  /** Where a node goes once it is also held to `more`. `id` must tell those requirements from all others. */
+  narrow(id: string, more: Requirements): Lane | undefined {
+    return cached(this.narrowed, id, () => {
+      const { pool, requirements } = this;
+      const clashes = incompatibleLabels(pool.requirements, more, pool.settings.minor).concat(
+        conflicts(requirements, more),
+      );
+      return clashes.length > 0 ? undefined : pool.lane(intersectRequirements(requirements, more));
+    });
+  }
+
+  /** Settles one label. */
+  pin(key: string, value: string): Lane | undefined {
+    const id = `${key}=${value}`;
+    return this.narrowed.has(id)
+      ? this.narrowed.get(id)
+      : this.narrow(id, new Map([[key, constraintOf('In', [value])]]));
+  }
+
+  /** A label's value, once it is settled. */
+  valueOf(key: string): string | undefined {
+    const constraint = this.requirements.get(key);
+    return constraint?.values.size === 1 && !constraint.complement ? [...constraint.values][0] : undefined;
+  }
+
+  /** Whether its largest amounts could hold both. It is a quick first test, and a type may still be lacking. */
+  mayHold(used: Amounts, more: Amounts): boolean {
+    for (const [name, amount] of more) if (amount + (used.get(name) ?? 0) > this.ceiling(name)) return false;
+    return true;
+  }
+
+  /** The most of a resource that any of its types has for pods. */
+  private ceiling(resource: string): number {
+    return (
+      this.ceilings.get(resource) ??
+      cached(this.ceilings, resource, () => this.pool.roomFor(resource).highestAmong(this.types))
+    );
+  }
+
+  enter(claim: Claim): void {
+    const { claims, least } = (this.byCount[claim.pods.length] ??= {
+      claims: [],
+      first: 0,
+      least: new Map(claim.used),
+    });
+    claims.push(claim);
+    for (const [name, amount] of least) least.set(name, Math.min(amount, claim.used.get(name) ?? 0));
+    if (this.size++ === 0) this.pool.active.add(this);
+  }
+
+  leave(): void {
+    if (--this.size === 0) this.pool.active.delete(this);
+  }
+
+  /**
+   * The nodes with fewer than `below` pods that pass the sieve and may have room, those with the fewest first. A node
+   * that refuses a pod does so until it changes, and then it is listed anew, so no cursor ever has to go back.
+   */
+  *candidates(
+    sieve: Sieve,
+    hasRoom: (used: Amounts) => boolean,
+    cursor: Cursor = [],
+    below = Infinity,
+  ): Generator<Claim> {
+    const refused = cached(sieve.cursors, this, (): Cursor => []);
+    for (let count = 0; count < Math.min(below, this.byCount.length); count++) {
+      const shelf = this.byCount[count];
+      if (!shelf || shelf.first === shelf.claims.length) continue;
+      let known = Math.max(refused[count] ?? 0, shelf.first);
+      let at = Math.max(cursor[count] ?? 0, known);
+      if (at === shelf.claims.length || !hasRoom(shelf.least)) continue;
+      for (; at < shelf.claims.length; cursor[count] = ++at) {
+        const claim = shelf.claims[at];
+        const isHere = claim?.lane === this && claim.pods.length === count;
+        if (!isHere && at === shelf.first) shelf.first++;
+        if (isHere && sieve.passes(claim)) yield claim;
+        else if (at === known) refused[count] = ++known;
+      }
+    }
+  }
+}

@@ -1,0 +1,124 @@
+// From a planned node to a running one, with every label settled.
+
+import type { InstanceType } from '../../catalog/instance-type.js';
+import type { Resources } from '../../catalog/resources.js';
+import { TYPE_LABELS, typeLabels } from '../../catalog/type-labels.js';
+import { allows, type Constraint } from '../../karpenter/constraint.js';
+import { isWellKnownLabel, LABEL } from '../../karpenter/labels.js';
+import { addAmounts, type Amounts } from '../../karpenter/pods/requests.js';
+import { untolerated } from '../../karpenter/pods/taints.js';
+import { labelRequirements, requirementsOf, unmetLabels } from '../../karpenter/requirements.js';
+import type { StringMap } from '../../karpenter/types.js';
+import { byText } from '../../base/tree.js';
+import { settled, withGroupRoom } from './choices.js';
+import { Claim } from './claim.js';
+import type { Lane } from './lane.js';
+import type { Pod } from './pod.js';
+import type { SimulatedPool } from './pool.js';
+import { cached } from './sizes.js';
+
+/** What the running nodes of one lane share. */
+export interface Machine {
+  readonly type: InstanceType;
+  readonly allocatable: Resources;
+  readonly labels: Readonly<StringMap>;
+  /** Those of `labels` that the type does not decide. */
+  readonly launchLabels: Readonly<StringMap>;
+  readonly daemons: readonly Pod[];
+  readonly daemonRequests: Amounts;
+}
+
+/** Karpenter's order. Whether a reservation has room cannot be known, so it comes last here. */
+const CAPACITY_TYPES = ['spot', 'on-demand', 'reserved'];
+
+/** Where a pool asks only that its own label exist, Karpenter makes up a number. */
+function anyValue(constraint: Constraint): string | undefined {
+  if (!constraint.complement) return [...constraint.values][0];
+  const start = constraint.min ?? Math.min(0, (constraint.max ?? Infinity) - constraint.values.size);
+  return Array.from({ length: constraint.values.size + 1 }, (_, step) => String(start + step)).find((value) =>
+    allows(constraint, value),
+  );
+}
+
+/** With nothing to spread them, nodes take the first zone: Karpenter promises no better. */
+function launchLabels(lane: Lane, type: InstanceType): StringMap {
+  const { pool } = lane;
+  const choices = [
+    { key: LABEL.instanceType, values: [type.name], isOptional: false },
+    { key: LABEL.zone, values: [...(pool.requirements.get(LABEL.zone)?.values ?? [])], isOptional: false },
+    { key: LABEL.capacityType, values: CAPACITY_TYPES, isOptional: false },
+  ];
+  const [{ requirements } = lane] = settled(lane, choices);
+  const labels = [...requirements].flatMap(([key, constraint]) => {
+    const isMadeUp = constraint.complement && (isWellKnownLabel(key) || !pool.requirements.has(key));
+    const value = TYPE_LABELS.has(key) || isMadeUp ? undefined : anyValue(constraint);
+    return value === undefined ? [] : [[key, value] as const];
+  });
+  const { [LABEL.zone]: zone = '', ...others } = Object.fromEntries(labels);
+  const zoneId = pool.catalog.zones?.get(zone);
+  const all = { ...others, [LABEL.zone]: zone, ...(zoneId && { [LABEL.zoneId]: zoneId }) };
+  return Object.fromEntries(Object.entries(all).sort(([a], [b]) => byText(a, b)));
+}
+
+export function runsOn({ tolerations, terms }: Pod, pool: SimulatedPool, labels: Readonly<StringMap>): boolean {
+  return !untolerated(pool.taints, tolerations) && terms.some((term) => unmetLabels(term, labels).length === 0);
+}
+
+export class Launcher {
+  private readonly lanes = new Map<Lane, Map<InstanceType, Lane>>();
+  private readonly machines = new Map<Lane, Machine>();
+
+  constructor(private readonly daemons: readonly Pod[]) {}
+
+  /** Fixes the node's type and labels, if they are still open. */
+  launch(claim: Claim): Machine {
+    const { lane, type } = claim;
+    if (!type) throw new Error('A node was launched before it was opened.');
+    const running = this.machines.has(lane) ? lane : this.runningLane(lane, type);
+    claim.fix(running);
+    return cached(this.machines, running, () => this.machine(lane, type));
+  }
+
+  private runningLane(lane: Lane, type: InstanceType): Lane {
+    return cached(
+      cached(this.lanes, lane, () => new Map<InstanceType, Lane>()),
+      type,
+      () => {
+        const { labels } = this.machine(lane, type);
+        // A label that the node lacks must stay absent, or a later pod could ask for it.
+        const absent = [...lane.requirements.keys()].filter((key) => !Object.hasOwn(labels, key));
+        const list = [
+          ...labelRequirements(labels),
+          ...absent.map((key) => ({ key, operator: 'DoesNotExist' as const })),
+        ];
+        const running = lane.pool.lane(requirementsOf(list));
+        if (!running) throw new Error(`${type.name} does not meet its own labels.`);
+        return running;
+      },
+    );
+  }
+
+  private machine(lane: Lane, type: InstanceType): Machine {
+    const own = launchLabels(lane, type);
+    const labels = { ...typeLabels(type, lane.pool.settings), ...own };
+    const daemons = this.daemons.filter((daemon) => runsOn(daemon, lane.pool, labels));
+    const daemonRequests = daemons.reduce((sum: Amounts, { requests }) => addAmounts(sum, requests), new Map());
+    return { type, allocatable: lane.pool.allocatable(type), labels, launchLabels: own, daemons, daemonRequests };
+  }
+}
+
+/** A static pool's nodes, which are there before any pod, each of the pool's smallest type. */
+export function staticNodes(pool: SimulatedPool, launcher: Launcher): Claim[] {
+  const { root, value } = pool;
+  const claims: Claim[] = [];
+  while (root && claims.length < (value.spec.replicas ?? 0)) {
+    const [lane] = settled(root, withGroupRoom(root, []));
+    const types = (lane?.types ?? 0n) & pool.withinLimits();
+    if (!lane || !types) break;
+    const claim = new Claim(lane, false);
+    claim.move(lane, types);
+    launcher.launch(claim);
+    claims.push(claim);
+  }
+  return claims;
+}

@@ -1,0 +1,70 @@
+// Each client's SDK is loaded only when that client is asked for.
+
+import type { Agent } from 'node:https';
+import type { EC2Client } from '@aws-sdk/client-ec2';
+import type { EKSClient } from '@aws-sdk/client-eks';
+import type { SSMClient } from '@aws-sdk/client-ssm';
+import { callAws } from './errors.js';
+import { proxyAgent } from '../../base/proxy.js';
+
+export interface AwsOptions {
+  /** The default is `AWS_REGION`, then `AWS_DEFAULT_REGION`, then the profile's. */
+  readonly region?: string | undefined;
+  /** A profile of the shared AWS config. The default is the SDK's usual chain of credentials. */
+  readonly profile?: string | undefined;
+  /** Tries of one request, the first included. The default is `AWS_MAX_ATTEMPTS`, or 6. */
+  readonly maxAttempts?: number | undefined;
+}
+
+interface ClientConfig {
+  region?: string;
+  profile?: string;
+  maxAttempts?: number;
+  requestHandler: {
+    connectionTimeout: number;
+    requestTimeout: number;
+    throwOnRequestTimeout: boolean;
+    httpsAgent?: Agent;
+  };
+}
+
+const ATTEMPTS = 6;
+
+/** The SDK for JavaScript ignores `AWS_DEFAULT_REGION`, which the AWS CLI and Terraform read. */
+export function regionFromEnvironment(): string | undefined {
+  return process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined;
+}
+
+/** The SDK itself reads `AWS_ENDPOINT_URL` and `AWS_RETRY_MODE`, and backs off with jitter. It sets no time-outs. */
+function clientConfig({ region, profile, maxAttempts }: AwsOptions): ClientConfig {
+  // The SDK's notice about the versions of Node that its later releases need is nothing that our users can act on.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  return {
+    region: region ?? regionFromEnvironment(),
+    profile,
+    maxAttempts: maxAttempts ?? (process.env.AWS_MAX_ATTEMPTS ? undefined : ATTEMPTS),
+    requestHandler: {
+      connectionTimeout: 5_000,
+      requestTimeout: 60_000,
+      throwOnRequestTimeout: true,
+      httpsAgent: proxyAgent(),
+    },
+  };
+}
+
+/** The region that a client ends up with. `action` names what it is needed for. */
+export async function regionOf(client: { config: { region: () => Promise<string> } }, action: string): Promise<string> {
+  return callAws(action, () => client.config.region());
+}
+
+export async function ec2Client(options: AwsOptions = {}): Promise<EC2Client> {
+  return new (await import('@aws-sdk/client-ec2')).EC2Client(clientConfig(options));
+}
+
+export async function eksClient(options: AwsOptions = {}): Promise<EKSClient> {
+  return new (await import('@aws-sdk/client-eks')).EKSClient(clientConfig(options));
+}
+
+export async function ssmClient(options: AwsOptions = {}): Promise<SSMClient> {
+  return new (await import('@aws-sdk/client-ssm')).SSMClient(clientConfig(options));
+}

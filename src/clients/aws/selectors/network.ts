@@ -1,0 +1,87 @@
+import {
+  paginateDescribeCapacityReservations,
+  paginateDescribeInstances,
+  paginateDescribeSecurityGroups,
+  paginateDescribeSubnets,
+  type EC2Client,
+  type Filter,
+} from '@aws-sdk/client-ec2';
+import { awsErrorCode, callAws } from '../errors.js';
+import type { NodeClaim } from '../../../analysis/impact/types.js';
+import type { EC2NodeClassSpec } from '../../../karpenter/types.js';
+import { allItems, tagFilters } from './filters.js';
+
+/** EC2 takes 200 filter values in one call. */
+const IDS_PER_CALL = 200;
+
+/** A selector matches what any of its terms matches. */
+async function union<Term>(
+  terms: readonly Term[],
+  action: string,
+  find: (term: Term) => Promise<(string | undefined)[]>,
+): Promise<string[]> {
+  const ids = new Set<string>();
+  for (const term of terms) for (const id of await callAws(action, () => find(term))) if (id) ids.add(id);
+  return [...ids].sort();
+}
+
+export function findSubnets(client: EC2Client, terms: EC2NodeClassSpec['subnetSelectorTerms']): Promise<string[]> {
+  return union(terms, 'ec2:DescribeSubnets', ({ id, tags }) => {
+    const Filters = id ? [{ Name: 'subnet-id', Values: [id] }] : tagFilters(tags);
+    return allItems(paginateDescribeSubnets({ client }, { Filters }), (page) => page.Subnets?.map((it) => it.SubnetId));
+  });
+}
+
+export function findSecurityGroups(
+  client: EC2Client,
+  terms: EC2NodeClassSpec['securityGroupSelectorTerms'],
+): Promise<string[]> {
+  return union(terms, 'ec2:DescribeSecurityGroups', ({ id, name, tags }) => {
+    const single = id ? { Name: 'group-id', Values: [id] } : name && { Name: 'group-name', Values: [name] };
+    const pages = paginateDescribeSecurityGroups({ client }, { Filters: single ? [single] : tagFilters(tags) });
+    return allItems(pages, (page) => page.SecurityGroups?.map((it) => it.GroupId));
+  });
+}
+
+export function findReservations(
+  client: EC2Client,
+  terms: NonNullable<EC2NodeClassSpec['capacityReservationSelectorTerms']>,
+): Promise<string[]> {
+  return union(terms, 'ec2:DescribeCapacityReservations', async ({ id, ownerID, instanceMatchCriteria, tags }) => {
+    const Filters: Filter[] = [{ Name: 'state', Values: ['active'] }, ...tagFilters(tags)];
+    if (ownerID) Filters.push({ Name: 'owner-id', Values: [ownerID] });
+    if (instanceMatchCriteria) Filters.push({ Name: 'instance-match-criteria', Values: [instanceMatchCriteria] });
+    const pages = paginateDescribeCapacityReservations(
+      { client },
+      { Filters, CapacityReservationIds: id ? [id] : undefined },
+    );
+    try {
+      return await allItems(pages, (page) => page.CapacityReservations?.map((it) => it.CapacityReservationId));
+    } catch (error) {
+      if (awsErrorCode(error) === 'InvalidCapacityReservationId.NotFound') return [];
+      throw error;
+    }
+  });
+}
+
+/** The subnet of each claim's instance, by the claim's name. A claim whose instance is not found is left out. */
+export async function findClaimSubnets(client: EC2Client, claims: readonly NodeClaim[]): Promise<Map<string, string>> {
+  const claimOf = new Map<string, string>();
+  for (const { metadata, status } of claims) {
+    const instance = /\/(i-\w+)$/.exec(status?.providerID ?? '')?.[1];
+    if (instance) claimOf.set(instance, metadata.name);
+  }
+  const ids = [...claimOf.keys()];
+  const subnets = new Map<string, string>();
+  for (let start = 0; start < ids.length; start += IDS_PER_CALL) {
+    const Filters = [{ Name: 'instance-id', Values: ids.slice(start, start + IDS_PER_CALL) }];
+    const reservations = await callAws('ec2:DescribeInstances', () =>
+      allItems(paginateDescribeInstances({ client }, { Filters }), (page) => page.Reservations),
+    );
+    for (const { InstanceId = '', SubnetId } of reservations.flatMap(({ Instances = [] }) => Instances)) {
+      const claim = claimOf.get(InstanceId);
+      if (claim && SubnetId) subnets.set(claim, SubnetId);
+    }
+  }
+  return subnets;
+}

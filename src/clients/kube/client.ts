@@ -1,0 +1,138 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { inClusterConfig, loadKubeconfig, type KubeconfigOptions } from './kubeconfig.js';
+import { apiPath, collectionPath, objectPath, type LiveObject, type Name, type Resource } from './resources.js';
+import { ClusterError, send, serverOf, type Request } from './transport.js';
+
+const PAGE_SIZE = 250;
+const RETRY_DELAYS_MS = [250, 1000, 3000];
+const PASSING_STATUSES = [429, 500, 502, 503, 504];
+const METADATA_ONLY = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
+
+export interface ListOptions {
+  /** The default is every namespace. */
+  readonly namespace?: string | undefined;
+  readonly labelSelector?: string | undefined;
+  readonly fieldSelector?: string | undefined;
+  /** Leaves out everything but `metadata`, which for CRDs and Secrets is nearly all of their size. */
+  readonly metadataOnly?: boolean | undefined;
+}
+
+interface Page<T> {
+  readonly items: T[] | null;
+  readonly metadata: { readonly continue?: string; readonly resourceVersion: string };
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
+}
+
+function unlessMissing(error: unknown): undefined {
+  if (hasStatus(error, 404)) return undefined;
+  throw error;
+}
+
+/** A Kubernetes API server. Objects pass through as plain JSON, and every failure is a `ClusterError`. */
+export class KubeClient {
+  private readonly discovered = new Map<string, Promise<Resource[]>>();
+
+  constructor(readonly config: KubeConfig) {}
+
+  get server(): string {
+    return serverOf(this.config);
+  }
+
+  /** Every object of a kind, or an error: never a part. A kind that the cluster does not serve is an error too. */
+  async snapshot<T = LiveObject>(
+    resource: Resource,
+    options: ListOptions = {},
+  ): Promise<{ items: T[]; resourceVersion: string }> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
+    const { apiVersion, kind, plural } = resource;
+    const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    if (labelSelector) query.set('labelSelector', labelSelector);
+    if (fieldSelector) query.set('fieldSelector', fieldSelector);
+    const items: T[] = [];
+    for (;;) {
+      const path = `${collectionPath(resource, namespace)}?${query.toString()}`;
+      const page = await this.read<Page<T>>(path, `list ${plural}`, metadataOnly ? METADATA_ONLY : undefined);
+      // The items of a built-in kind come without these two fields.
+      for (const item of page.items ?? []) items.push({ ...item, apiVersion, kind });
+      if (!page.metadata.continue) return { items, resourceVersion: page.metadata.resourceVersion };
+      query.set('continue', page.metadata.continue);
+    }
+  }
+
+  /** Every object of a kind. A kind that the cluster does not serve has none. */
+  async list<T = LiveObject>(resource: Resource, options?: ListOptions): Promise<T[]> {
+    return (await this.snapshot<T>(resource, options).catch(unlessMissing))?.items ?? [];
+  }
+
+  async get<T = LiveObject>(resource: Resource, name: Name): Promise<T | undefined> {
+    return this.read<T>(objectPath(resource, name), `read ${resource.kind} ${name.name}`).catch(unlessMissing);
+  }
+
+  async create<T extends { metadata: Partial<Name> }>(resource: Resource, object: T): Promise<T> {
+    const path = collectionPath(resource, object.metadata.namespace);
+    return send(this.config, { method: 'POST', path, action: `create a ${resource.kind}`, body: object });
+  }
+
+  /** Applies a JSON merge patch. With `metadata.resourceVersion` in it, a concurrent edit fails it with status 409. */
+  async patch<T = LiveObject>(resource: Resource, name: Name, patch: object): Promise<T> {
+    return send(this.config, {
+      method: 'PATCH',
+      path: objectPath(resource, name),
+      action: `change ${resource.kind} ${name.name}`,
+      body: patch,
+      headers: { 'Content-Type': 'application/merge-patch+json' },
+    });
+  }
+
+  /** Asks for an object's deletion, and does not wait for its finalizers. One that is already gone is no error. */
+  async delete(resource: Resource, name: Name): Promise<void> {
+    const action = `delete ${resource.kind} ${name.name}`;
+    const body = { propagationPolicy: 'Background' };
+    await send(this.config, { method: 'DELETE', path: objectPath(resource, name), action, body }).catch(unlessMissing);
+  }
+
+  /** How the cluster serves a kind in one API version, if it does. The answer is kept for the life of this client. */
+  async resource(apiVersion: string, kind: string): Promise<Resource | undefined> {
+    const served = this.discovered.get(apiVersion) ?? this.discover(apiVersion);
+    this.discovered.set(apiVersion, served);
+    return (await served).find((resource) => resource.kind === kind);
+  }
+
+  /** The Kubernetes version, such as `1.34`. */
+  async version(): Promise<string | undefined> {
+    const { gitVersion } = await this.read<{ gitVersion?: string }>('/version', 'read its version');
+    return /^v(\d+\.\d+)/.exec(gitVersion ?? '')?.[1];
+  }
+
+  private async discover(apiVersion: string): Promise<Resource[]> {
+    type Discovery = { resources: { name: string; kind: string; namespaced: boolean }[] };
+    const found = await this.read<Discovery>(apiPath(apiVersion), `discover ${apiVersion}`).catch(unlessMissing);
+    return (found?.resources ?? [])
+      .filter(({ name }) => !name.includes('/'))
+      .map(({ name, kind, namespaced }) => ({ apiVersion, kind, plural: name, namespaced }));
+  }
+
+  /** A GET, tried again while the server is throttling or restarting. */
+  private async read<T>(path: string, action: string, headers?: Request['headers']): Promise<T> {
+    const request = { method: 'GET', path, action, headers } as const;
+    for (const delay of RETRY_DELAYS_MS) {
+      try {
+        return await send<T>(this.config, request);
+      } catch (error) {
+        if (!hasStatus(error, ...PASSING_STATUSES)) throw error;
+        await sleep(delay);
+      }
+    }
+    return send<T>(this.config, request);
+  }
+}
+
+/** Connects as kubectl would: by kubeconfig, or in a pod that was given none by its ServiceAccount. */
+export function connect(options: KubeconfigOptions = {}): KubeClient {
+  const named = options.kubeconfig || options.context || process.env.KUBECONFIG;
+  return new KubeClient(!named && process.env.KUBERNETES_SERVICE_HOST ? inClusterConfig() : loadKubeconfig(options));
+}

@@ -1,0 +1,70 @@
+import type { Metadata } from '../../karpenter/types.js';
+import type { ValueMap } from '../../base/tree.js';
+
+/** A kind of object, as the API server's paths name it. */
+export interface Resource {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+}
+
+function resource(apiVersion: string, kind: string, plural: string, scope?: 'namespaced'): Resource {
+  return { apiVersion, kind, plural, namespaced: scope === 'namespaced' };
+}
+
+export const NODE_POOLS = resource('karpenter.sh/v1', 'NodePool', 'nodepools');
+export const NODE_CLAIMS = resource('karpenter.sh/v1', 'NodeClaim', 'nodeclaims');
+export const NODE_CLASSES = resource('karpenter.k8s.aws/v1', 'EC2NodeClass', 'ec2nodeclasses');
+export const CRDS = resource('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'customresourcedefinitions');
+export const CONFIG_MAPS = resource('v1', 'ConfigMap', 'configmaps', 'namespaced');
+export const DEPLOYMENTS = resource('apps/v1', 'Deployment', 'deployments', 'namespaced');
+export const DISRUPTION_BUDGETS = resource('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets', 'namespaced');
+export const EVENTS = resource('v1', 'Event', 'events', 'namespaced');
+export const PODS = resource('v1', 'Pod', 'pods', 'namespaced');
+export const SECRETS = resource('v1', 'Secret', 'secrets', 'namespaced');
+
+/** What the API server adds to an object's metadata. */
+export type LiveMetadata = Metadata & {
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  finalizers?: string[];
+};
+
+export type Condition = { type: string; status: string; reason?: string; message?: string };
+
+/** An object as the API server returns it. */
+export type LiveObject<Spec = ValueMap, Status = ValueMap> = {
+  apiVersion: string;
+  kind: string;
+  metadata: LiveMetadata;
+  spec?: Spec;
+  status?: Status & { conditions?: Condition[] };
+};
+
+/** Names one object of a kind. */
+export interface Name {
+  readonly name: string;
+  readonly namespace?: string | undefined;
+}
+
+export function apiPath(apiVersion: string): string {
+  return apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+}
+
+/** The path of a kind's objects. Without a namespace it covers all of them. */
+export function collectionPath({ apiVersion, plural, namespaced }: Resource, namespace?: string): string {
+  const scope = namespaced && namespace !== undefined ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  return `${apiPath(apiVersion)}${scope}/${plural}`;
+}
+
+export function objectPath(kind: Resource, { name, namespace }: Name): string {
+  return `${collectionPath(kind, namespace)}/${encodeURIComponent(name)}`;
+}
+
+export function condition(object: { status?: { conditions?: Condition[] } }, type: string): Condition | undefined {
+  return object.status?.conditions?.find((each) => each.type === type);
+}

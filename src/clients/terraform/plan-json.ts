@@ -1,0 +1,123 @@
+import { getPath, isMap, type ValueMap } from '../../base/tree.js';
+
+export type Action = 'create' | 'update' | 'replace' | 'delete' | 'forget' | 'none';
+
+/** What a plan does to one resource. `before` and `after` can hold sensitive values. */
+export interface Change {
+  readonly address: string;
+  readonly action: Action;
+  readonly imported: boolean;
+  readonly before: ValueMap | undefined;
+  readonly after: ValueMap | undefined;
+  /** The attributes whose values are known to differ. */
+  readonly attributes: readonly string[];
+}
+
+export interface TerraformPlan {
+  /** Every resource that the plan covers, changed or not. `-target` leaves the others out. */
+  readonly changes: readonly Change[];
+  readonly variables: ValueMap;
+  /** What Terraform's data sources found, by their type, such as `aws_region`. */
+  readonly found: Readonly<Record<string, ValueMap>>;
+  /** The addresses that were still there when Terraform refreshed its state. */
+  readonly refreshed: ReadonlySet<string>;
+  /** Whether applying it changes anything, if only an output. */
+  readonly hasChanges: boolean;
+}
+
+export interface TerraformState {
+  /** The attributes of each managed resource, by address. */
+  readonly resources: ReadonlyMap<string, ValueMap>;
+  readonly outputs: ValueMap;
+}
+
+interface ChangeJson {
+  actions: string[];
+  before?: ValueMap | null;
+  after?: ValueMap | null;
+  after_unknown?: ValueMap;
+  importing?: object;
+}
+
+interface PriorResource {
+  address: string;
+  mode: string;
+  type: string;
+  values: ValueMap;
+}
+
+interface PlanJson {
+  variables?: Record<string, { value: ValueMap[string] }>;
+  resource_changes?: { address: string; mode: string; change: ChangeJson }[];
+  output_changes?: Record<string, ChangeJson>;
+  resource_drift?: unknown[];
+  prior_state?: { values?: { root_module?: { resources?: PriorResource[] } } };
+}
+
+interface StateJson {
+  outputs?: Record<string, { value: ValueMap[string] }>;
+  resources?: {
+    module?: string;
+    mode: string;
+    type: string;
+    name: string;
+    instances: { index_key?: string | number; attributes?: ValueMap }[];
+  }[];
+}
+
+function actionOf({ actions }: ChangeJson): Action {
+  if (actions.includes('delete')) return actions.includes('create') ? 'replace' : 'delete';
+  return (['create', 'update', 'forget'] as const).find((action) => actions.includes(action)) ?? 'none';
+}
+
+function changedAttributes({ before, after, after_unknown: unknown }: ChangeJson): string[] {
+  if (!isMap(before) || !isMap(after)) return [];
+  const differs = (key: string): boolean => JSON.stringify(before[key]) !== JSON.stringify(after[key]);
+  return Object.keys(after).filter((key) => getPath(unknown, [key]) !== true && differs(key));
+}
+
+function plainValues(wrapped: Record<string, { value: ValueMap[string] }> = {}): ValueMap {
+  return Object.fromEntries(Object.entries(wrapped).map(([name, { value }]) => [name, value]));
+}
+
+export function isChange({ action, imported }: Pick<Change, 'action' | 'imported'>): boolean {
+  return action !== 'none' || imported;
+}
+
+/** Reads the output of `terraform show -json PLAN`. */
+export function parsePlan(text: string): TerraformPlan {
+  const json = JSON.parse(text) as PlanJson;
+  const changes = (json.resource_changes ?? [])
+    .filter(({ mode }) => mode === 'managed')
+    .map(({ address, change }) => ({
+      address,
+      action: actionOf(change),
+      imported: change.importing !== undefined,
+      before: change.before ?? undefined,
+      after: change.after ?? undefined,
+      attributes: changedAttributes(change),
+    }));
+  const outputsChange = Object.values(json.output_changes ?? {}).some((change) => actionOf(change) !== 'none');
+  // `-refresh-only` plans no resource, and its whole work is to record the drift.
+  const recordsDrift = changes.length === 0 && (json.resource_drift ?? []).length > 0;
+  const hasChanges = outputsChange || recordsDrift || changes.some(isChange);
+  const prior = json.prior_state?.values?.root_module?.resources ?? [];
+  const refreshed = new Set(prior.map(({ address }) => address));
+  const sources = prior.filter(({ mode }) => mode === 'data');
+  const found = Object.fromEntries(sources.map(({ type, values }) => [type, values]));
+  return { changes, variables: plainValues(json.variables), found, refreshed, hasChanges };
+}
+
+/** Reads the output of `terraform state pull`, which is empty before the first apply. */
+export function parseState(text: string): TerraformState {
+  const json = (text.trim() === '' ? {} : JSON.parse(text)) as StateJson;
+  const resources = new Map<string, ValueMap>();
+  for (const { module, mode, type, name, instances } of json.resources ?? []) {
+    if (mode !== 'managed') continue;
+    for (const { index_key: key, attributes = {} } of instances) {
+      const index = key === undefined ? '' : `[${JSON.stringify(key)}]`;
+      resources.set(`${module ? `${module}.` : ''}${type}.${name}${index}`, attributes);
+    }
+  }
+  return { resources, outputs: plainValues(json.outputs) };
+}

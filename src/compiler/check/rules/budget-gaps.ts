@@ -1,0 +1,45 @@
+import type { Code } from '../../../base/diagnostics/diagnostic.js';
+import { listed } from '../../../base/diagnostics/wording.js';
+import { budgetGaps as gapsOf } from '../../../karpenter/budget-gaps.js';
+import { DISRUPTION_REASONS } from '../../../karpenter/budgets.js';
+import type { DisruptionReason, NodePoolSpec } from '../../../karpenter/types.js';
+import type { Rule } from '../rule.js';
+
+export const codes = {
+  budgetGap: {
+    name: 'budget-gap',
+    severity: 'warning',
+    summary: "A pool's budgets leave some hours or reasons uncovered, and then any number of nodes may go at once.",
+  },
+} as const satisfies Record<string, Code>;
+
+/** The reasons for which Karpenter ever disrupts the pool's nodes. */
+function possibleReasons({ disruption, replicas }: NodePoolSpec): readonly DisruptionReason[] {
+  if (replicas !== undefined || disruption?.consolidateAfter === 'Never') return ['Drifted'];
+  return disruption?.consolidationPolicy === 'WhenEmpty' ? ['Drifted', 'Empty'] : DISRUPTION_REASONS;
+}
+
+export const budgetGaps: Rule = {
+  codes,
+  pool(pool, { catalog }, report) {
+    const { spec, metadata } = pool.value;
+    const budgets = spec.disruption?.budgets;
+    if (!budgets) return;
+    const possible = possibleReasons(spec);
+    const times = JSON.stringify(budgets, ['reasons', 'schedule', 'duration']);
+    const gaps = catalog
+      .remember(`budget gaps ${times}`, () => gapsOf(budgets))
+      .map((gap) => ({ ...gap, reasons: gap.reasons.filter((reason) => possible.includes(reason)) }))
+      .filter(({ reasons }) => reasons.length > 0);
+    if (gaps.length === 0) return;
+    const described = gaps.map(({ reasons, hours, variesByWeek }) => {
+      const zone = hours === 'at all times' ? '' : ` (UTC${variesByWeek ? ', in some weeks' : ''})`;
+      return `${listed(reasons)} ${zone ? 'on ' : ''}${hours}${zone}`;
+    });
+    report(codes.budgetGap, {
+      ...pool.locate(['spec', 'disruption', 'budgets'], 'key'),
+      message: `No budget covers ${described.join(', nor ')}. Then all nodes of the pool "${metadata.name}" may go at once.`,
+      fix: 'Add a budget with no schedule and no reasons, such as {nodes: 10%}. Your list replaces that default. Where you want no limit, say so with {nodes: 100%}.',
+    });
+  },
+};

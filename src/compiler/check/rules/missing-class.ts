@@ -1,0 +1,64 @@
+import type { Code, Problem } from '../../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../../base/diagnostics/origin.js';
+import { didYouMean, listed } from '../../../base/diagnostics/wording.js';
+import type { NodePool } from '../../../karpenter/types.js';
+import { getPath } from '../../../base/tree.js';
+import { toSilence, type Rule, type RuleContext } from '../rule.js';
+import { firstUsers } from '../sites.js';
+
+export const codes = {
+  missingNodeClass: {
+    name: 'missing-node-class',
+    severity: 'error',
+    summary:
+      'A pool names a class that is missing or disabled, so it never becomes ready. Among plain manifests, where the class may be elsewhere, it is a warning, and only if they hold other classes.',
+  },
+} as const satisfies Record<string, Code>;
+
+const REFERENCE = ['spec', 'template', 'spec', 'nodeClassRef'] as const;
+const EXPECTED = { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass' } as const;
+/** With more classes than this, a search for the nearest name would cost more than all the checks. */
+const MOST_COMPARED = 200;
+
+function absence(pool: Located<NodePool>, { config, declared, values }: RuleContext): Problem {
+  const { name } = pool.value.spec.template.spec.nodeClassRef;
+  const site = pool.locate([...REFERENCE, 'name']);
+  const subject = `The pool "${pool.value.metadata.name}" names the class "${name}"`;
+  const switchPath = ['ec2NodeClasses', name, 'enabled'];
+  if (config.form !== 'manifests' && getPath(values.value, switchPath) === false) {
+    return {
+      ...firstUsers(site, values.locate(switchPath), site),
+      message: `${subject}, which is disabled, so the pool never becomes ready.`,
+      fix: `Set ec2NodeClasses.${name}.enabled to true, or name another class.`,
+    };
+  }
+  const names = declared.nodeClasses.slice(0, MOST_COMPARED).map(({ value }) => value.metadata.name);
+  const choice = didYouMean(name, names) ?? `Define it${names[0] ? `, or use ${listed(names, 'or', 4)}` : ''}.`;
+  const isElsewhere = config.form === 'manifests';
+  return {
+    ...site,
+    severity: isElsewhere ? 'warning' : 'error',
+    message: `${subject}, which is not ${isElsewhere ? 'among these manifests' : 'defined'}. Without it, the pool never becomes ready.`,
+    fix: `${choice} If it is managed elsewhere, ${toSilence(codes.missingNodeClass)}`,
+  };
+}
+
+export const missingClass: Rule = {
+  codes,
+  pool(pool, context, report) {
+    const { config, declared } = context;
+    const reference = pool.value.spec.template.spec.nodeClassRef;
+    for (const field of ['group', 'kind'] as const) {
+      if (reference[field] === EXPECTED[field]) continue;
+      report(codes.missingNodeClass, {
+        ...pool.locate([...REFERENCE, field]),
+        message: `Karpenter on AWS has no class of the ${field} "${reference[field]}", so the pool never becomes ready.`,
+        fix: `Write ${EXPECTED[field]}.`,
+      });
+    }
+    const { refused, nodeClasses } = declared;
+    if (context.classOf(pool.value) || refused.has(`EC2NodeClass/${reference.name}`)) return;
+    if (refused.has('ec2NodeClasses') || (config.form === 'manifests' && nodeClasses.length === 0)) return;
+    report(codes.missingNodeClass, absence(pool, context));
+  },
+};

@@ -1,0 +1,60 @@
+import { RULE_CODES, runChecks } from './check/index.js';
+import { present } from './check/present.js';
+import { redacting } from './check/redact.js';
+import { loadConfig } from './config/load.js';
+import type { CompileOptions } from './config/options.js';
+import { collecting, fails } from '../base/diagnostics/collect.js';
+import { KarpctlError, type Diagnostic, type Report } from '../base/diagnostics/diagnostic.js';
+import { checkTerraform } from './emit/terraform/checks.js';
+import { resolveVersion } from '../karpenter/version.js';
+import type { Lowered } from './lower/fleet.js';
+import { lower, lowerManifests } from './lower/lower.js';
+import { mergeReleases } from './lower/values/merge.js';
+
+export type { CompileOptions };
+
+/** A config that compiled. Its diagnostics hold no error. */
+export interface Compiled extends Lowered {
+  readonly diagnostics: readonly Diagnostic[];
+  /** Whether a warning of a later step fails too. */
+  readonly strict: boolean;
+}
+
+export interface Analysis {
+  readonly diagnostics: readonly Diagnostic[];
+  /** Absent where there is an error, or a warning under `strict`. */
+  readonly compilation?: Compiled;
+}
+
+/** The stages, in order. With a layer missing, whatever came after the merge would be a false alarm. */
+async function stages(options: CompileOptions, report: Report, stopOnError: () => void): Promise<Lowered> {
+  const config = await loadConfig(options, report);
+  const version = resolveVersion(config.karpenterVersion, config.locate(['karpenter', 'version']), report);
+  const input = { ...mergeReleases(config, report), version };
+  stopOnError();
+  const discreet = redacting(report, [input.merged, input.controller]);
+  const lowered = options.manifests
+    ? lowerManifests(input, options.manifests, discreet)
+    : lower(input, !options.schemaOnly, discreet);
+  if (options.checks === false || options.schemaOnly) return lowered;
+  runChecks(lowered, discreet);
+  if (!options.manifests) checkTerraform(lowered, discreet);
+  return lowered;
+}
+
+/** Compiles a config, and returns every problem rather than throw. */
+export async function analyze(options: CompileOptions = {}): Promise<Analysis> {
+  const { result, found } = await collecting((report, stopOnError) => stages(options, report, stopOnError));
+  const diagnostics = present(found, result, RULE_CODES);
+  const strict = options.strict ?? false;
+  return result && !fails(diagnostics, strict)
+    ? { diagnostics, compilation: { ...result, diagnostics, strict } }
+    : { diagnostics };
+}
+
+/** Compiles a config. Throws a `KarpctlError` with every diagnostic where it fails. */
+export async function compile(options: CompileOptions = {}): Promise<Compiled> {
+  const { compilation, diagnostics } = await analyze(options);
+  if (!compilation) throw new KarpctlError(diagnostics);
+  return compilation;
+}

@@ -1,0 +1,61 @@
+// YAML for people to read and edit: with comments, and with short items on one line.
+
+import type { Node, Scalar, YAMLMap, YAMLSeq } from 'yaml';
+import type { Path } from '../../base/diagnostics/path.js';
+import { unicodeEscape } from '../../base/diagnostics/wording.js';
+import { inlineJson } from '../../base/json.js';
+import { loadYamlLibrary } from '../../formats/helm-values/yaml/load-library.cjs';
+import { writeYaml } from '../../formats/helm-values/yaml/write.js';
+
+/** A comment for the key at a path. One whose key is absent is left out. */
+export interface Comment {
+  readonly path: Path;
+  readonly text: string;
+  /** By default it goes on a line of its own, above the key. */
+  readonly isBeside?: boolean;
+}
+
+const LONGEST_ONE_LINER = 110;
+/** The library leaves these as they are, even in quotes, and Helm's reader refuses or changes them. */
+const UNESCAPED = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** The writer of the chart's values knows which style Helm reads back exactly. */
+function styleOf(text: string): Scalar.Type {
+  const written = writeYaml(text);
+  return written.startsWith('"') ? 'QUOTE_DOUBLE' : written.startsWith('|') ? 'BLOCK_LITERAL' : 'PLAIN';
+}
+
+function isShort(node: YAMLMap | YAMLSeq): boolean {
+  const text = inlineJson(node.toJSON());
+  return text.length <= LONGEST_ONE_LINER && !text.includes('\\n');
+}
+
+export function readableYaml(value: object, header: string, comments: readonly Comment[]): string {
+  const { Document, isMap, isScalar, isSeq, visit } = loadYamlLibrary();
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'string') node.type = styleOf(node.value);
+    },
+    Seq(_, node) {
+      node.flow = node.items.every(isScalar) && isShort(node);
+    },
+    Map(_, node, ancestors) {
+      // The outermost list is the release's `values`, whose item holds everything.
+      node.flow = isSeq(ancestors.at(-1)) && ancestors.filter(isSeq).length > 1 && isShort(node);
+    },
+  });
+  for (const { path, text, isBeside } of comments) {
+    const parent: unknown = document.getIn(path.slice(0, -1), true);
+    const pair = isMap<Scalar, Node>(parent) ? parent.items.find(({ key }) => key.value === path.at(-1)) : undefined;
+    if (pair?.value && isBeside) pair.value.comment = ` ${text}`;
+    else if (pair) pair.key.commentBefore = text.replace(/^/gm, ' ');
+  }
+  if (isMap<Scalar, Node>(document.contents)) {
+    for (const { key, value: section } of document.contents.items) key.spaceBefore = !isScalar(section);
+  }
+  document.commentBefore = ` ${header}`;
+  return document
+    .toString({ lineWidth: 0, doubleQuotedAsJSON: true, singleQuote: false, flowCollectionPadding: false })
+    .replace(UNESCAPED, unicodeEscape);
+}

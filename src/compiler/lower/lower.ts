@@ -1,0 +1,38 @@
+import { readManifests } from '../../sources/manifests.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { concernsPods } from '../../karpenter/pods/workload.js';
+import type { KubeObject } from '../../karpenter/types.js';
+import type { LoweringContext, Lowered, Pass } from './fleet.js';
+import { fleetFromManifests } from './manifests.js';
+import { declareFleet } from './objects/declare.js';
+import { placeClasses } from './placement/index.js';
+import { checkProvisioner } from './provisioner-settings.js';
+import { retirePools } from './retire.js';
+import { stampRevisions } from './revision.js';
+import { applySettings } from './settings/index.js';
+import { readValues } from './values/read.js';
+import { valuesSchema } from './values/schema.js';
+import { addWorkloads } from './workloads/index.js';
+
+/** From the pools and classes that users declare to those that are rendered, in this order. */
+const PASSES: readonly Pass[] = [retirePools, applySettings, addWorkloads, stampRevisions];
+
+export type Merged = Pick<LoweringContext, 'config' | 'version' | 'merged' | 'controller'>;
+
+export function lower(input: Merged, repair: boolean, report: Report): Lowered {
+  const { config, version, merged } = input;
+  checkProvisioner(config, report);
+  const schema = valuesSchema(version.minor);
+  const context: LoweringContext = { ...input, values: readValues(merged, config, schema, repair, report) };
+  const declared = placeClasses(declareFleet(context.values, schema, config, version, report), context, report);
+  return { ...context, declared, fleet: PASSES.reduce((fleet, pass) => pass(fleet, context, report), declared) };
+}
+
+/** Plain manifests are stock objects already, so no pass runs on them. Their workloads are kept for the rules. */
+export function lowerManifests(input: Merged, paths: readonly string[], report: Report): Lowered {
+  const documents = readManifests(paths, report);
+  const workloads = documents.filter(({ value }) => concernsPods(value)) as Located<KubeObject>[];
+  const fleet = { ...fleetFromManifests(documents, input.version, report), workloads };
+  return { ...input, values: input.merged, declared: fleet, fleet };
+}

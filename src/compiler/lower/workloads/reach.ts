@@ -1,0 +1,219 @@
+// Which pools could launch a node for a pod, and in which zones, whatever else runs in the cluster.
+
+import type { Catalog } from '../../../catalog/catalog.js';
+import type { InstanceType } from '../../../catalog/instance-type.js';
+import { matchTypes } from '../../../catalog/match.js';
+import { newerThanTable } from '../../../catalog/names.js';
+import { allocatable, capacity, UNKNOWN_RESOURCES } from '../../../catalog/resources.js';
+import type { NodeSettings } from '../../../catalog/settings.js';
+import { listed } from '../../../base/diagnostics/wording.js';
+import { allows, describeConstraint, type Constraint } from '../../../karpenter/constraint.js';
+import { LABEL, RESOURCE } from '../../../karpenter/labels.js';
+import { ORIGIN_POOL_LABEL } from '../../../karpenter/marks.js';
+import { nodeChoice, type NodeChoice } from '../../../karpenter/pods/node-terms.js';
+import { whyPassedOver } from '../../../karpenter/pods/passed-over.js';
+import { amountsOf, describeAmounts, podRequests, type Amounts } from '../../../karpenter/pods/requests.js';
+import type { PodSpec, Toleration } from '../../../karpenter/pods/shapes.js';
+import { describeTaint, TOLERATE_PREFERENCES, untolerated } from '../../../karpenter/pods/taints.js';
+import {
+  incompatibleLabels,
+  intersectRequirements,
+  poolRequirements,
+  type Requirements,
+} from '../../../karpenter/requirements.js';
+import type { NodePool } from '../../../karpenter/types.js';
+import { byText, getKey } from '../../../base/tree.js';
+import type { LoweringContext, Fleet } from '../fleet.js';
+import { launchOf } from '../launch.js';
+import { isRetired } from '../retire.js';
+import { reachableZones } from '../zones.js';
+
+/** What a pod asks of a node. */
+export interface Demand extends NodeChoice {
+  readonly tolerations: readonly Toleration[];
+  readonly requests: Amounts;
+}
+
+/** A pod that every working pool takes. */
+export const ANY_POD: Demand = { ...nodeChoice({}), tolerations: [{ operator: 'Exists' }], requests: new Map() };
+
+/** The steps at which a pool can refuse a pod. The later the step, the more its reason tells. */
+export const STEP = {
+  variant: -1,
+  name: 0,
+  labels: 1,
+  taints: 2,
+  types: 3,
+  resources: 4,
+  launch: 5,
+  topology: 6,
+} as const;
+
+export interface PoolRefusal {
+  readonly pool: string;
+  readonly step: number;
+  /** It follows the pool's name and a colon. */
+  readonly reason: string;
+}
+
+export interface Reach {
+  /** Nothing where the pool could take the pod. */
+  readonly refusal: (pool: NodePool, demand: Demand) => PoolRefusal | undefined;
+  /** Also where no node that holds the pod is within the pool's limits. Those come and go, so no output depends on them. */
+  readonly refusalWithLimits: (pool: NodePool, demand: Demand) => PoolRefusal | undefined;
+  /** The zones of the pools that could take the pod. Nothing where one of those pools' zones are unknown. */
+  readonly zones: (demand: Demand) => string[] | undefined;
+  /** The zones of each pool that the pod's own terms allow, which Karpenter counts. Unknown ones are `undefined`. */
+  readonly countedZones: (demand: Demand, honorTaints?: boolean) => (string | undefined)[];
+}
+
+const KARPENTER_RESOURCES: readonly string[] = Object.values(RESOURCE);
+
+/** Leaves out what the catalog cannot count, and what a NodeOverlay may add. */
+export function countedRequests(spec: PodSpec, { extras }: Fleet): Amounts {
+  const hasOverlay = extras.some(({ value }) => value.kind === 'NodeOverlay');
+  const isCounted = (name: string): boolean =>
+    !UNKNOWN_RESOURCES.includes(name) && (!hasOverlay || KARPENTER_RESOURCES.includes(name));
+  return new Map([...podRequests(spec)].filter(([name]) => isCounted(name)));
+}
+
+export function demandOf(spec: PodSpec, fleet: Fleet): Demand {
+  const tolerations = [...(spec.tolerations ?? []), TOLERATE_PREFERENCES];
+  return { ...nodeChoice(spec), tolerations, requests: countedRequests(spec, fleet) };
+}
+
+function labelReason(key: string, offered: Constraint | undefined, wanted: Constraint | undefined): string {
+  const has = offered ? describeConstraint(offered) : 'absent';
+  return `the pod needs ${key} to be ${wanted && describeConstraint(wanted)}, and there it is ${has}`;
+}
+
+function holds(type: InstanceType, settings: NodeSettings, requests: Iterable<readonly [string, number]>): boolean {
+  const room = allocatable(type, settings);
+  return [...requests].every(([name, amount]) => amount <= (getKey(room, name) ?? 0));
+}
+
+function resourceReason(types: readonly InstanceType[], settings: NodeSettings, requests: Amounts): string | undefined {
+  if (types.some((type) => holds(type, settings, requests))) return undefined;
+  const beyond = [...requests].filter((request) => !types.some((type) => holds(type, settings, [request])));
+  const asked = beyond.length > 0 ? beyond : [...requests].filter(([name]) => name !== RESOURCE.pods);
+  return `no instance type has room for ${describeAmounts(asked)}`;
+}
+
+/** Whether even the first node of an empty pool would be too much. */
+function limitReason(
+  pool: NodePool,
+  types: readonly InstanceType[],
+  settings: NodeSettings,
+  requests: Amounts,
+): string | undefined {
+  const limits = [...amountsOf(pool.spec.limits)];
+  const isWithin = (type: InstanceType): boolean => {
+    const size = capacity(type, settings);
+    return limits.every(([name, limit]) => (getKey(size, name) ?? 0) <= limit);
+  };
+  if (types.some((type) => isWithin(type) && holds(type, settings, requests))) return undefined;
+  return `every node that holds the pod would exceed its ${limits.length > 1 ? 'limits' : 'limit'} of ${describeAmounts(limits)}`;
+}
+
+function typeReason(catalog: Catalog, pool: Requirements, term: Requirements, settings: NodeSettings): string {
+  if (matchTypes(catalog, pool, settings) === 0n) return 'no instance type meets its requirements';
+  const narrowing = [...term].filter(
+    ([key, each]) => matchTypes(catalog, new Map([[key, each]]), settings) !== catalog.all,
+  );
+  return `no instance type has ${listed(narrowing.map(([key, each]) => `${key} ${describeConstraint(each)}`))}`;
+}
+
+/** The pod's zones in one pool under one term. */
+function zonesUnder(term: Requirements, poolZones: readonly string[] | undefined): string[] | undefined {
+  const wanted = term.get(LABEL.zone);
+  if (poolZones) return poolZones.filter((zone) => !wanted || allows(wanted, zone));
+  return wanted && !wanted.complement ? [...wanted.values] : undefined;
+}
+
+export function reachOf(fleet: Fleet, context: LoweringContext): Reach {
+  const { catalog, settingsOf } = launchOf(fleet, context);
+  const pools = new Map(
+    fleet.nodePools.map(({ value }) => [
+      value,
+      { requirements: poolRequirements(value), zones: reachableZones(value, context.config) },
+    ]),
+  );
+
+  function refusalUnder(
+    pool: NodePool,
+    term: Requirements,
+    demand: Demand,
+    withLimits = false,
+  ): PoolRefusal | undefined {
+    const { tolerations, requests } = demand;
+    const refuse = (step: number, reason: string): PoolRefusal => ({ pool: pool.metadata.name, step, reason });
+    const { requirements = poolRequirements(pool), zones } = pools.get(pool) ?? {};
+    const [key] = incompatibleLabels(requirements, term, context.version.minor);
+    if (key === LABEL.nodePool) return refuse(STEP.name, `the pod's ${key} rules it out`);
+    if (key !== undefined) {
+      return refuse(
+        key === ORIGIN_POOL_LABEL ? STEP.variant : STEP.labels,
+        labelReason(key, requirements.get(key), term.get(key)),
+      );
+    }
+    if (zonesUnder(term, zones)?.length === 0) {
+      if (!zones?.length) return refuse(STEP.labels, "it reaches none of the cluster's zones");
+      const offered = { complement: false, values: new Set(zones) };
+      return refuse(STEP.labels, labelReason(LABEL.zone, offered, term.get(LABEL.zone)));
+    }
+    const taint = untolerated(pool.spec.template.spec.taints, tolerations);
+    if (taint) return refuse(STEP.taints, `the pod does not tolerate the taint ${describeTaint(taint)}`);
+    if (isRetired(pool)) return refuse(STEP.taints, 'it is retired');
+
+    const [both, settings] = [intersectRequirements(requirements, term), settingsOf(pool)];
+    const types = matchTypes(catalog, both, settings);
+    const reason =
+      types === 0n
+        ? typeReason(catalog, requirements, term, settings)
+        : resourceReason(catalog.list(types), settings, requests);
+    const beyond =
+      reason === undefined && withLimits ? limitReason(pool, catalog.list(types), settings, requests) : undefined;
+    const cause = reason ?? beyond;
+    if (cause === undefined || newerThanTable(catalog, both, settings).length > 0) return undefined;
+    return refuse(beyond ? STEP.launch : types === 0n ? STEP.types : STEP.resources, cause);
+  }
+
+  function refusal(pool: NodePool, demand: Demand, withLimits: boolean): PoolRefusal | undefined {
+    const reason = whyPassedOver(demand, context.version.minor);
+    if (reason) return { pool: pool.metadata.name, step: STEP.labels, reason };
+    const refusals = demand.terms.map((term) => refusalUnder(pool, term, demand, withLimits));
+    return refusals.reduce((best, each) => best && each && (each.step >= best.step ? each : best));
+  }
+
+  return {
+    refusal: (pool, demand) => refusal(pool, demand, false),
+    refusalWithLimits: (pool, demand) => refusal(pool, demand, true),
+    zones: (demand) => {
+      const lists = [...pools].flatMap(([pool, { zones }]) =>
+        demand.terms.filter((term) => !refusalUnder(pool, term, demand)).map((term) => zonesUnder(term, zones)),
+      );
+      return lists.includes(undefined) ? undefined : [...new Set(lists.flatMap((zones) => zones ?? []))].sort(byText);
+    },
+    countedZones: ({ terms, tolerations }, honorTaints) => [
+      ...new Set(
+        [...pools]
+          .filter(([{ spec }]) => spec.replicas === undefined)
+          .filter(([{ spec }]) => !honorTaints || !untolerated(spec.template.spec.taints, tolerations))
+          .flatMap(([, { zones }]) => terms.flatMap((term) => zonesUnder(term, zones) ?? [undefined])),
+      ),
+    ],
+  };
+}
+
+/** The most telling reasons first, each with the pools that give it. Pools that the pod rules out by name come last. */
+export function describeRefusals(refusals: readonly PoolRefusal[]): string {
+  const telling = refusals.filter(({ step }) => step > STEP.name);
+  const pools = new Map<string, string[]>();
+  for (const { pool, reason } of (telling.length > 0 ? telling : refusals).toSorted((a, b) => b.step - a.step)) {
+    if (!pools.get(reason)?.push(pool)) pools.set(reason, [pool]);
+  }
+  const sentences = [...pools].map(
+    ([reason, names]) => `${names.length > 1 ? 'Pools' : 'Pool'} ${listed(names, 'and', 3)}: ${reason}.`,
+  );
+  return [...sentences.slice(0, 3), ...(sentences.length > 3 ? ['Other pools refuse it too.'] : [])].join(' ');
+}

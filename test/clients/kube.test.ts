@@ -1,0 +1,94 @@
+import { createServer, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { connect } from '../../src/clients/kube/client.js';
+import { NODE_POOLS, SECRETS } from '../../src/clients/kube/resources.js';
+import { project } from '../support/cli.js';
+
+function kubeconfig(name: string, server: string, user: object = { token: 'abc' }) {
+  return JSON.stringify({
+    'current-context': name,
+    contexts: [{ name, context: { cluster: 'shared', user: 'shared' } }],
+    clusters: [{ name: 'shared', cluster: { server, 'insecure-skip-tls-verify': true } }],
+    users: [{ name: 'shared', user }],
+  });
+}
+
+async function serve(listener: RequestListener, user?: object) {
+  const server = createServer(listener);
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return { server, cluster: connect({ kubeconfig: join(project({ config: kubeconfig('a', url, user) }), 'config') }) };
+}
+
+const withCode = (code: string) => ({ diagnostics: [expect.objectContaining({ code })] });
+
+describe('kubeconfig', () => {
+  it('lets the first file win, and skips missing and empty ones, as kubectl does', () => {
+    const folder = project({
+      empty: '',
+      a: kubeconfig('a', 'https://127.0.0.1:1'),
+      b: kubeconfig('b', 'https://127.0.0.1:2'),
+    });
+    const files = ['missing', 'empty', 'a', 'b'].map((name) => join(folder, name)).join(delimiter);
+    expect(connect({ kubeconfig: files }).config.currentContext).toBe('a');
+    expect(connect({ kubeconfig: files, context: 'b' }).server).toBe('https://127.0.0.1:1');
+  });
+
+  it('names what is missing, and never quotes the file', () => {
+    const folder = project({ good: kubeconfig('prod', 'https://127.0.0.1:1'), bad: 'token: hunter2\n  x: [' });
+    expect(() => connect({ kubeconfig: join(folder, 'none') })).toThrow(/There is no kubeconfig at/);
+    expect(() => connect({ kubeconfig: join(folder, 'good'), context: 'prd' })).toThrow(/has no context "prd"/);
+    expect(() => connect({ kubeconfig: join(folder, 'bad') })).toThrow(/^(?!.*hunter2).*cannot be read/s);
+  });
+});
+
+describe('the client', () => {
+  it('follows pages, and tries a throttled one again', async () => {
+    const seen: string[] = [];
+    const { cluster } = await serve((request, response) => {
+      seen.push(`${request.headers.authorization} ${request.url}`);
+      if (seen.length === 2) return void response.writeHead(429).end('{}');
+      const last = request.url?.includes('continue=next');
+      const items = [{ metadata: { name: last ? 'b' : 'a' } }];
+      response.end(JSON.stringify({ items, metadata: last ? {} : { continue: 'next' } }));
+    });
+    const secrets = await cluster.list(SECRETS, { namespace: 'x', labelSelector: 'owner=helm' });
+    expect(secrets.map(({ kind, metadata }) => `${kind}/${metadata.name}`)).toEqual(['Secret/a', 'Secret/b']);
+    expect(seen[0]).toBe('Bearer abc /api/v1/namespaces/x/secrets?limit=250&labelSelector=owner%3Dhelm');
+  });
+
+  it('fails rather than return part of a list', async () => {
+    const { cluster } = await serve((request, response) => {
+      if (request.url?.includes('continue')) response.writeHead(410).end('{"message":"too old"}');
+      else response.end('{"items":[{"metadata":{"name":"a"}}],"metadata":{"continue":"next"}}');
+    });
+    await expect(cluster.list(NODE_POOLS)).rejects.toThrow('refused to list nodepools (HTTP 410): too old');
+  });
+
+  it('takes a kind that is not served as empty, except for a snapshot', async () => {
+    const { cluster } = await serve((_, response) => void response.writeHead(404).end('404 page not found'));
+    expect(await cluster.list(NODE_POOLS)).toEqual([]);
+    expect(await cluster.get(NODE_POOLS, { name: 'a' })).toBeUndefined();
+    await expect(cluster.snapshot(NODE_POOLS)).rejects.toMatchObject({ status: 404 });
+  });
+
+  it.each([
+    [401, '{}', 'cluster-credentials'],
+    [403, '{"message":"no"}', 'cluster-forbidden'],
+    [200, '<html>', 'cluster-unreachable'],
+  ])('words HTTP %i with %s as %s', async (status, body, code) => {
+    const { cluster } = await serve((_, response) => void response.writeHead(status).end(body));
+    await expect(cluster.list(NODE_POOLS)).rejects.toMatchObject(withCode(code));
+  });
+
+  it('says when the server is down, or the credential program is missing', async () => {
+    const down = await serve(() => {});
+    await new Promise((resolve) => down.server.close(resolve));
+    await expect(down.cluster.version()).rejects.toMatchObject(withCode('cluster-unreachable'));
+    const { cluster } = await serve(() => {}, { exec: { command: 'no-such-program' } });
+    await expect(cluster.version()).rejects.toMatchObject(withCode('cluster-credentials'));
+  });
+});
