@@ -1,12 +1,18 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
+import { downloadRelease } from '../../../scripts/karpenter/go.js';
 import { karpenterVersion } from '../../../src/karpenter/version.js';
 import { CACHE, programPath, PULLS_CRDS, SHARED } from './programs.js';
 import { sandbox } from './sandbox.js';
 
 const NEWEST = karpenterVersion().release;
 const NODE_CLAIMS = 'karpenter.sh_nodeclaims.yaml';
+
+/** The read-only folder of Karpenter's Go module at a release, such as `1.15.0`: its charts, CRDs, source and docs. */
+export function karpenterModule(version: string) {
+  return downloadRelease(version, programPath('go'));
+}
 
 /** Renders the published CRD chart into the cache. This is the one step that leaves loopback, so it is opt-in. */
 async function pullCrds(version: string) {

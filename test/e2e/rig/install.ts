@@ -2,7 +2,7 @@ import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, wri
 import { dirname, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { CACHE, PACKAGES, prefixOf, type Prefix } from './programs.js';
+import { CACHE, PACKAGES, prefixOf, SYSTEM_GO, type Prefix } from './programs.js';
 
 const NO_MICROMAMBA =
   'micromamba is not on PATH; install it as https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html describes';
@@ -59,6 +59,7 @@ function linkProvidersForTofu(prefix: string) {
 }
 
 async function installPrefix(name: Prefix) {
+  if (name === 'go' && SYSTEM_GO) return undefined;
   const prefix = prefixOf(name);
   const marker = join(prefix, 'installed.txt');
   const wanted = PACKAGES[name].join('\n');

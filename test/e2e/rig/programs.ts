@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
@@ -35,6 +35,7 @@ export const PACKAGES = {
     'bubblewrap',
   ],
   helm3: ['kubernetes-helm=3.19.0'],
+  go: ['go-nocgo'],
 };
 export type Prefix = keyof typeof PACKAGES;
 
@@ -53,6 +54,7 @@ export const PROGRAMS = [
   'helmfile',
   'grpcurl',
   'bwrap',
+  'go',
 ] as const;
 export type Program = (typeof PROGRAMS)[number];
 
@@ -65,10 +67,17 @@ export function prefixOf(name: Prefix) {
 }
 
 export function prefixHolding(program: Program): Prefix {
-  return program === 'helm3' ? 'helm3' : 'main';
+  return program === 'helm3' || program === 'go' ? program : 'main';
 }
 
+/** The machine's own Go, which spares the rig installing one. */
+export const SYSTEM_GO = (process.env.PATH ?? '')
+  .split(delimiter)
+  .map((folder) => join(folder, 'go'))
+  .find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+
 export function programPath(program: Program) {
+  if (program === 'go' && SYSTEM_GO) return SYSTEM_GO;
   return join(prefixOf(prefixHolding(program)), 'bin', program.replace(/^helm[34]$/, 'helm'));
 }
 
