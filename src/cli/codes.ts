@@ -1,7 +1,6 @@
 import type { Code } from '../base/diagnostics/diagnostic.js';
 
 export const codes = {
-  usage: { name: 'usage', severity: 'error', summary: 'The flags or arguments of a command do not fit together.' },
   internal: {
     name: 'internal-error',
     severity: 'error',

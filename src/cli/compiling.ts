@@ -1,14 +1,15 @@
 // What the commands that compile a config share: their flags, and how they show diagnostics.
 
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { compile, type Compiled, type CompileOptions } from '../compiler/compile.js';
-import { codes as configCodes } from '../compiler/config/codes.js';
-import { DND_IT_COMPAT, type Compat, type Ignore } from '../compiler/config/options.js';
-import { environmentNames } from '../compiler/config/environment.js';
-import { readProject } from '../compiler/config/project.js';
-import { ReadCache } from '../compiler/config/read-cache.js';
+import type { ProjectOptions } from '../actions/options.js';
 import { failure, type Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { formatDiagnostics } from '../base/diagnostics/text.js';
+import { compile, type Compiled, type CompileOptions } from '../compiler/compile.js';
+import { codes as configCodes } from '../compiler/config/codes.js';
+import { environmentNames } from '../compiler/config/environment.js';
+import { DND_IT_COMPAT, type Compat, type Ignore } from '../compiler/config/options.js';
+import { readProject } from '../compiler/config/project.js';
+import { ReadCache } from '../compiler/config/read-cache.js';
 import type { HelmFlags } from '../formats/helm-values/layer.js';
 import type { Io } from './io.js';
 import { collect } from './options.js';
@@ -25,6 +26,8 @@ export interface CompileFlags extends HelmFlags {
   readonly ignore?: readonly Ignore[];
   readonly strict?: boolean;
 }
+
+const HELMS = { '3': 3, '4': 4 } as const;
 
 function collectVariable(text: string, earlier: [string, string][] = []): [string, string][] {
   const at = text.indexOf('=');
@@ -58,6 +61,14 @@ export function addCompileOptions(command: Command): Command {
   ];
   for (const option of options) command.addOption(option.helpGroup('Config and values:'));
   return command;
+}
+
+/** A command's flags as its action's options. Most have one name in both. */
+export function optionsOf<Flags extends CompileFlags>(
+  config: string | undefined,
+  { var: vars, varFile, helm, ...same }: Flags,
+): Omit<Flags, 'var' | 'varFile' | 'helm'> & ProjectOptions {
+  return { ...same, config, vars: vars && Object.fromEntries(vars), varFiles: varFile, helm: helm && HELMS[helm] };
 }
 
 export function compileOptions(config: string | undefined, flags: CompileFlags): CompileOptions {

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
-import { painter, type Paint } from '../base/diagnostics/text.js';
+import type { Host } from '../actions/host.js';
+import { formatDiagnostics, painter, type Paint } from '../base/diagnostics/text.js';
 
 export interface Stream {
   readonly write: (text: string) => void;
@@ -54,5 +55,16 @@ export function processIo(): Io {
       return process.stdin.isTTY ? ask : undefined;
     },
     exitCode: 0,
+  };
+}
+
+/** The terminal, as the actions see it. */
+export function hostOf(io: Io): Host {
+  return {
+    report(diagnostics) {
+      if (diagnostics.length > 0) io.err.write(formatDiagnostics(diagnostics, io.err.paint));
+    },
+    progress: (line) => io.err.write(`${line}\n`),
+    confirm: async (question) => io.ask && (await io.ask(`${question} Only "yes" goes on: `)).trim() === 'yes',
   };
 }

@@ -1,15 +1,15 @@
 // What `validate` checks for its arguments.
 
-import { readableWorkloads, WORKLOAD_CODES, workloadDiagnostics } from '../compiler/check/topology/index.js';
-import { analyze, type Analysis, type CompileOptions } from '../compiler/compile.js';
-import { inputKind, isPoolFile } from '../compiler/config/input-kind.js';
+import { codes } from '../actions/codes.js';
 import { diagnostic, failure, KarpctlError, type Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { diagnosticJson } from '../base/diagnostics/json.js';
 import { listed } from '../base/diagnostics/wording.js';
+import { displayPath } from '../base/files/read.js';
+import { readableWorkloads, WORKLOAD_CODES, workloadDiagnostics } from '../compiler/check/topology/index.js';
+import { analyze, type Analysis, type CompileOptions } from '../compiler/compile.js';
+import { inputKind, isPoolFile } from '../compiler/config/input-kind.js';
 import type { Workloads } from '../karpenter/pods/workload.js';
 import { codes as schemaCodes } from '../karpenter/schema/codes.js';
-import { displayPath } from '../base/files/read.js';
-import { codes } from './codes.js';
 import { eachEnvironment } from './compiling.js';
 
 export interface ValidateOptions extends CompileOptions {

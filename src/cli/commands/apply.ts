@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { codes } from '../../actions/codes.js';
+import { failure } from '../../base/diagnostics/diagnostic.js';
+import type { EngineArguments } from '../../clients/terraform/arguments.js';
 import { checkUnchanged } from '../../deploy/plan/folder.js';
 import { isPlanFile, loadPlan, type SavedPlan } from '../../deploy/plan/saved.js';
-import type { EngineArguments } from '../../clients/terraform/arguments.js';
-import { failure } from '../../base/diagnostics/diagnostic.js';
-import { codes } from '../codes.js';
 import { addCompileOptions } from '../compiling.js';
 import type { ApplyFlags } from '../deploy/apply.js';
 import { addDeployOptions, compileAndRender, splitOperands } from '../deploy/shared.js';

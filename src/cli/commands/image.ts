@@ -1,5 +1,10 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
+import { codes } from '../../actions/codes.js';
+import { failure, hasErrors, KarpctlError, reportTo, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { displayPath } from '../../base/files/read.js';
+import { packageVersion } from '../../base/package-files.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { loadConfig } from '../../compiler/config/load.js';
 import {
@@ -8,11 +13,6 @@ import {
   type ProvisionerSettings,
 } from '../../compiler/config/provisioner-settings.js';
 import type { Image } from '../../deploy/image/index.js';
-import { failure, hasErrors, KarpctlError, reportTo, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
-import { listed } from '../../base/diagnostics/wording.js';
-import { packageVersion } from '../../base/package-files.js';
-import { displayPath } from '../../base/files/read.js';
-import { codes } from '../codes.js';
 import { addCompileOptions, compileOptions, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';

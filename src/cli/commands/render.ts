@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { Option, type Command } from 'commander';
+import { codes } from '../../actions/codes.js';
+import { failure, KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
+import { displayPath } from '../../base/files/read.js';
 import { inReadingOrder } from '../../compiler/check/present.js';
 import { analyze, type Compiled, type CompileOptions } from '../../compiler/compile.js';
 import { isPoolFile } from '../../compiler/config/input-kind.js';
-import { failure, KarpctlError } from '../../base/diagnostics/diagnostic.js';
-import { count, listed } from '../../base/diagnostics/wording.js';
 import { fleetManifests, manifestText } from '../../compiler/emit/manifests.js';
-import { displayPath } from '../../base/files/read.js';
-import { codes } from '../codes.js';
 import {
   addCompileOptions,
   compileAndReport,

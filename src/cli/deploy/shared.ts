@@ -1,14 +1,14 @@
 // What `plan`, `apply` and `destroy` share: their arguments, the way from a config to a session, and the question.
 
 import { Option, type Command } from 'commander';
+import { codes } from '../../actions/codes.js';
+import { failure, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { engineArguments, type EngineArguments } from '../../clients/terraform/arguments.js';
 import { isIgnored } from '../../compiler/check/present.js';
 import type { Config } from '../../compiler/config/config.js';
 import { codes as deployCodes } from '../../deploy/codes.js';
 import type { SessionOptions } from '../../deploy/session.js';
 import { targetOf, withSecrets, type Target } from '../../deploy/target.js';
-import { engineArguments, type EngineArguments } from '../../clients/terraform/arguments.js';
-import { failure, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
-import { codes } from '../codes.js';
 import { compileAndReport, compileOptions, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';
 

@@ -1,14 +1,14 @@
 // What the commands that take a pool file share.
 
-import { codes as catalogCodes } from '../../catalog/codes.js';
-import type { CompileOptions } from '../../compiler/config/options.js';
+import { codes } from '../../actions/codes.js';
 import { diagnostic, failure, KarpctlError } from '../../base/diagnostics/diagnostic.js';
 import { didYouMean, listed } from '../../base/diagnostics/wording.js';
+import { displayPath } from '../../base/files/read.js';
+import { codes as catalogCodes } from '../../catalog/codes.js';
+import type { CompileOptions } from '../../compiler/config/options.js';
 import { codes as poolCodes } from '../../nomad/codes.js';
 import { analyzePools, type PoolOptions } from '../../nomad/index.js';
 import type { NomadPool } from '../../nomad/pool.js';
-import { displayPath } from '../../base/files/read.js';
-import { codes } from '../codes.js';
 import { printDiagnostics } from '../compiling.js';
 import type { Io } from '../io.js';
 

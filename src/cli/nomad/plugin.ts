@@ -1,8 +1,8 @@
-import { ec2Client } from '../../clients/aws/clients.js';
+import { codes } from '../../actions/codes.js';
 import { failure } from '../../base/diagnostics/diagnostic.js';
+import { ec2Client } from '../../clients/aws/clients.js';
 import { codes as poolCodes } from '../../nomad/codes.js';
 import type { PluginLog } from '../../nomad/plugin/service.js';
-import { codes } from '../codes.js';
 import type { Io } from '../io.js';
 
 const PARENT_CHECK_MS = 500;

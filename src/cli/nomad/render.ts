@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { CONFIG_NAMES, defaultOutputFolder } from '../../compiler/config/find.js';
+import { codes } from '../../actions/codes.js';
 import { diagnostic, failure } from '../../base/diagnostics/diagnostic.js';
 import { count } from '../../base/diagnostics/wording.js';
+import { displayPath } from '../../base/files/read.js';
+import { CONFIG_NAMES, defaultOutputFolder } from '../../compiler/config/find.js';
 import { scalerPolicyFiles } from '../../compiler/emit/terraform/scaler-policy.js';
 import { writeOutputs } from '../../compiler/emit/write-output.js';
 import { resolveVersion } from '../../karpenter/version.js';
 import { policyInputs } from '../../nomad/policy.js';
-import { displayPath } from '../../base/files/read.js';
-import { codes } from '../codes.js';
 import { compileOptions, printDiagnostics, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';
 import { checkCluster, loadPools, refuseConfigOptions } from './load.js';

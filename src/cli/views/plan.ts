@@ -1,14 +1,14 @@
-import { releaseId } from '../../clients/helm/ownership.js';
-import type { PlannedChange, Proposal } from '../../deploy/plan/propose.js';
-import { CONSENTS } from '../../deploy/review/guards.js';
-import type { Review } from '../../deploy/review/review.js';
-import type { Action } from '../../clients/terraform/plan-json.js';
+import { impactJson } from '../../actions/diff/json.js';
 import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { diagnosticJson } from '../../base/diagnostics/json.js';
 import type { Paint, Style } from '../../base/diagnostics/text.js';
 import { listed } from '../../base/diagnostics/wording.js';
+import { releaseId } from '../../clients/helm/ownership.js';
+import type { Action } from '../../clients/terraform/plan-json.js';
 import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
-import { impactJson } from '../../analysis/impact/json.js';
+import type { PlannedChange, Proposal } from '../../deploy/plan/propose.js';
+import { CONSENTS } from '../../deploy/review/guards.js';
+import type { Review } from '../../deploy/review/review.js';
 import { objectId } from '../../karpenter/types.js';
 import { formatImpact } from './impact.js';
 

@@ -1,9 +1,7 @@
-import type { Paint } from '../../base/diagnostics/text.js';
-import { count, listed } from '../../base/diagnostics/wording.js';
-import { formatAmount } from '../../karpenter/pods/requests.js';
 import type { SimulatedNode, Simulation } from '../../analysis/simulate/index.js';
 import { cached } from '../../analysis/simulate/sizes.js';
-import type { ValueMap } from '../../base/tree.js';
+import type { Paint } from '../../base/diagnostics/text.js';
+import { count, listed } from '../../base/diagnostics/wording.js';
 import { formatTable } from '../table.js';
 
 const BAR_WIDTH = 10;
@@ -92,25 +90,4 @@ export function formatSimulation(simulation: Simulation, paint: Paint): string {
   return [picture(simulation, paint), outcomes(simulation), pending(simulation, paint), summary]
     .filter(Boolean)
     .join('\n');
-}
-
-export function simulationJson({ zones, nodes, unschedulable, workloads, ignored }: Simulation): ValueMap {
-  const written = (amounts: Iterable<readonly [string, number]>): ValueMap =>
-    Object.fromEntries([...amounts].map(([name, amount]) => [name, formatAmount(name, amount)]));
-  const byType = new Map<SimulatedNode['allocatable'], ValueMap>();
-  return {
-    estimate: true,
-    zones: [...zones],
-    nodes: nodes.map((node) => ({
-      ...node,
-      pods: node.pods.map(({ name }) => name),
-      daemonSets: [...node.daemonSets],
-      taints: [...node.taints],
-      requested: written(node.requested),
-      allocatable: cached(byType, node.allocatable, () => written(Object.entries(node.allocatable))),
-    })),
-    unschedulable: [...unschedulable],
-    workloads: workloads.map((each) => ({ ...each })),
-    ignored: ignored.map(({ feature, objects }) => ({ feature, objects: [...objects] })),
-  };
 }

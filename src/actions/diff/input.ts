@@ -1,14 +1,14 @@
+import type { Side } from '../../analysis/impact/types.js';
+import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
 import { isFolder } from '../../base/files/read.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { compile, type CompileOptions } from '../../compiler/compile.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { inputKind } from '../../compiler/config/input-kind.js';
-import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
-import type { Located } from '../../base/diagnostics/origin.js';
-import type { Side } from '../../analysis/impact/types.js';
-import type { KubeObject } from '../../karpenter/types.js';
 import { catalogOf } from '../../compiler/lower/launch.js';
 import { coalesce } from '../../formats/helm-values/coalesce.js';
+import type { KubeObject } from '../../karpenter/types.js';
 import { findOutput, manifestsInput, outputInput } from './manifests.js';
 
 /** One side of a comparison, read. */

@@ -1,9 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { OUTPUT_RECORD } from '../../base/files/output-folder.js';
-import type { CompileOptions } from '../../compiler/compile.js';
-import { codes as configCodes } from '../../compiler/config/codes.js';
-import { readManifests } from '../../sources/manifests.js';
+import { hasPlaceholder } from '../../analysis/impact/spelling.js';
 import {
   failure,
   hasErrors,
@@ -16,15 +13,18 @@ import {
 } from '../../base/diagnostics/diagnostic.js';
 import type { Located, Site } from '../../base/diagnostics/origin.js';
 import { listed } from '../../base/diagnostics/wording.js';
-import { hasPlaceholder } from '../../analysis/impact/spelling.js';
+import { OUTPUT_RECORD } from '../../base/files/output-folder.js';
+import { displayPath, readSource } from '../../base/files/read.js';
+import { getPath, type ValueMap } from '../../base/tree.js';
+import type { CompileOptions } from '../../compiler/compile.js';
+import { codes as configCodes } from '../../compiler/config/codes.js';
+import { fleetOf, reportTwins, withoutNulls } from '../../compiler/lower/manifests.js';
+import { readYaml } from '../../formats/helm-values/yaml/read.js';
 import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
 import { checkObject, isKarpenterObject } from '../../karpenter/schema/index.js';
 import type { KubeObject } from '../../karpenter/types.js';
 import { karpenterVersion, resolveVersion, type KarpenterVersion } from '../../karpenter/version.js';
-import { fleetOf, reportTwins, withoutNulls } from '../../compiler/lower/manifests.js';
-import { displayPath, readSource } from '../../base/files/read.js';
-import { getPath, type ValueMap } from '../../base/tree.js';
-import { readYaml } from '../../formats/helm-values/yaml/read.js';
+import { readManifests } from '../../sources/manifests.js';
 import type { Input } from './input.js';
 
 /** Whether a problem is only that a placeholder stands where the API server wants a number or a pattern. */

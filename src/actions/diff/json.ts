@@ -1,6 +1,6 @@
+import type { Cause, FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
 import { formatPath } from '../../base/diagnostics/path.js';
-import type { ValueMap } from '../../base/tree.js';
-import type { Cause, FleetImpact, PoolImpact } from './types.js';
+import type { CauseReport, DiffReport, EditReport, PoolReport } from '../results.js';
 
 function editJson({
   object,
@@ -10,7 +10,7 @@ function editJson({
   reason,
   site: { origin, path },
   side,
-}: Omit<Cause, 'impact'>): ValueMap {
+}: Omit<Cause, 'impact'>): EditReport {
   const place = origin?.kind === 'file' ? origin : undefined;
   return {
     object,
@@ -27,11 +27,11 @@ function editJson({
   };
 }
 
-function causeJson(cause: Cause): ValueMap {
+function causeJson(cause: Cause): CauseReport {
   return { impact: cause.impact, ...editJson(cause), caution: cause.caution ?? false };
 }
 
-function poolJson({ name, impact, causes, harmless, pace, nodes, advice }: PoolImpact): ValueMap {
+function poolJson({ name, impact, causes, harmless, pace, nodes, advice }: PoolImpact): PoolReport {
   const nextWindow = pace?.now?.nextWindow;
   return {
     name,
@@ -50,8 +50,7 @@ function poolJson({ name, impact, causes, harmless, pace, nodes, advice }: PoolI
   };
 }
 
-/** What `--format json` prints. Every key is always present. */
-export function impactJson({ pools, refusals, others, changed }: FleetImpact): ValueMap {
+export function impactJson({ pools, refusals, others, changed }: FleetImpact): DiffReport {
   return {
     changed,
     pools: pools.map(poolJson),

@@ -1,0 +1,153 @@
+// What `--format json` prints and the library returns. Every key is always present, and a key that stands here stays.
+
+import type { DiagnosticJson } from '../base/diagnostics/json.js';
+import type { Value } from '../base/tree.js';
+import type { Taint } from '../karpenter/types.js';
+
+export interface Place {
+  file: string | null;
+  line: number | null;
+  column: number | null;
+  /** The flag that set the value, where no file did. */
+  flag: string | null;
+}
+
+export interface EditReport extends Place {
+  object: string;
+  field: string;
+  old: Value;
+  new: Value;
+  reason: string;
+  /** The side that the place is on. */
+  side: 'old' | 'new';
+  path: string | null;
+}
+
+export interface CauseReport extends EditReport {
+  impact: PoolReport['impact'];
+  caution: boolean;
+}
+
+export interface PoolReport {
+  name: string;
+  impact: 'none' | 'some' | 'all' | 'deleted' | 'created' | 'unknown';
+  causes: CauseReport[];
+  harmless: CauseReport[];
+  pace: { summary: string; atATime: number | null; nextWindow: string | null } | null;
+  /** Null where the cluster is not known. */
+  nodes: { total: number; affected: number; uncertain: number } | null;
+  advice: string | null;
+}
+
+export interface DiffReport {
+  changed: boolean;
+  pools: PoolReport[];
+  refusals: (EditReport & { fix: string })[];
+  others: CauseReport[];
+}
+
+export interface NodeReport {
+  name: string;
+  instanceType: string;
+  zone: string;
+  nodePool: string;
+  pods: string[];
+  daemonSets: string[];
+  labels: Record<string, string>;
+  taints: Taint[];
+  requested: Record<string, string>;
+  allocatable: Record<string, string>;
+}
+
+export interface WorkloadReport {
+  name: string;
+  kind: string;
+  replicas: number;
+  running: number;
+  afterZoneLoss: number;
+  afterNodeLoss: number;
+}
+
+export interface SimulationReport {
+  estimate: true;
+  zones: string[];
+  nodes: NodeReport[];
+  unschedulable: { pod: string; workload: string; reason: string }[];
+  workloads: WorkloadReport[];
+  ignored: { feature: string; objects: string[] }[];
+}
+
+export interface InstanceReport {
+  name: string;
+  pool: string | null;
+  variant: string | null;
+  /** The instance type setting that won each field. */
+  settings: Record<string, string>;
+  labels: Record<string, string>;
+  allocatable: Record<string, string>;
+  zones: string[] | null;
+}
+
+export interface InstancesReport {
+  instances: InstanceReport[];
+  removals: { pool: string | null; requirement: string; removes: number; left: number; leftWithout: number }[];
+  catalog: { region: string | null; types: number };
+}
+
+export interface StepReport extends Place {
+  layer: string;
+  action: 'set' | 'replaced' | 'merged' | 'deleted' | 'default';
+  value: Value;
+  winner: boolean;
+}
+
+export interface ExplanationReport {
+  path: string;
+  /** Tells a deleted value from a null. */
+  exists: boolean;
+  value: Value;
+  steps: StepReport[];
+}
+
+export interface ImportReport {
+  /** The config that was written. */
+  file: string;
+  cluster: string | null;
+  pools: string[];
+  nodeClasses: string[];
+  /** As `Kind/name`. */
+  others: string[];
+  /** How many warnings `validate` has about the config. */
+  warnings: number;
+}
+
+export interface ResourceReport {
+  address: string;
+  action: 'create' | 'update' | 'replace' | 'delete' | 'forget' | 'none';
+  imported: boolean;
+}
+
+export interface PlanReport extends DiffReport {
+  /** The cluster's ARN. */
+  cluster: string;
+  clusterRead: boolean;
+  resources: ResourceReport[];
+  retainedPlacementGroups: string[];
+  /** What karpctl does itself, around Terraform. */
+  steps: string[];
+  /** The flags that an apply needs, such as `--allow-node-replacement`. */
+  needs: string[];
+  diagnostics: DiagnosticJson[];
+}
+
+export interface TeardownReport {
+  /** The cluster's ARN. */
+  cluster: string;
+  changed: boolean;
+  resources: ResourceReport[];
+  /** Each with the number of its nodes, which no budget protects. */
+  pools: { name: string; nodes: number }[];
+  nodeClasses: string[];
+  /** Helm releases whose first install never finished, as `namespace/name`. */
+  unfinishedReleases: string[];
+}
