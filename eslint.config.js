@@ -33,6 +33,16 @@ const NO_DISK = {
   message: 'analysis/ is pure: its caller reads the catalog and the cluster.',
 };
 
+const COMPARISON = 'BinaryExpression[operator=/^([<>]=?|[!=]==)$/]';
+
+/** Ways to gate on a version of Karpenter without naming the feature. Kubernetes' minor version is `kubernetes`. */
+const BARE_GATES = [
+  `${COMPARISON}:matches([left.name=minor], [left.property.name=minor]):not([right.type=Identifier][right.name=undefined])`,
+  `${COMPARISON}:matches([right.name=minor], [right.property.name=minor])`,
+  `${COMPARISON} > :matches(LogicalExpression[operator='??'], ChainExpression):has(Identifier[name=minor])`,
+  'CallExpression[callee.name=isAtLeast] > :matches(Literal, TemplateLiteral)',
+].map((selector) => ({ selector, message: 'Name the feature in src/karpenter/features.ts, and ask has().' }));
+
 function beyondFolder(folder) {
   const others = [...Object.keys(MAY_IMPORT), 'cli'].filter((each) => ![folder, ...MAY_IMPORT[folder]].includes(each));
   return {
@@ -83,6 +93,11 @@ export default defineConfig(
         })),
       ],
     },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/karpenter/{features,version}.ts'],
+    rules: { 'no-restricted-syntax': ['error', ...BARE_GATES] },
   },
   Object.keys(MAY_IMPORT).map((folder) => restricted(folder, beyondFolder(folder), NO_CDKTF)),
   STAGES.slice(0, -1).map((stage) =>

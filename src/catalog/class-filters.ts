@@ -1,4 +1,5 @@
 import { AMI_TRAITS, amiAlias } from '../karpenter/ami.js';
+import { existsIn, has } from '../karpenter/features.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../karpenter/types.js';
 import type { Catalog, TypeSet } from './catalog.js';
 import type { InstanceType } from './instance-type.js';
@@ -21,7 +22,7 @@ export interface ClassFilter extends Filter {
 
 /** An alias stands for one image for each architecture and kind of device, but not every pair has one. */
 function aliasLacksArmGpuImage(family: AmiFamily | undefined, minor: number): boolean {
-  return family === 'AL2' || (family === 'AL2023' && minor < 4);
+  return family === 'AL2' || (family === 'AL2023' && !has(minor, 'al2023ArmGpuImage'));
 }
 
 function takesInterfaces(type: InstanceType, wanted: NonNullable<EC2NodeClassSpec['networkInterfaces']>): boolean {
@@ -50,13 +51,13 @@ export function classFilters(
   if ([family, image].some((each) => each && AMI_TRAITS[each].os === 'windows')) {
     add(familyField, 'Windows runs only on amd64', (type) => type.arch === 'amd64');
   }
-  if (family === 'AL2023' && minor >= 11) {
+  if (family === 'AL2023' && has(minor, 'al2023SkipsA1')) {
     add(familyField, 'AL2023 does not run on a1', (type) => !type.name.startsWith('a1.'));
   }
   if (aliasLacksArmGpuImage(image, minor)) {
     add('amiSelectorTerms', 'the alias has no arm64 image for GPUs', (type) => type.arch !== 'arm64' || !gpuOf(type));
   }
-  if (image === 'Bottlerocket' && minor === 1) {
+  if (image === 'Bottlerocket' && existsIn({ since: 'neuronInfo', until: 'bottlerocketNeuronImages' }, minor)) {
     add('amiSelectorTerms', 'the alias has no image for accelerators', (type) => !acceleratorOf(type, minor));
   }
   if (networkInterfaces) {

@@ -1,4 +1,5 @@
 import { AMI_TRAITS } from '../karpenter/ami.js';
+import { has } from '../karpenter/features.js';
 import { RESOURCE } from '../karpenter/labels.js';
 import {
   milliValue,
@@ -63,8 +64,8 @@ function reservations({ spec, family, minor }: NodeSettings, resource: string, s
     const parsed = quantity(text);
     return parsed && (resource === RESOURCE.cpu ? milliValue(parsed) : quantityValue(parsed));
   };
-  // Before 1.9, a soft threshold counted too where it was the higher one.
-  const countsSoft = minor < 9 && AMI_TRAITS[family ?? 'Custom'].supportsEvictionSoft;
+  // Where a soft threshold counts, it does so if it is the higher one.
+  const countsSoft = !has(minor, 'hardEvictionOnly') && AMI_TRAITS[family ?? 'Custom'].supportsEvictionSoft;
   const signals = countsSoft ? [evictionHard, evictionSoft] : [evictionHard];
   return {
     kube: amount(kubeReserved?.[resource]),
@@ -100,8 +101,7 @@ function makePlan(settings: NodeSettings): ResourcePlan {
     reservesByAddresses: traits.reservesByAddresses,
     reservedEnis,
     efaOnlyOnFirstCard,
-    // Since 1.5, memory is reserved for the addresses of reserved interfaces too.
-    unreservedInterfaces: efaOnlyOnFirstCard + (minor < 5 ? reservedEnis : 0),
+    unreservedInterfaces: efaOnlyOnFirstCard + (has(minor, 'memoryForReservedEnis') ? 0 : reservedEnis),
     raid: spec.instanceStorePolicy === 'RAID0',
     volumeBytes: quantityValue(volume),
     volumeFormat: volume.format,

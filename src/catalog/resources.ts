@@ -1,6 +1,7 @@
 // Karpenter's formulas for what a node offers to pods. CPU is in millicores, and memory and storage are in bytes.
 
 import { AMI_TRAITS } from '../karpenter/ami.js';
+import { has } from '../karpenter/features.js';
 import { RESOURCE } from '../karpenter/labels.js';
 import { formatQuantity, milliQuantityOf, quantityOf, type QuantityFormat } from '../karpenter/quantity.js';
 import type { StringMap } from '../karpenter/types.js';
@@ -89,14 +90,14 @@ function countDevices(devices: readonly Device[] = [], manufacturer?: string): n
 function deviceResources(type: InstanceType, { family, minor, spec }: NodeSettings): Record<string, number> {
   const { os } = AMI_TRAITS[family ?? 'Custom'];
   const [neuron] = type.neurons ?? [];
-  const readsNeurons = minor >= 1 || type.name.startsWith('trn1');
+  const readsNeurons = has(minor, 'neuronInfo') || type.name.startsWith('trn1');
   const efaOnly = spec.networkInterfaces?.filter(({ interfaceType }) => interfaceType === 'efa-only');
   const amounts = {
     [RESOURCE.nvidiaGpu]: countDevices(type.gpus, 'nvidia'),
     [RESOURCE.amdGpu]: countDevices(type.gpus, 'amd'),
     [RESOURCE.gaudi]: countDevices(type.gpus, 'habana'),
     [RESOURCE.neuron]: countDevices(readsNeurons ? type.neurons : type.inferenceAccelerators),
-    [RESOURCE.neuronCore]: neuron && minor >= 1 ? neuron.count * (neuron.cores ?? 0) : 0,
+    [RESOURCE.neuronCore]: neuron && has(minor, 'neuronInfo') ? neuron.count * (neuron.cores ?? 0) : 0,
     [RESOURCE.efa]: efaOnly?.length ?? type.efaInterfaces,
     [RESOURCE.privateIpv4]: os === 'windows' ? type.addressesPerInterface - 1 : 0,
   };

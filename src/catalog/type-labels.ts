@@ -1,4 +1,5 @@
 import { AMI_TRAITS } from '../karpenter/ami.js';
+import { has } from '../karpenter/features.js';
 import { isWellKnownLabel, LABEL } from '../karpenter/labels.js';
 import type { StringMap } from '../karpenter/types.js';
 import { byText } from '../base/tree.js';
@@ -16,7 +17,7 @@ export function gpuOf(type: InstanceType): Device | undefined {
 
 /** Karpenter 1.0 does not read EC2's Neuron data. It knows trn1 by name, and calls its chips Inferentia. */
 export function acceleratorOf(type: InstanceType, minor: number): Device | undefined {
-  if (minor >= 1) return only(type.neurons ?? type.inferenceAccelerators);
+  if (has(minor, 'neuronInfo')) return only(type.neurons ?? type.inferenceAccelerators);
   const trainium = type.name.startsWith('trn1') ? only(type.neurons) : undefined;
   return trainium ? { ...trainium, name: 'inferentia' } : only(type.inferenceAccelerators);
 }

@@ -1,4 +1,5 @@
 import { RELEASES } from '../compiler/emit/terraform/addresses.js';
+import { has } from '../karpenter/features.js';
 import { LABEL } from '../karpenter/labels.js';
 import { objectId, type KubeObject, type Metadata } from '../karpenter/types.js';
 import { hasStatus, type KubeClient } from '../clients/kube/client.js';
@@ -42,7 +43,7 @@ export interface Live {
 }
 
 const KARPENTER_CRD = /\.karpenter\.(sh|k8s\.aws)$/;
-const CAPACITY_BUFFERS = { crd: 'capacitybuffers.autoscaling.x-k8s.io', since: 14 };
+const CAPACITY_BUFFERS = 'capacitybuffers.autoscaling.x-k8s.io';
 const CONTROLLER_LABEL = 'app.kubernetes.io/name=karpenter';
 
 /** The kinds that the controller's chart makes. */
@@ -107,7 +108,7 @@ export function readControllers(cluster: KubeClient): Promise<LiveObject[]> {
 
 async function findCrds(cluster: KubeClient, { version }: Target): Promise<Found[]> {
   const inChart = (name: string): boolean =>
-    KARPENTER_CRD.test(name) || (name === CAPACITY_BUFFERS.crd && version.minor >= CAPACITY_BUFFERS.since);
+    KARPENTER_CRD.test(name) || (name === CAPACITY_BUFFERS && has(version, 'capacityBuffers'));
   const crds = await cluster.list(CRDS, { metadataOnly: true });
   return crds.filter(({ metadata }) => inChart(metadata.name)).map((object) => ({ resource: CRDS, object }));
 }

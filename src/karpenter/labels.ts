@@ -1,3 +1,4 @@
+import { has, type MinorFeature } from './features.js';
 import { NEWEST_MINOR } from './version.js';
 
 const AWS = 'karpenter.k8s.aws/';
@@ -46,17 +47,17 @@ export const LABEL = {
 export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
 export const NODE_CLASS_LABEL = `${AWS}ec2nodeclass`;
 
-/** The minor version that brought each well-known label. */
-const SINCE = new Map<string, number>([
-  ...Object.values(LABEL).map((key) => [key, 0] as const),
-  [LABEL.cpuClockSpeed, 1],
-  [LABEL.reservationId, 3],
-  [LABEL.reservationType, 6],
-  [LABEL.flex, 7],
-  [LABEL.tenancy, 9],
-  [LABEL.reservationInterruptible, 10],
-  [LABEL.placementGroupId, 11],
-  [LABEL.placementGroupPartition, 11],
+/** The feature that brought each well-known label. */
+const SINCE = new Map<string, MinorFeature>([
+  ...Object.values(LABEL).map((key) => [key, 'v1'] as const),
+  [LABEL.cpuClockSpeed, 'clockSpeedLabel'],
+  [LABEL.reservationId, 'capacityReservations'],
+  [LABEL.reservationType, 'capacityBlocks'],
+  [LABEL.flex, 'flexLabel'],
+  [LABEL.tenancy, 'tenancyLabel'],
+  [LABEL.reservationInterruptible, 'interruptibleReservations'],
+  [LABEL.placementGroupId, 'placementGroups'],
+  [LABEL.placementGroupPartition, 'placementGroups'],
 ]);
 
 /** Other keys that Karpenter reads as a well-known one. */
@@ -73,13 +74,14 @@ export function normalizeLabel(key: string): string {
   return LABEL_ALIASES.get(key) ?? key;
 }
 
-/** The first minor version that knows a label or its alias. Nothing for a user's own label. */
-export function labelSince(key: string): number | undefined {
+/** The feature that brought a label or its alias. Nothing for a user's own label. */
+export function labelSince(key: string): MinorFeature | undefined {
   return SINCE.get(normalizeLabel(key));
 }
 
 export function isWellKnownLabel(key: string, minor: number = NEWEST_MINOR): boolean {
-  return (labelSince(key) ?? Infinity) <= minor;
+  const since = labelSince(key);
+  return since !== undefined && has(minor, since);
 }
 
 /** The well-known labels of a version, without their aliases. */
@@ -102,6 +104,3 @@ export const RESOURCE = {
   podEni: 'vpc.amazonaws.com/pod-eni',
   privateIpv4: 'vpc.amazonaws.com/PrivateIPv4Address',
 } as const;
-
-/** The minor version from which a pool or a pod may name any label in Kubernetes' own domains. */
-export const KUBERNETES_DOMAINS_OPEN = 9;

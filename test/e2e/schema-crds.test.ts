@@ -3,6 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { firstMinor } from '../../src/karpenter/features.js';
 import { checkValue, objectSchema, type Kind, type Schema } from '../../src/karpenter/schema/index.js';
 import { KINDS } from '../../src/karpenter/schema/kinds.js';
 import { karpenterVersion, NEWEST_MINOR } from '../../src/karpenter/version.js';
@@ -111,7 +112,7 @@ describeWith(['shared'], 'the schema and the CRDs', () => {
     for (const { kind, apiVersion, namespaced, schema, subresources } of crdsOf(minor)) {
       const definition = KINDS[kind as Kind];
       expect([definition.apiVersion, definition.namespaced ?? false]).toEqual([apiVersion, namespaced]);
-      expect(definition.since).toBeLessThanOrEqual(minor);
+      expect(firstMinor(definition.since)).toBeLessThanOrEqual(minor);
       expect(subresources.status).toBeDefined();
 
       const theirs = outline(schema, theirConstraints, theirRules);

@@ -1,20 +1,20 @@
 import { amiAlias } from '../../karpenter/ami.js';
+import { has } from '../../karpenter/features.js';
 import { objectId, type EC2NodeClass } from '../../karpenter/types.js';
 import { equal } from '../../base/tree.js';
+import type { KarpenterVersion } from '../../karpenter/version.js';
 import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Verdict } from './finding.js';
 import { hasPlaceholder } from './spelling.js';
 import type { Side } from './types.js';
 
 const CONTROLLER = 'Karpenter';
 
-/** The first minor version whose hash of a class takes in the cluster's CA bundle. */
-export const HASHES_CA_BUNDLE = 12;
 export const CA_BUNDLE = ['settings', 'clusterCABundle'];
 
-function versionVerdict(was: number, is: number): Verdict {
-  if (was >= HASHES_CA_BUNDLE === is >= HASHES_CA_BUNDLE)
-    return { impact: 'none', reason: 'This version change drifts no node.' };
-  return is > was
+function versionVerdict(was: KarpenterVersion, is: KarpenterVersion): Verdict {
+  const isHashed = has(is, 'hashedCaBundle');
+  if (isHashed === has(was, 'hashedCaBundle')) return { impact: 'none', reason: 'This version change drifts no node.' };
+  return isHashed
     ? {
         impact: 'all',
         reason: 'Karpenter 1.12 hashes classes in a new way, and its upgrade guide says that nodes drift.',
@@ -25,7 +25,7 @@ function versionVerdict(was: number, is: number): Verdict {
 function versionFindings({ version: was }: Side, { version: is, versionSite = {} }: Side): Finding[] {
   if (!was || !is || was.release === is.release) return [];
   const change = { object: CONTROLLER, field: 'version', old: was.release, new: is.release };
-  return [{ ...change, ...versionVerdict(was.minor, is.minor), site: versionSite, side: 'new' }];
+  return [{ ...change, ...versionVerdict(was, is), site: versionSite, side: 'new' }];
 }
 
 function caBundleVerdict(was: unknown, is: unknown): Verdict | undefined {
@@ -39,7 +39,7 @@ function valuesFindings({ controller: before }: Side, { controller: after, versi
   if (!before || !after) return [];
   const pair = { id: CONTROLLER, before, after };
   const bundle = differenceAt(pair, CA_BUNDLE);
-  const isHashed = (version?.minor ?? Infinity) >= HASHES_CA_BUNDLE;
+  const isHashed = !version || has(version, 'hashedCaBundle');
   const verdict = isHashed ? caBundleVerdict(bundle.before.value, bundle.after.value) : undefined;
   if (verdict) return [finding(pair, bundle, verdict)];
   if (equal(before.value, after.value)) return [];

@@ -1,17 +1,16 @@
 import type { Path } from '../../base/diagnostics/path.js';
+import { existsIn, type Lifetime } from '../../karpenter/features.js';
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
 import type { ValueMap } from '../../base/tree.js';
 import { differenceAt, finding, type Pair } from './finding.js';
 import { hasPlaceholder } from './spelling.js';
 import type { RefusedEdit } from './types.js';
 
-/** An edit that a CRD's transition rules refuse, in the minor versions from `since` and before `until`. */
-interface Rule {
+/** An edit that a CRD's transition rules refuse. */
+interface Rule extends Lifetime {
   readonly path: Path;
   /** Whether the value must stay the same, or only stay there or stay away. */
   readonly keeps: 'value' | 'presence';
-  readonly since?: number;
-  readonly until?: number;
   readonly reason: string;
   readonly fix: string;
 }
@@ -24,7 +23,7 @@ const RULES: Record<'NodePool' | 'EC2NodeClass', readonly Rule[]> = {
     ...['group', 'kind'].map((field) => ({
       path: ['spec', 'template', 'spec', 'nodeClassRef', field],
       keeps: 'value' as const,
-      since: 1,
+      since: 'strictNodeClassRef' as const,
       reason: `The API server refuses to change a pool's nodeClassRef.${field}, which is immutable.`,
       fix: NEW_POOL,
     })),
@@ -39,14 +38,14 @@ const RULES: Record<'NodePool' | 'EC2NodeClass', readonly Rule[]> = {
     {
       path: ['spec', 'role'],
       keeps: 'presence',
-      until: 7,
+      until: 'mutableRole',
       reason: 'Before Karpenter 1.7, the API server refuses to switch a class between role and instanceProfile.',
       fix: NEW_CLASS,
     },
     {
       path: ['spec', 'role'],
       keeps: 'value',
-      until: 7,
+      until: 'mutableRole',
       reason: "Before Karpenter 1.7, the API server refuses to change a class's role, which is immutable.",
       fix: NEW_CLASS,
     },
@@ -63,7 +62,7 @@ function breaks(pair: Pair<ValueMap>, { path, keeps }: Rule): boolean {
 /** The CRDs are upgraded first, so the rules are those of the new version. */
 export function refusalsOf(pair: Pair<NodePool> | Pair<EC2NodeClass>, minor: number): RefusedEdit[] {
   return RULES[pair.after.value.kind]
-    .filter((rule) => minor >= (rule.since ?? 0) && minor < (rule.until ?? Infinity) && breaks(pair, rule))
+    .filter((rule) => existsIn(rule, minor) && breaks(pair, rule))
     .map(({ path, reason, fix }) => {
       const { impact, ...cause } = finding(pair, differenceAt(pair, path), { impact: 'unknown', reason });
       return { ...cause, fix };

@@ -3,6 +3,7 @@ import type { InstanceType } from '../../catalog/instance-type.js';
 import { matchTypes } from '../../catalog/match.js';
 import { allocatable, capacity, type Resources } from '../../catalog/resources.js';
 import type { NodeSettings } from '../../catalog/settings.js';
+import { has } from '../../karpenter/features.js';
 import { LABEL } from '../../karpenter/labels.js';
 import type { PlacementGroup } from '../../karpenter/placement.js';
 import { amountsOf, type Amounts } from '../../karpenter/pods/requests.js';
@@ -37,8 +38,6 @@ export interface Group extends PlacementGroup {
 }
 
 const NODE_LIMIT = 'nodes';
-/** Before this version, only a static pool keeps to its limit on nodes. */
-const NODE_LIMIT_SINCE = 11;
 const RACK_SPREAD_PER_ZONE = 7;
 
 /** The labels that the cluster and the class settle, which the pool's own requirements leave open. */
@@ -85,7 +84,7 @@ export class SimulatedPool {
     this.alwaysCounted = new Set(['cpu', 'memory', ...cluster.daemons.flatMap(({ requests }) => [...requests.keys()])]);
     this.isStatic = value.spec.replicas !== undefined;
     this.remaining = new Map(amountsOf(value.spec.limits));
-    if (!this.isStatic && settings.minor < NODE_LIMIT_SINCE) this.remaining.delete(NODE_LIMIT);
+    if (!this.isStatic && !has(settings.minor, 'dynamicNodeLimit')) this.remaining.delete(NODE_LIMIT);
     this.requirements = intersectRequirements(
       poolRequirements(value),
       requirementsOf(launchRequirements(cluster, settings, group)),

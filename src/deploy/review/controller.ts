@@ -1,7 +1,8 @@
 // The controller before a plan and after it. Of all that can change in it, its version and one value drift nodes.
 
-import { CA_BUNDLE, HASHES_CA_BUNDLE } from '../../analysis/impact/controller.js';
+import { CA_BUNDLE } from '../../analysis/impact/controller.js';
 import type { Side } from '../../analysis/impact/types.js';
+import { firstMinor, has } from '../../karpenter/features.js';
 import { karpenterVersion, type KarpenterVersion } from '../../karpenter/version.js';
 import { getPath, withPath, type Value } from '../../base/tree.js';
 import type { LiveObject } from '../../clients/kube/resources.js';
@@ -14,15 +15,15 @@ type Controller = Pick<Side, 'version' | 'controller'>;
 const HASH_VERSION = 'karpenter.k8s.aws/ec2nodeclass-hash-version';
 
 /** The release whose new hash of a class drifts nodes, and the version that it gave that hash. */
-const NEW_HASH = { minor: HASHES_CA_BUNDLE, version: 5 };
+const NEW_HASH = { minor: firstMinor('hashedCaBundle'), version: 5 };
 
 function parseVersion(text: string | undefined): KarpenterVersion | undefined {
   const [release, minor] = /^v?1\.(\d+)\.\d+\S*$/.exec(text ?? '') ?? [];
   return release === undefined ? undefined : { ...karpenterVersion(Number(minor)), release };
 }
 
-function hasNewHash({ minor }: KarpenterVersion): boolean {
-  return minor >= NEW_HASH.minor;
+function hasNewHash(version: KarpenterVersion): boolean {
+  return has(version, 'hashedCaBundle');
 }
 
 /**

@@ -1,18 +1,16 @@
 // The pods that Karpenter launches nothing for, whatever its pools are. The scheduler can still bind them.
 
 import { isEmpty } from '../constraint.js';
-import { HOSTNAME_LABEL, isWellKnownLabel, KUBERNETES_DOMAINS_OPEN, LABEL } from '../labels.js';
+import { has } from '../features.js';
+import { HOSTNAME_LABEL, isWellKnownLabel, LABEL } from '../labels.js';
 import { intersectRequirements, type Requirements } from '../requirements.js';
 import type { NodeChoice } from './node-terms.js';
-
-/** The minor version from which Karpenter lets a preference name any label. */
-const PREFERENCES_FREE = 5;
 
 function isRestricted(key: string, minor: number): boolean {
   if (isWellKnownLabel(key, minor)) return false;
   if (key === HOSTNAME_LABEL || /(^|\.)karpenter\.(sh|k8s\.aws)\//.test(key)) return true;
   const isOpen = /(^|\.)(kops\.k8s|node(-restriction)?\.kubernetes)\.io\//.test(key);
-  return minor < KUBERNETES_DOMAINS_OPEN && !isOpen && /(^|\.)(kubernetes|k8s)\.io\//.test(key);
+  return !has(minor, 'openKubernetesDomains') && !isOpen && /(^|\.)(kubernetes|k8s)\.io\//.test(key);
 }
 
 export function shunsPools(requirements: Requirements): boolean {
@@ -22,7 +20,7 @@ export function shunsPools(requirements: Requirements): boolean {
 
 /** Why Karpenter's provisioner refuses a pod before it looks at any pool. Nothing where it does not. */
 export function whyPassedOver({ terms, preferences }: NodeChoice, minor: number): string | undefined {
-  const key = [...terms, ...(minor < PREFERENCES_FREE ? preferences : [])]
+  const key = [...terms, ...(has(minor, 'anyPreferenceLabel') ? [] : preferences)]
     .flatMap((each) => [...each.keys()])
     .find((each) => isRestricted(each, minor));
   if (key !== undefined)

@@ -1,5 +1,6 @@
 import { didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { ALIAS_FAMILIES, AMI_FAMILIES } from '../ami.js';
+import { has, type MinorFeature } from '../features.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../types.js';
 import { choice, rule } from './build.js';
 import { codes } from './codes.js';
@@ -7,7 +8,7 @@ import { matches } from './patterns.js';
 import type { SchemaRule, RuleResult } from './schema.js';
 import { tooNew } from './versions.js';
 
-const LATER_FAMILIES: Readonly<Record<string, number>> = { Windows2025: 9 };
+const LATER_FAMILIES: Readonly<Record<string, MinorFeature>> = { Windows2025: 'windows2025' };
 
 export const amiFamily = choice(
   'Decides the format of the user data and the default volumes. An alias implies it.',
@@ -35,8 +36,8 @@ function checkAlias(alias: string, minor: number): RuleResult {
       fix: didYouMean(name, names) ?? `Start it with ${listed(names, 'or')}.`,
     };
   }
-  const since = LATER_FAMILIES[family] ?? 0;
-  if (since > minor) return tooNew(`The AMI family ${name}`, since);
+  const since = LATER_FAMILIES[family] ?? 'v1';
+  if (!has(minor, since)) return tooNew(`The AMI family ${name}`, since);
   return (
     family.startsWith('Windows') &&
     version !== 'latest' && {

@@ -19,7 +19,7 @@ const rateNeedsSnapshot = rule<NonNullable<BlockDeviceMapping['ebs']>>(
       message: '"volumeInitializationRate" applies only to a volume that is made from a snapshot.',
       fix: 'Set "snapshotID", or remove the rate.',
     },
-  { since: 5 },
+  { since: 'volumeInitializationRate' },
 );
 
 const ebs = object(
@@ -34,7 +34,7 @@ const ebs = object(
     deleteOnTermination: flag('Whether it is deleted with its instance.'),
     snapshotID: text('The snapshot that it is made from.'),
     volumeInitializationRate: int32('The MiB a second at which the snapshot is loaded.', {
-      since: 5,
+      since: 'volumeInitializationRate',
       minimum: 100,
       maximum: 300,
     }),
@@ -106,5 +106,5 @@ export const networkInterfaces = list(
     },
     { required: ['networkCardIndex', 'deviceIndex', 'interfaceType'] },
   ),
-  { since: 11, maxItems: 150, rules: [hasPrimary, distinct] },
+  { since: 'networkInterfaces', maxItems: 150, rules: [hasPrimary, distinct] },
 );

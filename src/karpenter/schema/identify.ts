@@ -4,6 +4,7 @@ import type { Code, Problem } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { closest, didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { getKey, isMap, type ValueMap } from '../../base/tree.js';
+import { has } from '../features.js';
 import { codes } from './codes.js';
 import { isKind, KINDS, type Kind } from './kinds.js';
 import { tooNew } from './versions.js';
@@ -53,7 +54,9 @@ function wrongApiVersion(kind: Kind, written: unknown, minor: number): Pick<Prob
   const unserved = `Karpenter 1.${minor} does not serve ${kind} as ${written}.`;
   if (written !== `${apiVersion}beta1`) return { message: unserved, fix };
   return {
-    message: minor > 0 ? unserved : `Karpenter 1.0 is the last to serve ${written}, and karpctl checks only v1.`,
+    message: has(minor, 'v1Only')
+      ? unserved
+      : `Karpenter 1.0 is the last to serve ${written}, and karpctl checks only v1.`,
     fix: `Convert it to ${apiVersion} with "karpctl import". Some fields moved, so a new apiVersion is not enough.`,
   };
 }
@@ -63,7 +66,7 @@ export function identify({ value, locate }: Located<ValueMap>, minor: number): K
   const { kind, apiVersion } = value;
   if (!isKind(kind)) return [codes.unknownKind, { ...locate(['kind']), ...unknownKind(kind) }];
   const { since } = KINDS[kind];
-  if (since > minor) {
+  if (!has(minor, since)) {
     const { message, fix } = tooNew(`The kind ${kind}`, since);
     return [codes.needsNewerKarpenter, { ...locate(['kind']), message, fix }];
   }

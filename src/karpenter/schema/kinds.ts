@@ -1,3 +1,4 @@
+import type { MinorFeature } from '../features.js';
 import { NODE_CLASS_API, NODE_POOL_API } from '../types.js';
 import { anyText, object } from './build.js';
 import { metadata } from './metadata.js';
@@ -12,7 +13,7 @@ export type Kind = 'NodePool' | 'EC2NodeClass' | 'NodeClaim' | 'NodeOverlay' | '
 
 interface Definition {
   readonly apiVersion: string;
-  readonly since: number;
+  readonly since: MinorFeature;
   readonly spec: Schema;
   readonly status: Schema;
   readonly namespaced?: boolean;
@@ -20,24 +21,24 @@ interface Definition {
 }
 
 export const KINDS: Readonly<Record<Kind, Definition>> = {
-  NodePool: { apiVersion: NODE_POOL_API, since: 0, spec: nodePoolSpec, status: statuses.nodePoolStatus },
+  NodePool: { apiVersion: NODE_POOL_API, since: 'v1', spec: nodePoolSpec, status: statuses.nodePoolStatus },
   EC2NodeClass: {
     apiVersion: NODE_CLASS_API,
-    since: 0,
+    since: 'v1',
     spec: nodeClassSpec,
     status: statuses.nodeClassStatus,
     specIsOptional: true,
   },
-  NodeClaim: { apiVersion: NODE_POOL_API, since: 0, spec: nodeClaimSpec, status: statuses.nodeClaimStatus },
+  NodeClaim: { apiVersion: NODE_POOL_API, since: 'v1', spec: nodeClaimSpec, status: statuses.nodeClaimStatus },
   NodeOverlay: {
     apiVersion: 'karpenter.sh/v1alpha1',
-    since: 7,
+    since: 'nodeOverlays',
     spec: nodeOverlaySpec,
     status: statuses.nodeOverlayStatus,
   },
   CapacityBuffer: {
     apiVersion: 'autoscaling.x-k8s.io/v1beta1',
-    since: 14,
+    since: 'capacityBuffers',
     spec: capacityBufferSpec,
     status: statuses.capacityBufferStatus,
     namespaced: true,

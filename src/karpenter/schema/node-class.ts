@@ -59,7 +59,7 @@ const TIMEOUTS = {
 };
 
 const connectionTracking = object('The seconds for which an idle connection stays tracked.', TIMEOUTS, {
-  since: 13,
+  since: 'connectionTracking',
   rules: [needsOneOf('some-timeout', '"connectionTracking"', Object.keys(TIMEOUTS))],
 });
 
@@ -67,7 +67,7 @@ const placementGroupSelector = object(
   'The placement group that nodes are launched in.',
   { name: text("The group's name.", { minLength: 1 }), id: text("The group's ID.", resourceId('pg', 'whole')) },
   {
-    since: 11,
+    since: 'placementGroups',
     rules: [
       needsOneOf('name-or-id', '"placementGroupSelector"', ['name', 'id']),
       notBoth('not-name-and-id', 'name', 'id'),
@@ -93,11 +93,14 @@ export const nodeClassSpec = object(
     cpuOptions: object(
       "The processor's settings.",
       { nestedVirtualization: choice('Whether a node can run virtual machines.', SWITCH) },
-      { since: 13 },
+      { since: 'cpuOptions' },
     ),
     detailedMonitoring: flag('Whether CloudWatch gets instance metrics every minute.'),
     instanceStorePolicy: choice("RAID0 joins an instance's local disks into the pods' storage.", ['RAID0']),
-    ipPrefixCount: int32('How many address prefixes the primary interface starts with.', { since: 8, minimum: 0 }),
+    ipPrefixCount: int32('How many address prefixes the primary interface starts with.', {
+      since: 'ipPrefixCount',
+      minimum: 0,
+    }),
     kubelet,
     metadataOptions,
     networkInterfaces,

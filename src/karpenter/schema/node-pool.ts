@@ -19,7 +19,7 @@ const taint = object(
   { required: ['key', 'effect'] },
 );
 
-const filled = { rules: [{ ...notEmpty, since: 1 }] };
+const filled: Partial<Schema> = { rules: [{ ...notEmpty, since: 'strictNodeClassRef' }] };
 
 const nodeClassRef = object(
   'The EC2NodeClass that the nodes are made from.',
@@ -81,7 +81,11 @@ const budget = object(
     reasons: list('The reasons that it counts for. The default is all.', reason, {
       maxItems: 50,
       uniqueItems: true,
-      formerly: { until: 13, uniqueItems: false, formerly: { until: 8, maxItems: undefined } },
+      formerly: {
+        until: 'uniqueBudgetReasons',
+        uniqueItems: false,
+        formerly: { until: 'cappedBudgetReasons', maxItems: undefined },
+      },
     }),
     schedule: text('When it becomes active, as a cron schedule in UTC.', patterns.schedule),
     duration: text('How long it stays active.', patterns.wholeMinutes),
@@ -97,7 +101,7 @@ const disruption = object(
       ['WhenEmpty', 'WhenEmptyOrUnderutilized', 'Balanced'],
       {
         default: 'WhenEmptyOrUnderutilized',
-        laterValues: { Balanced: 14 },
+        laterValues: { Balanced: 'balancedConsolidation' },
         hints: { WhenUnderutilized: 'Since v1, that policy is called WhenEmptyOrUnderutilized.' },
       },
     ),
@@ -132,7 +136,7 @@ const staticLimits = rule<NodePoolSpec>(
           fix: 'Remove this limit, or remove "replicas".',
         },
     ),
-  { since: 8, reads: ['replicas', 'limits'] },
+  { since: 'staticPools', reads: ['replicas', 'limits'] },
 );
 
 const staticWeight = rule<NodePoolSpec>(
@@ -146,7 +150,7 @@ const staticWeight = rule<NodePoolSpec>(
       message: 'A pool with "replicas" cannot have a "weight", since it launches no nodes for pending pods.',
       fix: 'Remove one of the two.',
     },
-  { since: 8, reads: ['replicas', 'weight'] },
+  { since: 'staticPools', reads: ['replicas', 'weight'] },
 );
 
 const nodeMetadata = object('What is put on each node.', {
@@ -170,7 +174,7 @@ export const nodePoolSpec = object(
     weight: int32('A pool with a higher weight is tried first.', { minimum: 1, maximum: 100 }),
     // The upper bound is that of the scale subresource.
     replicas: int64('A fixed number of nodes, whatever pods there are.', {
-      since: 8,
+      since: 'staticPools',
       minimum: 0,
       maximum: 2 ** 31 - 1,
     }),

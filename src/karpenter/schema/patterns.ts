@@ -34,7 +34,7 @@ export const duration: Form = { pattern: `^${SPAN}$`, expects: 'a duration in h,
 export const durationOrNever: Partial<Schema> = {
   pattern: `^(${SPAN}|Never)$`,
   expects: '"Never" or a duration in h, m and s, such as "720h" or "1h30m"',
-  formerly: { until: 4, pattern: `^(${SPAN})|(Never)$` },
+  formerly: { until: 'anchoredDurations', pattern: `^(${SPAN})|(Never)$` },
 };
 
 export const wholeMinutes: Form = {

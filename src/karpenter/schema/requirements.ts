@@ -71,7 +71,7 @@ export function requirements(kind: LabelUser, description: string): Schema {
     {
       key: text('The label.', { ...labelKey, maxLength: 316, rules: requirementKeyRules(kind) }),
       operator: choice('How the label is compared.', ['In', 'NotIn', 'Exists', 'DoesNotExist', ...COMPARISONS], {
-        laterValues: { Gte: 9, Lte: 9 },
+        laterValues: { Gte: 'inclusiveOperators', Lte: 'inclusiveOperators' },
       }),
       values: list('What the label is compared with.', anyText),
       ...(!isOverlay && {

@@ -1,19 +1,12 @@
 // The label keys that a requirement or a node template may not use. Each kind has slightly different lists.
 
 import { didYouMean } from '../../base/diagnostics/wording.js';
-import {
-  HOSTNAME_LABEL,
-  KUBERNETES_DOMAINS_OPEN,
-  LABEL,
-  LABEL_ALIASES,
-  labelSince,
-  NODE_CLASS_LABEL,
-  wellKnownLabels,
-} from '../labels.js';
+import { firstMinor, has, type Lifetime, type MinorFeature } from '../features.js';
+import { HOSTNAME_LABEL, LABEL, LABEL_ALIASES, labelSince, NODE_CLASS_LABEL, wellKnownLabels } from '../labels.js';
 import type { StringMap } from '../types.js';
 import { rule } from './build.js';
 import { codes } from './codes.js';
-import type { Breach, Lifetime, SchemaRule } from './schema.js';
+import type { Breach, SchemaRule } from './schema.js';
 import { tooNew } from './versions.js';
 
 export type LabelUser = 'NodePool' | 'NodeClaim' | 'NodeOverlay';
@@ -28,10 +21,10 @@ const AWS = 'karpenter.k8s.aws';
 const KUBERNETES_LABELS = [LABEL.arch, LABEL.os, LABEL.zone, LABEL.region, ...LABEL_ALIASES.keys()];
 const KARPENTER_LABELS: readonly string[] = [LABEL.capacityType, LABEL.nodePool];
 
-/** The first minor version in which a kind may name one of the provider's labels, if there is any. */
-function awsLabelSince(key: string, kind: LabelUser): number | undefined {
-  const since = key === NODE_CLASS_LABEL ? 1 : labelSince(key);
-  if (kind === 'NodeClaim' && since === 1) return 0;
+/** The feature that lets a kind name one of the provider's labels, if there is any. */
+function awsLabelSince(key: string, kind: LabelUser): MinorFeature | undefined {
+  const since = key === NODE_CLASS_LABEL ? 'nodeClassLabel' : labelSince(key);
+  if (kind === 'NodeClaim' && (since === 'nodeClassLabel' || since === 'clockSpeedLabel')) return 'v1';
   return kind === 'NodeOverlay' && /\/(capacity-reservation|placement-group|instance-tenancy)/.test(key)
     ? undefined
     : since;
@@ -56,14 +49,15 @@ function reserved(key: string, domain: string, known: readonly string[], otherwi
 }
 
 function kubernetesDomain(domain: string, openDomains: readonly string[], known: readonly string[]): Restriction {
+  const until = 'openKubernetesDomains';
   return {
     id: `${domain}-labels`,
-    until: KUBERNETES_DOMAINS_OPEN,
+    until,
     refuse: (key) =>
       inDomain(key, domain) &&
       !known.includes(key) &&
       !openDomains.some((open) => inDomain(key, open)) &&
-      reserved(key, domain, known, `, or upgrade to Karpenter 1.${KUBERNETES_DOMAINS_OPEN}, which allows this one`),
+      reserved(key, domain, known, `, or upgrade to Karpenter 1.${firstMinor(until)}, which allows this one`),
   };
 }
 
@@ -73,7 +67,7 @@ function awsDomain(kind: LabelUser): Restriction {
     refuse: (key, minor) => {
       if (!inDomain(key, AWS)) return false;
       const since = awsLabelSince(key, kind);
-      if (since !== undefined) return since > minor && tooNew(`The label "${key}"`, since);
+      if (since !== undefined) return !has(minor, since) && tooNew(`The label "${key}"`, since);
       return reserved(
         key,
         AWS,

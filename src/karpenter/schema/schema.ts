@@ -2,12 +2,7 @@ import type { Code } from '../../base/diagnostics/diagnostic.js';
 import type { Part } from '../../base/diagnostics/origin.js';
 import type { Path } from '../../base/diagnostics/path.js';
 import type { Value } from '../../base/tree.js';
-
-/** The minor versions of Karpenter in which something exists: from `since`, and before `until`. */
-export interface Lifetime {
-  readonly since?: number;
-  readonly until?: number;
-}
+import type { Lifetime, MinorFeature } from '../features.js';
 
 /** What a value must look like. A key that JSON Schema also has means the same here. */
 export interface Schema extends Lifetime {
@@ -44,12 +39,12 @@ export interface Schema extends Lifetime {
   /** What the CRDs say in CEL. */
   readonly rules?: readonly SchemaRule[];
 
-  /** The constraints that apply in place of these before the minor version `until`. */
-  readonly formerly?: Partial<Schema> & { readonly until: number };
-  /** The values of `enum` that not every version has, with the minor version that brings each. */
-  readonly laterValues?: Readonly<Record<string, number>>;
-  /** In the schema of one version: the fields that it lacks, with the minor version that brings each. */
-  readonly laterFields?: Readonly<Record<string, number>>;
+  /** The constraints that apply in place of these before the feature `until`. */
+  readonly formerly?: Partial<Schema> & { readonly until: MinorFeature };
+  /** The values of `enum` that not every version has, with the feature that brings each. */
+  readonly laterValues?: Readonly<Record<string, MinorFeature>>;
+  /** In the schema of one version: the fields that it lacks, with the feature that brings each. */
+  readonly laterFields?: Readonly<Record<string, MinorFeature>>;
 }
 
 /** A condition that types and bounds cannot express. It sees a well-typed value, with defaults and without nulls. */

@@ -1,13 +1,14 @@
 // The lists of terms by which an EC2NodeClass finds its subnets, security groups, images and reservations.
 
 import type { ValueMap } from '../../base/tree.js';
+import type { Lifetime } from '../features.js';
 import type { StringMap } from '../types.js';
 import { aliasRules } from './ami-alias.js';
 import { anyText, choice, list, mapOf, object, rule, text } from './build.js';
 import { codes } from './codes.js';
 import { quotedList } from './field-rules.js';
 import { resourceId } from './patterns.js';
-import type { Breach, Lifetime, SchemaRule, Schema } from './schema.js';
+import type { Breach, SchemaRule, Schema } from './schema.js';
 
 const tags = mapOf('Tags that must all match. The value "*" matches any.', anyText, {
   maxProperties: 20,
@@ -104,15 +105,17 @@ export const capacityReservationSelectorTerms = terms(
   {
     id: text("A reservation's ID.", resourceId('cr', 'whole')),
     ownerID: text('The account that owns it.', { pattern: '^[0-9]{12}$', expects: 'an account ID of 12 digits' }),
-    instanceMatchCriteria: choice('Which launches it accepts.', ['open', 'targeted'], { since: 8 }),
+    instanceMatchCriteria: choice('Which launches it accepts.', ['open', 'targeted'], {
+      since: 'instanceMatchCriteria',
+    }),
   },
   {
-    since: 3,
+    since: 'capacityReservations',
     rules: [
       // An empty list counts as one in which every term is a mixture.
       someTerms('Add a term, or remove the field.'),
-      selectsBy(['tags', 'id'], { until: 8 }),
-      selectsBy(['tags', 'id', 'instanceMatchCriteria'], { since: 8 }),
+      selectsBy(['tags', 'id'], { until: 'instanceMatchCriteria' }),
+      selectsBy(['tags', 'id', 'instanceMatchCriteria'], { since: 'instanceMatchCriteria' }),
       notAllMixed('id', ['tags', 'ownerID', 'instanceMatchCriteria']),
     ],
   },
@@ -138,13 +141,13 @@ export const amiSelectorTerms = terms(
     id: text("An image's ID.", resourceId('ami', 'anywhere')),
     name: text('An image\'s name, in which "*" matches anything.'),
     owner: text('An account ID, "self", "amazon" or "aws-marketplace".'),
-    ssmParameter: text("The SSM parameter that holds an image's ID.", { since: 4 }),
+    ssmParameter: text("The SSM parameter that holds an image's ID.", { since: 'ssmParameterTerms' }),
   },
   {
     minItems: 1,
     rules: [
-      selectsBy(['tags', 'id', 'name', 'alias'], { until: 4 }),
-      selectsBy(['tags', 'id', 'name', 'alias', 'ssmParameter'], { since: 4 }),
+      selectsBy(['tags', 'id', 'name', 'alias'], { until: 'ssmParameterTerms' }),
+      selectsBy(['tags', 'id', 'name', 'alias', 'ssmParameter'], { since: 'ssmParameterTerms' }),
       neverMixed('id', ['alias', 'tags', 'name', 'owner']),
       neverMixed('alias', ['tags', 'name', 'owner']),
       onlyTerm,

@@ -1,6 +1,7 @@
 // The fields of each kind's `status`. The API server refuses an unknown one there and then discards the rest, so
 // their values are never checked.
 
+import type { MinorFeature } from '../features.js';
 import { anyText } from './build.js';
 import { quantity } from './node-pool.js';
 import type { Schema } from './schema.js';
@@ -17,7 +18,7 @@ function listOf(items: Schema): Schema {
   return { type: 'array', items };
 }
 
-function from(since: number, schema: Schema): Schema {
+function from(since: MinorFeature, schema: Schema): Schema {
   return { ...schema, since };
 }
 
@@ -28,19 +29,19 @@ const conditions = listOf(
 export const nodePoolStatus = fields([], {
   conditions,
   resources,
-  nodeClassObservedGeneration: from(4, integer),
-  nodes: from(8, integer),
+  nodeClassObservedGeneration: from('classGenerationStatus', integer),
+  nodes: from('staticPools', integer),
 });
 
 const image = fields(['id', 'name'], {
-  deprecated: from(1, boolean),
+  deprecated: from('deprecatedImageStatus', boolean),
   requirements: listOf(fields(['key', 'operator'], { values: listOf(anyText) })),
 });
 
 const reservation = fields(['id', 'ownerID', 'availabilityZone', 'instanceType', 'instanceMatchCriteria', 'endTime'], {
-  reservationType: from(6, anyText),
-  state: from(6, anyText),
-  interruptible: from(10, boolean),
+  reservationType: from('capacityBlocks', anyText),
+  state: from('capacityBlocks', anyText),
+  interruptible: from('interruptibleReservations', boolean),
 });
 
 export const nodeClassStatus = fields(['instanceProfile'], {
@@ -48,7 +49,7 @@ export const nodeClassStatus = fields(['instanceProfile'], {
   amis: listOf(image),
   subnets: listOf(fields(['id', 'zone', 'zoneID'])),
   securityGroups: listOf(fields(['id', 'name'])),
-  capacityReservations: from(3, listOf(reservation)),
+  capacityReservations: from('capacityReservations', listOf(reservation)),
 });
 
 export const nodeClaimStatus = fields(['nodeName', 'providerID', 'imageID', 'lastPodEventTime'], {

@@ -1,30 +1,27 @@
+import { existsIn, firstMinor, has, type MinorFeature } from '../features.js';
 import { codes } from './codes.js';
-import type { Breach, Lifetime, Schema } from './schema.js';
-
-function existsIn({ since = 0, until = Infinity }: Lifetime, minor: number): boolean {
-  return since <= minor && minor < until;
-}
+import type { Breach, Schema } from './schema.js';
 
 function fieldsIn(properties: Readonly<Record<string, Schema>>, minor: number): Partial<Schema> {
   const present: Record<string, Schema> = {};
-  const laterFields: Record<string, number> = {};
+  const laterFields: Record<string, MinorFeature> = {};
   for (const [name, field] of Object.entries(properties)) {
     if (existsIn(field, minor)) present[name] = forMinor(field, minor);
-    else if (field.since !== undefined && field.since > minor) laterFields[name] = field.since;
+    else if (field.since && !has(minor, field.since)) laterFields[name] = field.since;
   }
   return { properties: present, laterFields };
 }
 
 /** Narrows a schema that covers every version to what one minor version has. */
 export function forMinor({ formerly, ...schema }: Schema, minor: number): Schema {
-  if (formerly && minor < formerly.until) return forMinor({ ...schema, ...formerly, until: schema.until }, minor);
+  if (formerly && !has(minor, formerly.until)) return forMinor({ ...schema, ...formerly, until: schema.until }, minor);
   const { properties, additionalProperties, items, rules, laterValues } = schema;
   return {
     ...schema,
     ...(properties && fieldsIn(properties, minor)),
     ...(additionalProperties && { additionalProperties: forMinor(additionalProperties, minor) }),
     ...(items && { items: forMinor(items, minor) }),
-    ...(laterValues && { enum: schema.enum?.filter((value) => (laterValues[value] ?? 0) <= minor) }),
+    ...(laterValues && { enum: schema.enum?.filter((value) => has(minor, laterValues[value] ?? 'v1')) }),
     ...(rules && {
       rules: rules
         .filter((rule) => existsIn(rule, minor))
@@ -34,7 +31,8 @@ export function forMinor({ formerly, ...schema }: Schema, minor: number): Schema
 }
 
 /** The breach of using something before the version that brings it. */
-export function tooNew(subject: string, since: number): Breach & { message: string } {
+export function tooNew(subject: string, feature: MinorFeature): Breach & { message: string } {
+  const since = firstMinor(feature);
   return {
     code: codes.needsNewerKarpenter,
     message: `${subject} needs Karpenter 1.${since} or later.`,

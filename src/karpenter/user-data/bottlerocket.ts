@@ -1,6 +1,6 @@
 // Karpenter decodes `settings.kubernetes` into a struct of its own and writes that back, so other keys are lost.
 
-import { isAtLeast } from '../release.js';
+import { isAtLeast, type KarpenterRelease } from '../features.js';
 import type { Kubelet } from '../types.js';
 
 /** What a setting must be. A list or a table holds items of one shape; a table of `unknown` holds anything. */
@@ -8,8 +8,8 @@ export type Shape = 'text' | 'integer' | 'boolean' | 'unknown' | { readonly list
 
 export interface KubernetesSetting {
   readonly shape: Shape;
-  /** The first Karpenter release that keeps it, as minor and patch. */
-  readonly since?: readonly [minor: number, patch: number];
+  /** The first Karpenter release that keeps it. */
+  readonly since?: KarpenterRelease;
   /** What replaces it: Karpenter's own value, or this field of the class's `kubelet` where that is set. */
   readonly replacedBy?: 'karpenter' | keyof Kubelet;
 }
@@ -29,31 +29,31 @@ export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new M
     'cluster-name': { shape: 'text', replacedBy: 'karpenter' },
     'container-log-max-files': { shape: 'integer' },
     'container-log-max-size': { shape: 'text' },
-    'container-log-max-workers': { shape: 'integer', since: [6, 0] },
-    'container-log-monitor-interval': { shape: 'text', since: [6, 0] },
+    'container-log-max-workers': { shape: 'integer', since: '1.6.0' },
+    'container-log-monitor-interval': { shape: 'text', since: '1.6.0' },
     'cpu-cfs-quota-enforced': { shape: 'boolean', replacedBy: 'cpuCFSQuota' },
     'cpu-manager-policy': { shape: 'text' },
-    'cpu-manager-policy-options': { shape: TEXTS, since: [9, 0] },
+    'cpu-manager-policy-options': { shape: TEXTS, since: '1.9.0' },
     'cpu-manager-reconcile-period': { shape: 'text' },
     'credential-providers': { shape: TABLES },
-    'device-ownership-from-security-context': { shape: 'boolean', since: [2, 2] },
+    'device-ownership-from-security-context': { shape: 'boolean', since: '1.2.2' },
     'event-burst': { shape: 'integer' },
     'event-qps': { shape: 'integer' },
     'eviction-hard': { shape: TEXT_TABLE, replacedBy: 'evictionHard' },
-    'eviction-max-pod-grace-period': { shape: 'integer', since: [5, 0], replacedBy: 'evictionMaxPodGracePeriod' },
-    'eviction-soft': { shape: TEXT_TABLE, since: [5, 0], replacedBy: 'evictionSoft' },
-    'eviction-soft-grace-period': { shape: TEXT_TABLE, since: [5, 0], replacedBy: 'evictionSoftGracePeriod' },
-    'hostname-override-source': { shape: 'text', since: [9, 0] },
-    'ids-per-pod': { shape: 'integer', since: [9, 0] },
+    'eviction-max-pod-grace-period': { shape: 'integer', since: '1.5.0', replacedBy: 'evictionMaxPodGracePeriod' },
+    'eviction-soft': { shape: TEXT_TABLE, since: '1.5.0', replacedBy: 'evictionSoft' },
+    'eviction-soft-grace-period': { shape: TEXT_TABLE, since: '1.5.0', replacedBy: 'evictionSoftGracePeriod' },
+    'hostname-override-source': { shape: 'text', since: '1.9.0' },
+    'ids-per-pod': { shape: 'integer', since: '1.9.0' },
     'image-gc-high-threshold-percent': { shape: 'text', replacedBy: 'imageGCHighThresholdPercent' },
     'image-gc-low-threshold-percent': { shape: 'text', replacedBy: 'imageGCLowThresholdPercent' },
     'kube-api-burst': { shape: 'integer' },
     'kube-api-qps': { shape: 'integer' },
     'kube-reserved': { shape: TEXT_TABLE, replacedBy: 'kubeReserved' },
-    'log-level': { shape: 'integer', since: [9, 0] },
+    'log-level': { shape: 'integer', since: '1.9.0' },
     // Karpenter gives `kubelet.maxPods` a value of its own where the class has none.
     'max-pods': { shape: 'integer', replacedBy: 'karpenter' },
-    'memory-manager-policy': { shape: 'text', since: [10, 0] },
+    'memory-manager-policy': { shape: 'text', since: '1.10.0' },
     'node-labels': { shape: TEXT_TABLE },
     'node-taints': { shape: { table: TEXTS }, replacedBy: 'karpenter' },
     'pod-pids-limit': { shape: 'integer' },
@@ -63,16 +63,16 @@ export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new M
     'server-tls-bootstrap': { shape: 'boolean' },
     'shutdown-grace-period': { shape: 'text' },
     'shutdown-grace-period-for-critical-pods': { shape: 'text' },
-    'single-process-oom-kill': { shape: 'boolean', since: [5, 0] },
+    'single-process-oom-kill': { shape: 'boolean', since: '1.5.0' },
     'static-pods': { shape: TABLES },
     'system-reserved': { shape: TEXT_TABLE, replacedBy: 'systemReserved' },
     'topology-manager-policy': { shape: 'text' },
-    'topology-manager-policy-options': { shape: { table: 'unknown' }, since: [13, 0] },
+    'topology-manager-policy-options': { shape: { table: 'unknown' }, since: '1.13.0' },
     'topology-manager-scope': { shape: 'text' },
   }),
 );
 
 /** Whether a release, such as `1.14.1`, passes a setting on to the node. */
-export function keepsSetting({ since = [0, 0] }: KubernetesSetting, release: string): boolean {
-  return isAtLeast(release, ...since);
+export function keepsSetting({ since = '1.0.0' }: KubernetesSetting, release: string): boolean {
+  return isAtLeast(release, since);
 }

@@ -44,21 +44,21 @@ export const amiSupport: Rule = {
     const alias = amiAlias(spec);
     const family = alias?.family ?? effectiveAmiFamily(spec);
     const limit = LIMITED.get(family);
-    const minor = kubernetesMinor(config);
-    if (!limit || (minor !== undefined && minor >= limit.from && minor <= limit.to)) return;
+    const kubernetes = kubernetesMinor(config);
+    if (!limit || (kubernetes !== undefined && kubernetes >= limit.from && kubernetes <= limit.to)) return;
     const site = nodeClass.locate(alias ? ['spec', 'amiSelectorTerms', alias.index, 'alias'] : ['spec', 'amiFamily']);
     const fact = `EKS has ${family} images only ${limit.range}`;
     const code = codes.unsupportedAmiFamily;
-    if (minor === undefined) {
+    if (kubernetes === undefined) {
       const message = `${fact}, and karpctl does not know the cluster's version.`;
       const fix = config.form === 'module' ? 'Set kubernetesVersion in the config to have this checked.' : undefined;
       report(code, { ...site, severity: 'note', message, fix });
     } else if (alias) {
-      const message = `${fact}. On 1.${minor} the alias finds none, so no node launches.`;
+      const message = `${fact}. On 1.${kubernetes} the alias finds none, so no node launches.`;
       report(code, { ...site, message, fix: `Move to ${limit.instead}.` });
     } else {
       const fix = `Move to ${limit.instead}. If these are older images or your own, ${toSilence(code)}`;
-      report(code, { ...site, severity: 'warning', message: `${fact}, and the cluster runs 1.${minor}.`, fix });
+      report(code, { ...site, severity: 'warning', message: `${fact}, and the cluster runs 1.${kubernetes}.`, fix });
     }
   },
 };

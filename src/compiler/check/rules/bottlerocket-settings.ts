@@ -1,10 +1,10 @@
 import type { Code, Problem } from '../../../base/diagnostics/diagnostic.js';
 import { didYouMean } from '../../../base/diagnostics/wording.js';
+import { isNewerThanKnown } from '../../../karpenter/features.js';
 import type { Kubelet } from '../../../karpenter/types.js';
 import { KUBERNETES_SETTINGS, keepsSetting, type Shape } from '../../../karpenter/user-data/bottlerocket.js';
 import { Flaw } from '../../../karpenter/user-data/flaw.js';
 import { isTable, tomlAt, tomlOffset, type TomlValue } from '../../../karpenter/user-data/toml.js';
-import { isAtLeast } from '../../../karpenter/release.js';
 import { NEWEST_MINOR } from '../../../karpenter/version.js';
 import type { Rule } from '../rule.js';
 import { userDataSite } from '../sites.js';
@@ -70,9 +70,9 @@ function fateOf(key: string, kubelet: Kubelet, release: string): Finding | undef
   const setting = KUBERNETES_SETTINGS.get(key.toLowerCase());
   const name = [...SECTION, key].join('.');
   if (!setting || !keepsSetting(setting, release)) {
-    const isNewer = isAtLeast(release, NEWEST_MINOR + 1);
+    const isNewer = isNewerThanKnown(release);
     const fix = setting?.since
-      ? `It needs Karpenter 1.${setting.since.join('.')} or later.`
+      ? `It needs Karpenter ${setting.since} or later.`
       : (didYouMean(key, KUBERNETES_SETTINGS.keys()) ?? 'Remove it, or set it with apiclient in a bootstrap command.');
     const message = `Karpenter ${isNewer ? `1.${NEWEST_MINOR}` : release} does not know ${name}, and drops it.`;
     return [codes.dropped, { message, fix, severity: isNewer ? 'note' : 'warning' }];

@@ -2,7 +2,7 @@ import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { formatPath } from '../../../base/diagnostics/path.js';
 import { closest } from '../../../base/diagnostics/wording.js';
 import { CHART_VALUES, type ChartValue } from '../../../karpenter/controller-chart.js';
-import { isAtLeast } from '../../../karpenter/release.js';
+import { isAtLeast, isNewerThanKnown } from '../../../karpenter/features.js';
 import { NEWEST_MINOR } from '../../../karpenter/version.js';
 import { isMap, type ValueMap } from '../../../base/tree.js';
 import type { Rule } from '../rule.js';
@@ -45,8 +45,8 @@ function advice(path: readonly string[], known: readonly ChartValue[], release: 
     return 'Write it as nested maps: only a set splits at dots.';
   if (RESOURCES_KEYS.includes(path[0] ?? '')) return 'Move it to the values of karpenter_resources.';
   const [other] = under(path.join('.'), CHART_VALUES);
-  if (other && !isAtLeast(release, ...other.since)) return `It needs Karpenter 1.${other.since.join('.')} or later.`;
-  if (other?.until) return `Remove it: the chart dropped it in 1.${other.until.join('.')}.`;
+  if (other && !isAtLeast(release, other.since)) return `It needs Karpenter ${other.since} or later.`;
+  if (other?.until) return `Remove it: the chart dropped it in ${other.until}.`;
   const prefixes = [
     ...new Set(known.flatMap(({ name }) => name.split('.').map((_, at, keys) => keys.slice(0, at + 1).join('.')))),
   ];
@@ -63,9 +63,9 @@ export const controllerValues: Rule = {
   codes,
   config({ controller, version: { release } }, report) {
     const known = CHART_VALUES.filter(
-      ({ since, until }) => isAtLeast(release, ...since) && !(until && isAtLeast(release, ...until)),
+      ({ since, until }) => isAtLeast(release, since) && !(until && isAtLeast(release, until)),
     );
-    const isNewer = isAtLeast(release, NEWEST_MINOR + 1);
+    const isNewer = isNewerThanKnown(release);
     for (const path of unread(controller.supplied, known)) {
       const chart = `The chart of Karpenter ${isNewer ? `1.${NEWEST_MINOR}` : release}`;
       report(codes.unknownControllerValue, {

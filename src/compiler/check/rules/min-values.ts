@@ -2,6 +2,7 @@ import { unmetMinValues, type Shortfall } from '../../../catalog/match.js';
 import { newerThanTable } from '../../../catalog/names.js';
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { count, listed } from '../../../base/diagnostics/wording.js';
+import { has } from '../../../karpenter/features.js';
 import { isWellKnownLabel, LABEL, normalizeLabel } from '../../../karpenter/labels.js';
 import type { Requirements } from '../../../karpenter/requirements.js';
 import { getPath } from '../../../base/tree.js';
@@ -25,7 +26,7 @@ function zoneShortfall(requirements: Requirements, { config }: RuleContext): Sho
 }
 
 function isBestEffort({ controller, version }: RuleContext): boolean {
-  return version.minor >= 6 && getPath(controller.value, ['settings', 'minValuesPolicy']) === 'BestEffort';
+  return has(version, 'minValuesPolicy') && getPath(controller.value, ['settings', 'minValuesPolicy']) === 'BestEffort';
 }
 
 export const minValues: Rule = {

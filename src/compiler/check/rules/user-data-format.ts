@@ -1,5 +1,6 @@
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { effectiveAmiFamily } from '../../../karpenter/ami.js';
+import { has } from '../../../karpenter/features.js';
 import type { AmiFamily } from '../../../karpenter/types.js';
 import { Flaw } from '../../../karpenter/user-data/flaw.js';
 import { isMime } from '../../../karpenter/user-data/mime.js';
@@ -43,9 +44,6 @@ const EXPECTED: Partial<Record<AmiFamily, Expectation>> = {
   Windows2025: WINDOWS,
 };
 
-/** Up to this minor version, Karpenter's TOML library is known to read only TOML 1.0. */
-const LAST_WITH_OLD_TOML = 12;
-
 export const userDataFormat: Rule = {
   codes,
   renderedClass(nodeClass, { version }, report) {
@@ -61,7 +59,7 @@ export const userDataFormat: Rule = {
     const start = Math.max(0, text.search(/\S/));
     // "#!" is a comment in TOML, so a text that parses has done no harm.
     const isToml = !(reading instanceof Flaw) && reading.format === 'toml';
-    const looseTable = isToml && version.minor <= LAST_WITH_OLD_TOML ? looseInlineTable(text) : -1;
+    const looseTable = isToml && !has(version, 'newerToml') ? looseInlineTable(text) : -1;
     if (look && !expected.takes.includes(look) && !isToml) {
       const source = isUsers(nodeClass.locate(['spec', 'amiFamily'])) ? '' : " (the chart's default family)";
       const what = look === 'PowerShell' ? 'PowerShell in tags' : look;

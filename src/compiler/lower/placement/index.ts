@@ -3,6 +3,7 @@ import { fitName } from '../../../base/aws-names.js';
 import type { Code, Report } from '../../../base/diagnostics/diagnostic.js';
 import type { Located, Site } from '../../../base/diagnostics/origin.js';
 import { startsWith } from '../../../base/diagnostics/path.js';
+import { firstMinor, has } from '../../../karpenter/features.js';
 import { PLACEMENT_ANNOTATION, type PlacementGroup } from '../../../karpenter/placement.js';
 import { codes as schemaCodes } from '../../../karpenter/schema/codes.js';
 import { objectId, type EC2NodeClass } from '../../../karpenter/types.js';
@@ -25,8 +26,6 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
-/** The minor version of Karpenter that brings `placementGroupSelector`. */
-const SELECTOR_SINCE = 11;
 const LONGEST_NAME = 255;
 const SELECTOR = ['spec', 'placementGroupSelector'];
 const ANNOTATION = ['metadata', 'annotations', PLACEMENT_ANNOTATION];
@@ -63,11 +62,12 @@ function existingSelector(
 
 /** Reports why a class cannot take a strategy, and says whether it can. */
 function canPlace(nodeClass: Located<EC2NodeClass>, site: Site, { version }: LoweringContext, report: Report): boolean {
-  if (version.minor < SELECTOR_SINCE) {
+  if (!has(version, 'placementGroups')) {
+    const since = firstMinor('placementGroups');
     report(schemaCodes.needsNewerKarpenter, {
       ...site,
-      message: `A placement strategy needs Karpenter 1.${SELECTOR_SINCE} or later, and this is ${version.release}.`,
-      fix: `Set karpenter.version to 1.${SELECTOR_SINCE} or later, or remove placementStrategy.`,
+      message: `A placement strategy needs Karpenter 1.${since} or later, and this is ${version.release}.`,
+      fix: `Set karpenter.version to 1.${since} or later, or remove placementStrategy.`,
     });
     return false;
   }

@@ -21,9 +21,9 @@ export function policyObjects(
   const entry = { value: policy.entry, locate: locateUnder(values.locate, ['topologySpread']) };
   if (policy.lacksZones) reportUnknownZones(entry.locate(['spread', 'zones']), report);
   const version = config.kubernetesVersion;
-  const minor = version === undefined ? undefined : Number(version.split('.')[1]);
+  const kubernetes = version === undefined ? undefined : Number(version.split('.')[1]);
   const { engine } = policy.entry;
-  if (engine === undefined && minor === undefined) {
+  if (engine === undefined && kubernetes === undefined) {
     report(codes.noEngine, {
       ...entry.locate([], 'key'),
       message: `The policy's engine depends on the Kubernetes version, which the config does not give.`,
@@ -31,8 +31,8 @@ export function policyObjects(
     });
     return [];
   }
-  if (engine === 'kyverno' || (engine === undefined && (minor ?? 0) < STABLE)) return kyvernoPolicy(policy, entry);
-  if (minor !== undefined && minor < BETA) {
+  if (engine === 'kyverno' || (engine === undefined && (kubernetes ?? 0) < STABLE)) return kyvernoPolicy(policy, entry);
+  if (kubernetes !== undefined && kubernetes < BETA) {
     report(codes.noEngine, {
       ...entry.locate(['engine']),
       message: `Kubernetes ${version} has no beta or stable MutatingAdmissionPolicy.`,
@@ -40,8 +40,8 @@ export function policyObjects(
     });
     return [];
   }
-  const isBeta = minor !== undefined && minor < STABLE;
-  if (isBeta || minor === undefined) {
+  const isBeta = kubernetes !== undefined && kubernetes < STABLE;
+  if (isBeta || kubernetes === undefined) {
     report(codes.engineMayBeOff, {
       ...entry.locate(['engine']),
       message: isBeta

@@ -1,5 +1,6 @@
 import { EksAccessEntry } from '@cdktf/provider-aws/lib/eks-access-entry/index.js';
 import type { Construct } from 'constructs';
+import { has } from '../../../../karpenter/features.js';
 import { NODE_ROLE_PREFIX } from '../../../config/terraform-settings.js';
 import { commented } from '../layout.js';
 import type { KarpenterProps } from '../props.js';
@@ -16,7 +17,7 @@ function newNodeRole(scope: Construct, cluster: ClusterLookup, minor: number): R
   const policies = {
     node_worker: 'AmazonEKSWorkerNodePolicy',
     node_cni: 'AmazonEKS_CNI_Policy',
-    node_registry: `AmazonEC2ContainerRegistry${minor >= 4 ? 'PullOnly' : 'ReadOnly'}`,
+    node_registry: `AmazonEC2ContainerRegistry${has(minor, 'pullOnlyRegistryPolicy') ? 'PullOnly' : 'ReadOnly'}`,
     node_ssm: 'AmazonSSMManagedInstanceCore',
   };
   for (const [id, name] of Object.entries(policies))

@@ -4,6 +4,7 @@ import { SqsQueuePolicy } from '@cdktf/provider-aws/lib/sqs-queue-policy/index.j
 import { SqsQueue } from '@cdktf/provider-aws/lib/sqs-queue/index.js';
 import type { ITerraformDependable } from 'cdktf';
 import type { Construct } from 'constructs';
+import { has } from '../../../../karpenter/features.js';
 import { QUEUE_PREFIX } from '../../../config/terraform-settings.js';
 import { hcl, hclList, jsonencode } from '../expression.js';
 import { policyDocument } from '../iam/policy.js';
@@ -16,13 +17,19 @@ export interface Queue {
   readonly ready: readonly ITerraformDependable[];
 }
 
-/** The events that Karpenter acts on: the rule's key, its name's prefix, the source, the type, and since which minor. */
+/** The events that Karpenter acts on: the rule's key, its name's prefix, the source, the type, and the feature. */
 const EVENTS = [
-  ['health', 'KarpenterHealth', 'aws.health', 'AWS Health Event', 0],
-  ['spot_interruption', 'KarpenterSpot', 'aws.ec2', 'EC2 Spot Instance Interruption Warning', 0],
-  ['rebalance', 'KarpenterRebalance', 'aws.ec2', 'EC2 Instance Rebalance Recommendation', 0],
-  ['state_change', 'KarpenterStateChange', 'aws.ec2', 'EC2 Instance State-change Notification', 0],
-  ['reservation', 'KarpenterReservation', 'aws.ec2', 'EC2 Capacity Reservation Instance Interruption Warning', 10],
+  ['health', 'KarpenterHealth', 'aws.health', 'AWS Health Event', 'v1'],
+  ['spot_interruption', 'KarpenterSpot', 'aws.ec2', 'EC2 Spot Instance Interruption Warning', 'v1'],
+  ['rebalance', 'KarpenterRebalance', 'aws.ec2', 'EC2 Instance Rebalance Recommendation', 'v1'],
+  ['state_change', 'KarpenterStateChange', 'aws.ec2', 'EC2 Instance State-change Notification', 'v1'],
+  [
+    'reservation',
+    'KarpenterReservation',
+    'aws.ec2',
+    'EC2 Capacity Reservation Instance Interruption Warning',
+    'interruptibleReservations',
+  ],
 ] as const;
 
 /** A notice is of no use once its instance is gone. */
@@ -38,7 +45,7 @@ function eventRules(scope: Construct, cluster: ClusterLookup, minor: number): Cl
     eventPattern: jsonencode({ source: ['${each.value.source}'], 'detail-type': ['${each.value.type}'] }),
     tags: cluster.tags,
   });
-  const events = EVENTS.filter(([, , , , since]) => minor >= since).map(([key, prefix, source, type]) => [
+  const events = EVENTS.filter(([, , , , since]) => has(minor, since)).map(([key, prefix, source, type]) => [
     key,
     { name: cluster.nameOf('rule', prefix), source, type },
   ]);

@@ -1,6 +1,7 @@
 // What each version of the controller may do. The actions, resources and conditions follow Karpenter's reference
 // policy. Where a later version of it is tighter, that form serves every version.
 
+import { has } from '../../../../karpenter/features.js';
 import { allow, clusterArn, iamArn, type PolicyScope, type Statement } from './policy.js';
 
 const LAUNCH = ['ec2:CreateFleet', 'ec2:RunInstances'];
@@ -15,8 +16,8 @@ export function nodeLifecycleStatements(scope: PolicyScope, minor: number): Stat
   const arn = (type: string): string =>
     `arn:${partition}:ec2:${region}:${type === 'image' || type === 'snapshot' ? '' : '*'}:${type}/*`;
   const inputs = ['image', 'snapshot', 'security-group', 'subnet'];
-  if (minor >= 3) inputs.push('capacity-reservation');
-  if (minor >= 11) inputs.push('placement-group');
+  if (has(minor, 'capacityReservations')) inputs.push('capacity-reservation');
+  if (has(minor, 'placementGroups')) inputs.push('placement-group');
 
   const owned = {
     StringEquals: { [`aws:ResourceTag/kubernetes.io/cluster/${clusterName}`]: 'owned' },
@@ -86,7 +87,7 @@ export function instanceProfileStatements(scope: PolicyScope, minor: number): St
       owned,
     ),
     allow('Read', 'iam:GetInstanceProfile', profiles),
-    ...(minor >= 7 ? [allow('List', 'iam:ListInstanceProfiles', '*')] : []),
+    ...(has(minor, 'mutableRole') ? [allow('List', 'iam:ListInstanceProfiles', '*')] : []),
   ];
 }
 
@@ -96,10 +97,10 @@ export function discoveryStatements(scope: PolicyScope, minor: number, queueArn:
   const described = [
     ...['Images', 'Instances', 'InstanceTypeOfferings', 'InstanceTypes', 'LaunchTemplates'],
     ...['SecurityGroups', 'SpotPriceHistory', 'Subnets'],
-    ...(minor < 1 ? ['AvailabilityZones'] : []),
-    ...(minor >= 3 ? ['CapacityReservations'] : []),
-    ...(minor >= 11 ? ['PlacementGroups'] : []),
-    ...(minor >= 12 ? ['InstanceStatus'] : []),
+    ...(has(minor, 'noZoneLookup') ? [] : ['AvailabilityZones']),
+    ...(has(minor, 'capacityReservations') ? ['CapacityReservations'] : []),
+    ...(has(minor, 'placementGroups') ? ['PlacementGroups'] : []),
+    ...(has(minor, 'instanceStatusChecks') ? ['InstanceStatus'] : []),
   ];
   const statements = [
     allow('DescribeRegion', described.map((what) => `ec2:Describe${what}`).sort(), '*', {
@@ -109,7 +110,7 @@ export function discoveryStatements(scope: PolicyScope, minor: number, queueArn:
     allow('ReadPrices', 'pricing:GetProducts', '*'),
     allow('DescribeCluster', 'eks:DescribeCluster', clusterArn(scope)),
   ];
-  if (minor >= 12) {
+  if (has(minor, 'zonalShift')) {
     const ours = { StringEquals: { 'arc-zonal-shift:ResourceIdentifier': clusterArn(scope) } };
     statements.push(allow('ReadZonalShifts', 'arc-zonal-shift:GetManagedResource', '*', ours));
   }
