@@ -1,7 +1,7 @@
 import { createContext, Script, type Context } from 'node:vm';
 import { asString } from '../language/convert.js';
 import { invalid, overLimit, unsupported } from '../language/errors.js';
-import { SLOW_STEP, type HclHost } from '../language/scope.js';
+import { SLOW_STEP, type Host } from '../language/scope.js';
 import { typeOf } from '../language/types.js';
 import { checkCount, checkSize, mapping, sequence, STRING, string, type HclValue } from '../language/value.js';
 import type { Definitions } from './definition.js';
@@ -86,7 +86,7 @@ function inTime<T>(run: () => T): T {
 }
 
 /** Unlike JavaScript, Go skips an empty match right after another match. */
-function matches(host: HclHost, pattern: string, text: string): RegExpExecArray[] {
+function matches(host: Host, pattern: string, text: string): RegExpExecArray[] {
   host.budget.spend(2 * SLOW_STEP);
   const expression = compile(pattern);
   return inTime(() => {
@@ -120,7 +120,7 @@ function expand(replacement: string, match: RegExpExecArray): string {
   });
 }
 
-function replace(host: HclHost, source: HclValue, search: HclValue, substitute: HclValue): HclValue {
+function replace(host: Host, source: HclValue, search: HclValue, substitute: HclValue): HclValue {
   const [text, wanted, replacement] = [asString(source), asString(search), asString(substitute)];
   if (wanted.length < 2 || !wanted.startsWith('/') || !wanted.endsWith('/')) {
     const pieces = wanted === '' ? ['', ...text, ''] : text.split(wanted);
@@ -136,13 +136,13 @@ function replace(host: HclHost, source: HclValue, search: HclValue, substitute: 
   return string(result + text.slice(end));
 }
 
-function firstMatch(host: HclHost, pattern: HclValue, text: HclValue): HclValue {
+function firstMatch(host: Host, pattern: HclValue, text: HclValue): HclValue {
   const [first] = matches(host, asString(pattern), asString(text));
   if (!first) throw invalid('The pattern does not match.');
   return captures(first);
 }
 
-function allMatches(host: HclHost, pattern: HclValue, text: HclValue): HclValue {
+function allMatches(host: Host, pattern: HclValue, text: HclValue): HclValue {
   const found = matches(host, asString(pattern), asString(text)).map(captures);
   return sequence('list', found, found[0] ? typeOf(found[0]) : undefined);
 }
