@@ -10,6 +10,7 @@ import { thirdPartyNotices } from './notices.js';
 
 /** Few commands need these, so each is a file of its own that the others never read. */
 const HEAVY = /^(@aws-sdk\/client-\w+|@kubernetes\/.+|@grpc\/[\w-]+|execa|prom-client|tar-stream|web-tree-sitter)$/;
+const ON_USE = /^(handlebars|re2js|smol-toml)$/;
 const WASM = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'];
 
 const COMMON = {
@@ -62,12 +63,34 @@ const vendorHeavyPackages: Plugin = {
   },
 };
 
-/** CDKTF loads a large package to zip assets, and karpctl has none. */
-const withoutArchiver: Plugin = {
-  name: 'archiver',
+/**
+ * The source imports these as usual, and a bundle evaluates each at its first use. Their callers are synchronous, so
+ * `import()` cannot do that. The proxy is a prototype because esbuild copies a module's own keys when it is imported.
+ */
+const evaluateOnUse: Plugin = {
+  name: 'on-use',
   setup(bundler): void {
-    bundler.onResolve({ filter: /^archiver$/ }, ({ path }) => ({ path, namespace: 'empty' }));
-    bundler.onLoad({ filter: /.*/, namespace: 'empty' }, () => ({ contents: '' }));
+    bundler.onResolve({ filter: ON_USE }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'on-use' } : undefined,
+    );
+    bundler.onLoad({ filter: /.*/, namespace: 'on-use' }, ({ path }) => ({
+      contents: `module.exports = Object.create(new Proxy({}, { get: (_, key) => require('${path}')[key] }));`,
+      resolveDir: '.',
+    }));
+  },
+};
+
+/**
+ * Two parts of our own copy of CDKTF that karpctl never uses, and that no setting turns off: a large package that zips
+ * assets, and a whole stack trace for each token, which is half the time of a stack.
+ */
+const trimCdktf: Plugin = {
+  name: 'trim-cdktf',
+  setup(bundler): void {
+    bundler.onLoad({ filter: /node_modules.archiver.index\.js$/ }, () => ({ contents: '' }));
+    bundler.onLoad({ filter: /cdktf.lib.tokens.private.stack-trace\.js$/ }, () => ({
+      contents: 'exports.captureStackTrace = () => [];',
+    }));
   },
 };
 
@@ -75,9 +98,13 @@ rmSync('dist', { recursive: true, force: true });
 const provisioner = buildProvisioner();
 const bundles = await Promise.all([
   build({ ...COMMON, format: 'esm', entryPoints: { cli: 'src/cli/start.ts' } }),
-  build({ ...SCRIPT, entryPoints: { karpctl: 'src/cli/main.ts' }, plugins: [vendorHeavyPackages, withoutArchiver] }),
+  build({
+    ...SCRIPT,
+    entryPoints: { karpctl: 'src/cli/main.ts' },
+    plugins: [vendorHeavyPackages, evaluateOnUse, trimCdktf],
+  }),
   build({ ...SCRIPT, entryPoints: { help: 'src/cli/main.ts' }, external: ['./commands/*'] }),
-  build({ ...MODULE, entryPoints: { index: 'src/index.ts' }, splitting: true, plugins: [withoutArchiver] }),
+  build({ ...MODULE, entryPoints: { index: 'src/index.ts' }, splitting: true, plugins: [evaluateOnUse, trimCdktf] }),
   // CDKTF's tokens do not work across two copies of it, so the construct takes the user's own.
   build({ ...MODULE, entryPoints: { cdktf: 'src/cdktf.ts' }, external: ['cdktf', 'constructs', '@cdktf/*'] }),
 ]);

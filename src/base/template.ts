@@ -1,4 +1,4 @@
-import { loadHandlebars } from './load-handlebars.cjs';
+import Handlebars from 'handlebars';
 import { readPackageFile } from './package-files.js';
 
 const compiled = new Map<string, (data: object) => string>();
@@ -7,7 +7,7 @@ const compiled = new Map<string, (data: object) => string>();
 export function renderTemplate(name: string, data: object): string {
   let template = compiled.get(name);
   if (!template) {
-    template = loadHandlebars().compile(readPackageFile('templates', name), { strict: true, noEscape: true });
+    template = Handlebars.compile(readPackageFile('templates', name), { strict: true, noEscape: true });
     compiled.set(name, template);
   }
   return template(data);

@@ -141,7 +141,8 @@ export class Folder {
     const problems: Diagnostic[] = [];
     const bodies = (each: readonly string[]): Body[] =>
       each.flatMap((name) => attempt(reportTo(problems), () => this.body(name)) ?? []);
-    const [plain, overrides] = [bodies(names), bodies(this.names.filter(isOverride))];
+    const plain = bodies(names);
+    const overrides = bodies(this.names.filter(isOverride));
     if (hasErrors(problems)) throw new KarpctlError(problems);
     return declarationsOf(plain, overrides);
   }

@@ -1,5 +1,5 @@
+import { parse, stringify, TomlError } from 'smol-toml';
 import { Flaw } from './flaw.js';
-import { loadTomlLibrary } from './load-toml.cjs';
 
 /** An integer is a `bigint` and a float a `number`, so that each keeps its type when it is written again. */
 export type TomlValue = string | bigint | number | boolean | Date | TomlValue[] | TomlTable;
@@ -16,7 +16,6 @@ export function tomlAt(root: TomlValue | undefined, path: readonly string[]): To
 }
 
 export function readToml(text: string): TomlTable | Flaw {
-  const { parse, TomlError } = loadTomlLibrary();
   try {
     return parse(text, { integersAsBigInt: true });
   } catch (error) {
@@ -28,7 +27,7 @@ export function readToml(text: string): TomlTable | Flaw {
 }
 
 export function writeToml(table: TomlTable): string {
-  return `${loadTomlLibrary().stringify(table, { numbersAsFloat: true }).trimEnd()}\n`;
+  return `${stringify(table, { numbersAsFloat: true }).trimEnd()}\n`;
 }
 
 const NAME = String.raw`(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`;

@@ -118,7 +118,7 @@ test.each([
   ['deep directives', top(`"${'%{if true}'.repeat(1000)}${'%{endif}'.repeat(1000)}"`)],
   ['deep JSON', top(`jsondecode("${'['.repeat(5000)}${']'.repeat(5000)}")`)],
   ['a template that includes itself', top('templatefile("self", {})')],
-  ['a backtracking pattern', top(`regexall("(a+)+b", "${'a'.repeat(60)}")`)],
+  ['a pattern that reads the whole text for each match', top('regexall(" *[bc]| ", indent(400000, "\\n"))')],
 ])('%s is refused', async (_, locals) => {
   const problems = await problemsOf({
     'main.tf': release('values = [local.top]') + locals,

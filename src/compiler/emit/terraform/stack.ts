@@ -72,16 +72,9 @@ export function printStack(
   versions: PrintedBlock,
   build: (stack: TerraformStack) => void,
 ): OutputFile[] {
-  // CDKTF records a whole stack trace for each token, which takes half its time, and has no setting against it.
-  const capture = Object.getOwnPropertyDescriptor(Error, 'captureStackTrace') ?? {};
-  Error.captureStackTrace = () => undefined;
-  try {
-    const stack = new PrintedStack();
-    build(stack);
-    return stack.print(header, versions);
-  } finally {
-    Object.defineProperty(Error, 'captureStackTrace', capture);
-  }
+  const stack = new PrintedStack();
+  build(stack);
+  return stack.print(header, versions);
 }
 
 /** Locals without a comment of their own join the file's first `locals` block. */

@@ -50,7 +50,8 @@ function evaluateTry({ name, args, spread }: ExpressionOf<'call'>, scope: Scope)
   for (const argument of args) {
     const value = attemptArgument(argument, scope);
     if (value instanceof EvaluationError) continue;
-    return name === 'try' ? value : value.kind === 'unknown' ? unknown([value]) : bool(true);
+    if (name === 'try') return value;
+    return value.kind === 'unknown' ? unknown([value]) : bool(true);
   }
   if (name === 'can') return bool(false);
   throw invalid('Every argument of try() fails.');
@@ -60,8 +61,8 @@ function checkArity(name: string, { arity: [fewest, most] }: Definition, given: 
   if (given > MAX_ARGUMENTS) throw overLimit(`${name}() has more than ${count(MAX_ARGUMENTS, 'argument')}.`);
   if (given >= fewest && given <= most) return;
   const wanted = given < fewest ? fewest : most;
-  const bound = fewest === most ? '' : given < fewest ? 'at least ' : 'at most ';
-  throw invalid(`${name}() takes ${bound}${count(wanted, 'argument')}, not ${given}.`);
+  const bound = given < fewest ? 'at least ' : 'at most ';
+  throw invalid(`${name}() takes ${fewest === most ? '' : bound}${count(wanted, 'argument')}, not ${given}.`);
 }
 
 function run(name: string, definition: Definition, args: HclValue[], { host }: Scope): HclValue {
@@ -76,6 +77,9 @@ function run(name: string, definition: Definition, args: HclValue[], { host }: S
   host.budget.spend(childrenOf(result).length >> 2);
   return args.some(({ sensitive }) => sensitive) ? { ...result, sensitive: true } : result;
 }
+
+/** How many of a function's first arguments must be known, where that is not all of them. */
+const DECIDING_ARGUMENTS = { lookup: 2, coalesce: 0 };
 
 export function evaluateCall(call: ExpressionOf<'call'>, scope: Scope): HclValue {
   const name = call.name.replace(/^core::/, '');
@@ -93,7 +97,7 @@ export function evaluateCall(call: ExpressionOf<'call'>, scope: Scope): HclValue
         ]
       : written;
   checkArity(name, definition, args.length);
-  const decided = name === 'lookup' ? args.slice(0, 2) : name === 'coalesce' ? [] : args;
+  const decided = args.slice(0, getKey(DECIDING_ARGUMENTS, name));
   const isReady = definition.shallow ? decided.every(({ kind }) => kind !== 'unknown') : args.every(isKnown);
   return isReady ? run(name, definition, args, scope) : unknown(args);
 }

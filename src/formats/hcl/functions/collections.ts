@@ -118,7 +118,9 @@ function indexOf(list: HclValue, value: HclValue): HclValue {
 }
 
 function slice(list: HclValue, from: HclValue, to: HclValue): HclValue {
-  const [{ items }, start, end] = [asOrdered(list), asInteger(from), asInteger(to)];
+  const { items } = asOrdered(list);
+  const start = asInteger(from);
+  const end = asInteger(to);
   if (start < 0 || start > end || end > items.length) throw invalid('The range is outside the list.');
   return like(list, items.slice(start, end));
 }
@@ -134,7 +136,8 @@ function chunkList(source: HclValue, length: HclValue): HclValue {
 }
 
 function zipMap(keys: HclValue, values: HclValue): HclValue {
-  const [names, list] = [asItems(keys), asOrdered(values)];
+  const names = asItems(keys);
+  const list = asOrdered(values);
   if (names.some(({ kind }) => kind === 'unknown')) return unknown([keys, values]);
   if (names.length !== list.items.length) throw invalid('The two lists differ in length.');
   const entries = names.map((name, index) => [asString(name), list.items[index] ?? NULL] as const);

@@ -28,7 +28,7 @@ function padded(text: string, { flags, width }: Verb): string {
 }
 
 function paddedNumber(text: string, { flags, width }: Verb): string {
-  const sign = text.startsWith('-') ? '-' : flags.includes('+') ? '+' : flags.includes(' ') ? ' ' : '';
+  const sign = text.startsWith('-') ? '-' : (['+', ' '].find((flag) => flags.includes(flag)) ?? '');
   const digits = text.replace('-', '');
   if (flags.includes('-')) return (sign + digits).padEnd(width);
   return flags.includes('0') ? sign + digits.padStart(width - sign.length, '0') : (sign + digits).padStart(width);
@@ -68,7 +68,9 @@ function formatValue(value: HclValue, verb: Verb): string {
 }
 
 function format(pattern: string, args: readonly HclValue[]): string {
-  let [next, highest, size] = [0, 0, 0];
+  let next = 0;
+  let highest = 0;
+  let size = 0;
   const text = pattern.replace(
     VERB,
     (whole, flags: string, width: string, precision?: string, index?: string, letter?: string) => {

@@ -41,7 +41,8 @@ export function encodeJson(root: HclValue): HclString {
         write(item, origin);
       });
       put('}');
-    } else put(value.kind === 'string' ? quote(value.value) : value.kind === 'null' ? 'null' : asString(value));
+    } else if (value.kind === 'string') put(quote(value.value));
+    else put(value.kind === 'null' ? 'null' : asString(value));
   };
   write(root, undefined);
   return joinTexts(pieces);

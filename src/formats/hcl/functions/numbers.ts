@@ -32,7 +32,8 @@ function parseInteger(text: HclValue, radix: HclValue): HclValue {
 
 /** Terraform computes powers in 64-bit floats, whose last digit depends on the library unless the result is exact. */
 function power(base: HclValue, exponent: HclValue): HclValue {
-  const [a, b] = [asNumber(base), asNumber(exponent)];
+  const a = asNumber(base);
+  const b = asNumber(exponent);
   const isSmall = a.bottom === 1n && b.bottom === 1n && b.top >= 0n && b.top < 64n;
   const result = isSmall ? a.top ** b.top : undefined;
   if (result === undefined || !Number.isSafeInteger(Number(result)))

@@ -49,7 +49,8 @@ function trimmed(value: HclValue, atStart: (char: string) => boolean, atEnd = at
 }
 
 function indent(width: HclValue, value: HclValue): HclValue {
-  const [spaces, text] = [asInteger(width), asText(value)];
+  const spaces = asInteger(width);
+  const text = asText(value);
   if (spaces < 0) throw invalid('The width must not be negative.');
   checkSize(spaces);
   const padding = string(' '.repeat(spaces));
@@ -84,7 +85,8 @@ function substring(text: HclValue, from: HclValue, count: HclValue): HclValue {
 function recase(text: string, change: (char: string) => string): string {
   return text.replace(/[a-zA-Z]+|\P{ASCII}/gu, (run) => {
     const changed = change(run);
-    return changed.length === run.length ? changed : run === 'İ' ? 'i' : run;
+    if (changed.length === run.length) return changed;
+    return run === 'İ' ? 'i' : run;
   });
 }
 

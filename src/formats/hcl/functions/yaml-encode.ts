@@ -30,11 +30,8 @@ function escaped(char: string): string {
   if (ESCAPES.has(char)) return `\\${ESCAPES.get(char)}`;
   if (!UNPRINTABLE.test(char)) return char;
   const hex = (char.codePointAt(0) ?? 0).toString(16).toUpperCase();
-  return hex.length <= 2
-    ? `\\x${hex.padStart(2, '0')}`
-    : hex.length <= 4
-      ? `\\u${hex.padStart(4, '0')}`
-      : `\\U${hex.padStart(8, '0')}`;
+  if (hex.length <= 2) return `\\x${hex.padStart(2, '0')}`;
+  return hex.length <= 4 ? `\\u${hex.padStart(4, '0')}` : `\\U${hex.padStart(8, '0')}`;
 }
 
 /** Writes the very bytes of Terraform's `yamlencode`: they may be a node's user data, where any change replaces it. */
@@ -62,7 +59,8 @@ class Writer {
     if (NEEDS_NO_CARE.test(text)) return this.put(`"${text}"`, origin);
     checkTextLength(text);
     const chars = [...text];
-    let [written, column] = ['"', this.column + 1];
+    let written = '"';
+    let column = this.column + 1;
     chars.forEach((char, index) => {
       const isBreak =
         char === ' ' && column > WIDTH && index > 0 && index < chars.length - 1 && chars[index - 1] !== ' ';
@@ -77,7 +75,8 @@ class Writer {
   }
 
   private literal({ value: text, within }: HclString, indent: number, origin: Origin | undefined): void {
-    const chomping = !text.endsWith('\n') ? '-' : text === '\n' || text.endsWith('\n\n') ? '+' : '';
+    const keep = text === '\n' || text.endsWith('\n\n') ? '+' : '';
+    const chomping = text.endsWith('\n') ? keep : '-';
     this.put(`|${/^[ \n]/.test(text) ? '2' : ''}${chomping}\n`, origin);
     for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
       if (line !== '\n') this.put(' '.repeat(indent), origin);
@@ -115,12 +114,9 @@ class Writer {
       });
     }
     if (after !== 'start') this.put(' ', origin);
-    if (value.kind !== 'string') {
-      return this.put(
-        isMapping(value) ? '{}' : isSequence(value) ? '[]' : value.kind === 'null' ? 'null' : asString(value),
-        origin,
-      );
-    }
+    if (isMapping(value)) return this.put('{}', origin);
+    if (isSequence(value)) return this.put('[]', origin);
+    if (value.kind !== 'string') return this.put(value.kind === 'null' ? 'null' : asString(value), origin);
     if (value.value.includes('\n') && /[\u2028\u2029]/.test(value.value))
       throw unsupported('yamlencode() of mixed line separators');
     const isBlock = value.value.includes('\n') && !UNPRINTABLE.test(value.value) && !/ (?:\n|$)/.test(value.value);

@@ -16,11 +16,7 @@ export class EvaluationError extends Error {
     message: string,
     readonly fix?: string,
   ) {
-    // A loop can catch thousands of these, and a stack trace is most of the cost of one.
-    const { stackTraceLimit } = Error;
-    Error.stackTraceLimit = 0;
     super(message);
-    Error.stackTraceLimit = stackTraceLimit;
   }
 
   at(origin: Origin | undefined): this {

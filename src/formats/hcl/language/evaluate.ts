@@ -54,11 +54,8 @@ function evaluateName({ name }: ExpressionOf<'name'>, scope: Scope): HclValue {
 function evaluateKind(expression: Expression, scope: Scope): HclValue {
   switch (expression.kind) {
     case 'constant':
-      return expression.value === null
-        ? NULL
-        : typeof expression.value === 'string'
-          ? string(expression.value)
-          : bool(expression.value);
+      if (expression.value === null) return NULL;
+      return typeof expression.value === 'string' ? string(expression.value) : bool(expression.value);
     case 'number':
       return number(asNumber(string(expression.digits)));
     case 'tuple':

@@ -66,7 +66,7 @@ export function parseNumber(text: string): Num | undefined {
 
 export function compareNumbers(a: Num, b: Num): number {
   const difference = a.top * b.bottom - b.top * a.bottom;
-  return difference === 0n ? 0 : difference < 0n ? -1 : 1;
+  return Math.sign(Number(difference));
 }
 
 export function negate(a: Num): Num {
@@ -129,7 +129,8 @@ export function numberText(value: Num): string {
       : [sign * nearest(abs(top) * scale, bottom), scale];
   };
   // A fraction is exact with one decimal place for each binary one. Search for the fewest that are enough.
-  let [tooFew, enough] = [bottom === 1n ? -String(abs(top)).length : -1, bitLength(bottom) - 1];
+  let tooFew = bottom === 1n ? -String(abs(top)).length : -1;
+  let enough = bitLength(bottom) - 1;
   while (enough - tooFew > 1) {
     const places = (tooFew + enough) >> 1;
     if (compareNumbers(rounded(...roundedTo(places), bits), value) === 0) enough = places;

@@ -55,7 +55,8 @@ function evaluateLogic({ operator, left, right }: ExpressionOf<'binary'>, scope:
 export function evaluateBinary(expression: ExpressionOf<'binary'>, scope: Scope): HclValue {
   const { operator } = expression;
   if (operator === '&&' || operator === '||') return evaluateLogic(expression, scope);
-  const [left, right] = [evaluate(expression.left, scope), evaluate(expression.right, scope)];
+  const left = evaluate(expression.left, scope);
+  const right = evaluate(expression.right, scope);
   const differInKind = left.kind !== right.kind && left.kind !== 'unknown' && right.kind !== 'unknown';
   if (!differInKind && !(isKnown(left) && isKnown(right))) return unknown([left, right]);
   scope.host.budget.spendOnParts(left, right);

@@ -22,7 +22,8 @@ export function typeOf(value: HclValue): Type {
 
 export function innerTypes(type: Type): readonly Type[] {
   if ('element' in type) return [type.element];
-  return type.kind === 'tuple' ? type.elements : type.kind === 'object' ? [...type.attributes.values()] : [];
+  if (type.kind === 'tuple') return type.elements;
+  return type.kind === 'object' ? [...type.attributes.values()] : [];
 }
 
 export function holdsAny(type: Type): boolean {

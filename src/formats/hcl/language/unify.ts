@@ -32,14 +32,11 @@ function mayConvert(from: Type, to: Type): boolean {
     );
   }
   if (to.kind === 'object') {
-    return (
-      [...to.attributes].every(([name, each]) => {
-        const source =
-          from.kind === 'map' ? from.element : from.kind === 'object' ? from.attributes.get(name) : undefined;
-        return source !== undefined && mayConvert(source, each);
-      }) &&
-      (from.kind === 'map' || from.kind === 'object')
-    );
+    if (from.kind !== 'map' && from.kind !== 'object') return false;
+    return [...to.attributes].every(([name, each]) => {
+      const source = from.kind === 'object' ? from.attributes.get(name) : from.element;
+      return source !== undefined && mayConvert(source, each);
+    });
   }
   return PRIMITIVES.includes(from.kind) && (from.kind === to.kind || from.kind === 'string' || to.kind === 'string');
 }
@@ -100,12 +97,9 @@ export function unify(types: readonly Type[]): Type | undefined {
   if (types.every((type) => type.kind === 'tuple')) return unifyTuples(types);
   const collection = (['list', 'set', 'map'] as const).find((kind) => only(kind));
   if (collection) return unifyAs(collection, types);
-  const mixed = only('map', 'object')
-    ? unifyMixed('map', types)
-    : only('list', 'tuple')
-      ? unifyMixed('list', types)
-      : undefined;
-  return mixed ?? preferred(types);
+  if (only('map', 'object')) return unifyMixed('map', types) ?? preferred(types);
+  if (only('list', 'tuple')) return unifyMixed('list', types) ?? preferred(types);
+  return preferred(types);
 }
 
 /** The same, where an untyped null takes the type of the others. */

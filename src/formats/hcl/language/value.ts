@@ -105,11 +105,15 @@ export function sizeOf(value: HclValue): number {
 }
 
 export function childrenOf(value: HclValue): readonly HclValue[] {
-  return isSequence(value) ? value.items : isMapping(value) ? [...value.entries.values()] : [];
+  if (isSequence(value)) return value.items;
+  return isMapping(value) ? [...value.entries.values()] : [];
 }
 
 function extentOf(children: Iterable<HclValue>, keySize = 0): Extent {
-  let [size, depth, known, secret] = [VALUE_SIZE + keySize, 1, true, false];
+  let size = VALUE_SIZE + keySize;
+  let depth = 1;
+  let known = true;
+  let secret = false;
   for (const child of children) {
     size += sizeOf(child);
     if ('depth' in child) depth = Math.max(depth, child.depth + 1);

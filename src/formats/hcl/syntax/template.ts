@@ -55,7 +55,8 @@ function applyStripMarkers(pieces: readonly Piece[], text: TreeText, isQuoted: b
   const isSpace = (unit: string): boolean => /^(?:\s|\\[nrt])$/.test(unit);
   pieces.forEach((piece, index) => {
     if (isRun(piece)) return;
-    const [before, after] = [pieces[index - 1], pieces[index + 1]];
+    const before = pieces[index - 1];
+    const after = pieces[index + 1];
     if (isRun(before) && text.slice(piece.start + 2, piece.start + 3) === '~') {
       const units = before.raw.match(space) ?? [];
       before.raw = units.slice(0, units.findLastIndex((unit) => !isSpace(unit)) + 1).join('');

@@ -167,7 +167,7 @@ describe('unknown values', () => {
     ['try(uuid(), "x")', 'hcl-unsupported'],
     ['can(uuid()) ? "a" : "b"', 'hcl-unsupported'],
     ['try({ a = uuid(), b = "x" }, {}).b', 'hcl-unsupported'],
-    ['try(regex("\\\\pL", "a"), "x")', 'hcl-unsupported'],
+    ['try(regex("(?P<a>a)|(?P<a>b)", "a").a, "x")', 'hcl-unsupported'],
     ['try(module.x.y, "x")', 'hcl-missing-value'],
     ['try(local.absent, "x")', 'hcl-missing-value'],
     ['yamlencode(true ? 1 : module.x.y)', 'hcl-missing-value'],

@@ -27,8 +27,8 @@ export function maskCode(masker: Masker, frame: Frame | undefined): void {
   if (char === '(') return masker.open({ kind: 'parens' }, char);
   if (char === '[') return maskBracket(masker);
   if (char === '{') {
-    const isFor = masker.match(FOR_AHEAD, masker.at + 1);
-    return masker.open({ kind: inBody && !masker.inArgument ? 'block' : isFor ? 'for' : 'object' }, char);
+    if (inBody && !masker.inArgument) return masker.open({ kind: 'block' }, char);
+    return masker.open({ kind: masker.match(FOR_AHEAD, masker.at + 1) ? 'for' : 'object' }, char);
   }
   if (masker.text.startsWith('<<', masker.at)) return openHeredoc(masker);
   if (masker.text.startsWith('/*', masker.at)) return masker.stop('This comment never ends.', 'Close it with */.');

@@ -1,3 +1,0 @@
-import type Handlebars from 'handlebars';
-
-export function loadHandlebars(): typeof Handlebars;

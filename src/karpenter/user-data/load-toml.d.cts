@@ -1,3 +1,0 @@
-import type * as Toml from 'smol-toml';
-
-export function loadTomlLibrary(): typeof Toml;
