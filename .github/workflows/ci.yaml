@@ -18,9 +18,7 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      # The end-to-end tests install Helm, Terraform, Kubernetes and the AWS emulator with it.
+      # The end-to-end tests install Helm, Terraform, Kubernetes and the AWS emulator with it. The runner has Go.
       - uses: mamba-org/setup-micromamba@v2
       # As root, because the tests of the provisioner's image build it with buildah and run it under another user.
       - run: sudo --preserve-env env "PATH=$PATH" .ci/run
-        env:
-          KARPCTL_PULL_CRDS: 1

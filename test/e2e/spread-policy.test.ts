@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { among, HOST, spread, workload, ZONE, type Json } from '../analysis/simulate/support.js';
 import { rendered, withValues } from '../support/render.js';
-import { describeWith, startCluster, waitFor, type Cluster } from './rig/index.js';
+import { describeWith, SHARED, startCluster, waitFor, type Cluster } from './rig/index.js';
 
 const POLICY = `
 topologySpread:
@@ -13,8 +14,6 @@ workloads:
   own: {image: app, spread: {zones: none, nodes: none}}
 `;
 const CONFIG = 'kubernetesVersion: "1.34"\nzones: [eu-west-1a, eu-west-1b, eu-west-1c]';
-/** The path of Kyverno's ClusterPolicy CRD, which no package provides. */
-const KYVERNO_CRD = process.env.KARPCTL_KYVERNO_CRD;
 
 let cluster: Cluster;
 const deployments = (namespace = 'default') => `/apis/apps/v1/namespaces/${namespace}/deployments`;
@@ -69,10 +68,14 @@ describeWith(['cluster'], 'the spread policy', () => {
     const older = await cluster.must('PATCH', `${deployments()}/older`, { spec: { replicas: 3 } });
     expect(constraintsOf(older)).toEqual(pair({ matchLabels: { app: 'older' } }));
   });
+});
 
-  it.skipIf(!KYVERNO_CRD)("fits Kyverno's CRD", async () => {
+describeWith(['cluster', 'shared'], 'the spread policy for Kyverno', () => {
+  it("fits Kyverno's CRD", async () => {
+    const cluster = await startCluster({ crds: false });
+    const file = join(SHARED, 'data', 'schemas', 'kyverno-1.19.0-clusterpolicies.yaml');
     const crd = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/clusterpolicies.kyverno.io?fieldManager=test';
-    await cluster.must('PATCH', crd, readFileSync(KYVERNO_CRD ?? '', 'utf8'), {
+    await cluster.must('PATCH', crd, readFileSync(file, 'utf8'), {
       contentType: 'application/apply-patch+yaml',
     });
     const path = '/apis/kyverno.io/v1/clusterpolicies';

@@ -1,41 +1,37 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { execa } from 'execa';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { downloadRelease } from '../../../scripts/karpenter/go.js';
 import { karpenterVersion } from '../../../src/karpenter/version.js';
-import { CACHE, programPath, PULLS_CRDS, SHARED } from './programs.js';
+import { programPath, SHARED } from './programs.js';
 import { sandbox } from './sandbox.js';
 
-const NEWEST = karpenterVersion().release;
-const NODE_CLAIMS = 'karpenter.sh_nodeclaims.yaml';
+const DEFAULT = karpenterVersion().release;
 
-/** The read-only folder of Karpenter's Go module at a release, such as `1.15.0`: its charts, CRDs, source and docs. */
+/** Releases whose module the project's Go proxy does not serve, each with one of its minor that has the same CRDs. */
+const SAME_CRDS: Record<string, string> = {
+  '1.0.14': '1.0.8',
+  '1.6.8': '1.6.2',
+  '1.8.8': '1.8.2',
+  '1.9.2': '1.9.4',
+  '1.11.3': '1.11.0',
+  '1.12.2': '1.12.0',
+};
+
+/** Whether that proxy serves no release of this minor version, so that its CRDs come from ../shared. */
+export const lacksModule = (release: string) => /^1\.[1-57]\./.test(release);
+
+/** The read-only folder of Karpenter's Go module at a release, such as `1.15.0`: its charts, CRDs and source. */
 export function karpenterModule(version: string) {
   return downloadRelease(version, programPath('go'));
 }
 
-/** Renders the published CRD chart into the cache. This is the one step that leaves loopback, so it is opt-in. */
-async function pullCrds(version: string) {
-  if (!PULLS_CRDS) throw new Error(`../shared has no CRDs of Karpenter ${version}, and KARPCTL_PULL_CRDS is not set.`);
-  const folder = join(CACHE, 'crds', version);
-  if (existsSync(folder)) return folder;
-  const partial = `${folder}.${process.pid}`;
-  const chart = join(partial, 'karpenter-crd');
-  mkdirSync(partial, { recursive: true });
-  const helm = (...args: string[]) => execa(programPath('helm4'), args);
-  await helm('pull', 'oci://public.ecr.aws/karpenter/karpenter-crd', '--version', version, '--untar', '-d', partial);
-  await helm('template', chart, '--set', 'webhook.enabled=false', '--output-dir', join(partial, 'out'));
-  if (!existsSync(folder)) renameSync(join(partial, 'out', 'karpenter-crd', 'templates'), folder);
-  return folder;
-}
+const moduleWithCrdsOf = (release: string) => karpenterModule(SAME_CRDS[release] ?? release);
+const filesIn = (folder: string) => readdirSync(folder).map((name) => join(folder, name));
 
-/** The paths of a release's CRDs, such as `1.14.1`'s. A set without NodeClaims gets the newest release's. */
-export async function crdFiles(version = NEWEST): Promise<string[]> {
-  const shared = join(SHARED, 'data', 'crds', version);
-  const folder = existsSync(shared) ? shared : await pullCrds(version);
-  const files = readdirSync(folder).map((name) => join(folder, name));
-  if (version === NEWEST || files.some((file) => basename(file) === NODE_CLAIMS)) return files;
-  return [...files, ...(await crdFiles()).filter((file) => basename(file) === NODE_CLAIMS)];
+/** The paths of a release's CRDs, such as `1.14.1`'s. */
+export async function crdFiles(version = DEFAULT): Promise<string[]> {
+  if (lacksModule(version)) return filesIn(join(SHARED, 'data', 'crds', version));
+  return filesIn(join(await moduleWithCrdsOf(version), 'pkg', 'apis', 'crds'));
 }
 
 /** No pod ever starts here, so it has no Deployment. Its ConfigMap shows tests the values that it was given. */
@@ -55,16 +51,18 @@ data:
   values: {{ toJson .Values | toJson }}
 `;
 
-/** The folders of a CRD chart and of a stand-in for the controller's, side by side in `folder`. */
-export async function karpenterCharts(version = NEWEST) {
+/** The folders of the real CRD chart and of a stand-in for the controller's, side by side in `folder`. */
+export async function karpenterCharts(version = DEFAULT) {
+  // The module's own Chart.yaml names an earlier release.
   const chartYaml = (name: string) => `apiVersion: v2\nname: ${name}\nversion: ${version}\nappVersion: ${version}\n`;
   const box = sandbox({
     'karpenter-crd/Chart.yaml': chartYaml('karpenter-crd'),
     'karpenter/Chart.yaml': chartYaml('karpenter'),
     'karpenter/templates/stand-in.yaml': CONTROLLER_TEMPLATE,
   });
-  for (const file of await crdFiles(version)) {
-    box.write({ [`karpenter-crd/templates/${basename(file)}`]: readFileSync(file) });
+  const real = join(await moduleWithCrdsOf(version), 'charts', 'karpenter-crd');
+  for (const file of ['values.yaml', ...readdirSync(join(real, 'templates')).map((name) => `templates/${name}`)]) {
+    box.write({ [`karpenter-crd/${file}`]: readFileSync(join(real, file)) });
   }
   return { folder: box.folder, crd: box.path('karpenter-crd'), controller: box.path('karpenter'), version };
 }

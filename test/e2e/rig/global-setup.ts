@@ -3,6 +3,7 @@ import type { TestProject } from 'vitest/node';
 import { listen } from './http.js';
 import { installPrograms } from './install.js';
 import { ROOT, type Prefix } from './programs.js';
+import { reportSkips } from './skips.js';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -27,5 +28,8 @@ export default async function setup(project: TestProject) {
   await execa('npm', ['run', 'build'], { cwd: ROOT });
   const deadEnd = await startDeadEnd();
   project.provide('deadEnd', deadEnd.url);
-  return deadEnd.close;
+  return async () => {
+    reportSkips(project);
+    await deadEnd.close();
+  };
 }

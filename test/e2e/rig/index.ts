@@ -3,7 +3,7 @@
 export { startAws, type Aws } from './aws/index.js';
 export { ACCOUNT, awsError, ec2Reply, jsonReply, listParam, type AwsCall, type Hook } from './aws/wire.js';
 export { startChartRegistry } from './chart-registry.js';
-export { crdFiles, karpenterCharts, karpenterModule } from './charts.js';
+export { crdFiles, karpenterCharts, karpenterModule, lacksModule } from './charts.js';
 export { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, startCluster, type Cluster, type ClusterOptions } from './cluster.js';
 export { freePort, listen, readBody } from './http.js';
 export type { Json } from './kube-client.js';

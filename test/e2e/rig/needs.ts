@@ -1,26 +1,25 @@
 import { existsSync } from 'node:fs';
 import { describe, inject, test } from 'vitest';
-import { prefixHolding, programPath, PULLS_CRDS, SHARED, type Program } from './programs.js';
+import { prefixHolding, programPath, SHARED, type Program } from './programs.js';
 
 const GROUPS = {
   helm: ['helm3', 'helm4'],
   cluster: ['etcd', 'kube-apiserver'],
   aws: ['moto_server'],
   registry: ['crane'],
+  crds: ['go'],
 } as const;
 
-/** A program, a group of them, `shared` for the reference data beside the checkout, or `crds` for Karpenter's. */
-export type Need = Program | keyof typeof GROUPS | 'shared' | 'crds';
+/** A program, a group of them, or `shared` for the reference data beside the checkout. */
+export type Need = Program | keyof typeof GROUPS | 'shared';
 
 function whyNoData(needs: readonly Need[]) {
-  if (existsSync(SHARED)) return undefined;
-  if (needs.includes('shared')) return 'it reads ../shared, which is absent';
-  if (!needs.includes('crds') || PULLS_CRDS) return undefined;
-  return "it reads Karpenter's CRDs from ../shared, which is absent; KARPCTL_PULL_CRDS=1 pulls them instead";
+  if (!needs.includes('shared') || existsSync(SHARED)) return undefined;
+  return 'it reads documents or data from ../shared, which is absent and may not be copied here';
 }
 
 function whyMissing(need: Need) {
-  if (need === 'shared' || need === 'crds') return undefined;
+  if (need === 'shared') return undefined;
   const programs = need in GROUPS ? GROUPS[need as keyof typeof GROUPS] : [need as Program];
   const absent = programs.find((program) => !existsSync(programPath(program)));
   return absent && `${absent} is missing: ${inject('installProblems')[prefixHolding(absent)] ?? 'no package holds it'}`;
@@ -33,7 +32,6 @@ export function describeWith(needs: readonly Need[], name: string, body: () => v
   if (!reason) return void describe(name, body);
   test(name, ({ skip }) => {
     if (program && process.env.CI) throw new Error(program);
-    console.warn(`Skipped "${name}": ${reason}.`);
     skip(reason);
   });
 }

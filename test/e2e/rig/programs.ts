@@ -7,9 +7,6 @@ export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 /** Reference data that is kept beside the checkout, and may be absent. */
 export const SHARED = join(ROOT, '..', 'shared');
 
-/** Whether the CRDs that it lacks may be pulled from Karpenter's registry. */
-export const PULLS_CRDS = Boolean(process.env.KARPCTL_PULL_CRDS);
-
 // A conda prefix holds its own path, so it must be the real one where .cache is a link.
 const cache = join(ROOT, '.cache');
 export const CACHE = join(existsSync(cache) ? realpathSync(cache) : cache, 'e2e');
