@@ -1,7 +1,11 @@
 import { SENSITIVE_PLACEHOLDER } from './tree.js';
 
-/** A shorter text also occurs by chance, so it is hidden only where it stands alone. */
+/** A text of this length does not occur by chance, so it is hidden wherever it stands. */
 const DISTINCTIVE_LENGTH = 6;
+/** A text of this length is also hidden as a part of a name, as `prod` is of `prod-c5n`. A shorter one only alone. */
+const NAME_PART_LENGTH = 4;
+/** Hiding one of these in the middle of a sentence would spoil the sentence, and give the secret away. */
+const FILLER_WORD = /^(a|an|and|are|as|at|be|but|by|can|for|has|if|in|is|it|its|no|not|of|on|one|or|so|the|to)$/i;
 
 /** The ways in which another program may print a value: whole or line by line, plain or inside a JSON string. */
 function spellings(secret: string): string[] {
@@ -16,16 +20,19 @@ function spellings(secret: string): string[] {
 function pattern(text: string): string {
   // Terraform wraps the lines of its errors.
   const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
-  return text.length >= DISTINCTIVE_LENGTH ? literal : `(?<![\\w./-])${literal}(?![\\w/-]|\\.\\w)`;
+  if (text.length >= DISTINCTIVE_LENGTH) return literal;
+  if (text.length >= NAME_PART_LENGTH) return `(?<![a-zA-Z\\d])${literal}(?![a-zA-Z\\d])`;
+  const word = FILLER_WORD.test(text) ? `(?:(?<=\\S)${literal}|${literal}(?! ))` : literal;
+  return `(?<!\\w[./-]{0,3})${word}(?![./-]{0,3}\\w)`;
 }
 
-/** Hides sensitive values in what Terraform, Helm or the API server say: each of them quotes a value that it rejects. */
+/** Hides sensitive values in a text: karpctl's own, or that of Terraform, Helm or the API server, which quote them. */
 export class Redactor {
   private readonly texts = new Set<string>();
   private expression: RegExp | undefined;
 
-  add(secrets: Iterable<string>): this {
-    for (const secret of secrets) for (const text of spellings(secret)) if (text.trim()) this.texts.add(text);
+  add(secrets: readonly string[]): this {
+    for (const text of secrets.flatMap(spellings)) if (text.trim()) this.texts.add(text);
     const longestFirst = [...this.texts].sort((a, b) => b.length - a.length);
     if (longestFirst.length > 0) this.expression = new RegExp(longestFirst.map(pattern).join('|'), 'g');
     return this;
@@ -33,6 +40,11 @@ export class Redactor {
 
   hide(text: string): string {
     return this.expression ? text.replace(this.expression, SENSITIVE_PLACEHOLDER) : text;
+  }
+
+  /** For a value that is copied and never composed, as a label is. A secret inside it is there by chance. */
+  hideWhole(value: string): string {
+    return this.texts.has(value) ? SENSITIVE_PLACEHOLDER : value;
   }
 
   /** Whether a value holds a sensitive one, at any depth. */

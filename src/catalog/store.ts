@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { isRegionName } from './regions.js';
 import { failure } from '../base/diagnostics/diagnostic.js';
+import { writeFiles } from '../base/files/write.js';
 import { readPackageFile } from '../base/package-files.js';
 import { getPath } from '../base/tree.js';
 import { Catalog } from './catalog.js';
@@ -48,19 +49,12 @@ export function loadCatalog(folder: string, region: string | undefined): Catalog
 
 /** Replaces the file in one step, so that a failure leaves the old table as it was. */
 export function saveTable(file: string, table: Table): void {
-  const draft = `${file}.${process.pid}.tmp`;
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    try {
-      writeFileSync(draft, formatTableFile(table), { flush: true });
-      renameSync(draft, file);
-    } finally {
-      rmSync(draft, { force: true });
-    }
-  } catch (error) {
-    throw failure(codes.refreshFailed, {
-      message: `${relative(process.cwd(), file)} cannot be written (${(error as NodeJS.ErrnoException).code}).`,
-      fix: 'Check that its folder can be written to, and that the disk has room.',
-    });
-  }
+  writeFiles(new Map([[file, formatTableFile(table)]]), {
+    flush: true,
+    fault: (_, { code }) =>
+      failure(codes.refreshFailed, {
+        message: `${relative(process.cwd(), file)} cannot be written (${code}).`,
+        fix: 'Check that its folder can be written to, and that the disk has room.',
+      }),
+  });
 }

@@ -1,15 +1,14 @@
 import { hasSecrets } from '../../compiler/config/config.js';
 import type { Lowered } from '../../compiler/lower/fleet.js';
 import { sensitiveLeaves } from '../../formats/helm-values/sensitive.js';
-import { SENSITIVE_PLACEHOLDER } from '../../base/tree.js';
+import { Redactor } from '../../base/secrets.js';
 import type { Simulation } from './result.js';
 
 /** Takes `set_sensitive` values out of the labels, taints and reasons, which are where a result quotes the config. */
 export function conceal({ config, merged }: Lowered, simulation: Simulation): Simulation {
   if (!hasSecrets(config)) return simulation;
-  const secrets = new Set(sensitiveLeaves(merged).map(({ value }) => String(value)));
-  const whole = (text: string): string => (secrets.has(text) ? SENSITIVE_PLACEHOLDER : text);
-  const words = (text: string): string => text.replace(/\w([\w./-]*\w)?/g, whole);
+  const redactor = new Redactor().add(sensitiveLeaves(merged).map(({ value }) => String(value)));
+  const whole = (text: string): string => redactor.hideWhole(text);
   return {
     ...simulation,
     nodes: simulation.nodes.map((node) => ({
@@ -21,6 +20,6 @@ export function conceal({ config, merged }: Lowered, simulation: Simulation): Si
         effect,
       })),
     })),
-    unschedulable: simulation.unschedulable.map((each) => ({ ...each, reason: words(each.reason) })),
+    unschedulable: simulation.unschedulable.map((each) => ({ ...each, reason: redactor.hide(each.reason) })),
   };
 }

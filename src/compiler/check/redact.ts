@@ -1,10 +1,7 @@
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { MergedValues } from '../../formats/helm-values/layer.js';
 import { sensitiveLeaves } from '../../formats/helm-values/sensitive.js';
-import { SENSITIVE_PLACEHOLDER } from '../../base/tree.js';
-
-/** A shorter secret would match ordinary words and figures of other messages, and so give itself away. */
-const SHORTEST_SEARCHED = 4;
+import { Redactor } from '../../base/secrets.js';
 
 /**
  * A `Report` that shows no `set_sensitive` value, whatever a rule has put in its message. A message about such a value
@@ -13,9 +10,7 @@ const SHORTEST_SEARCHED = 4;
 export function redacting(report: Report, releases: readonly MergedValues[]): Report {
   const leaves = releases.flatMap((release) => sensitiveLeaves(release));
   if (leaves.length === 0) return report;
-  const secrets = leaves.map(({ value }) => String(value)).filter((secret) => secret.length >= SHORTEST_SEARCHED);
-  const scrub = (text: string): string =>
-    secrets.reduce((each, secret) => each.replaceAll(secret, SENSITIVE_PLACEHOLDER), text);
+  const redactor = new Redactor().add(leaves.map(({ value }) => String(value)));
   return (code, problem) => {
     const { origin, path, message, fix } = problem;
     if (origin?.sensitive || (path && releases.some(({ locate }) => locate(path).origin?.sensitive))) {
@@ -24,6 +19,6 @@ export function redacting(report: Report, releases: readonly MergedValues[]): Re
         message: `${code.summary} The value is sensitive, so it is not shown.`.trim(),
         fix: undefined,
       });
-    } else report(code, { ...problem, message: scrub(message), fix: fix && scrub(fix) });
+    } else report(code, { ...problem, message: redactor.hide(message), fix: fix && redactor.hide(fix) });
   };
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { failure, KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import { writeFolder } from '../../base/files/write.js';
 import type { Image } from './assemble.js';
 import { codes } from '../../clients/registry/codes.js';
 import { crane } from '../../clients/registry/crane.js';
@@ -29,26 +30,11 @@ async function isReplaceable(folder: string): Promise<boolean> {
   return (await readFile(join(folder, 'index.json'), 'utf8')).includes(`"annotations":${JSON.stringify(TITLE)}`);
 }
 
-async function replaceFolder(image: Image, folder: string): Promise<void> {
-  await mkdir(dirname(folder), { recursive: true });
-  const staging = await mkdtemp(join(dirname(folder), `.${basename(folder)}-`));
-  try {
-    await fillLayout(image, staging);
-    await mkdir(folder, { recursive: true });
-    for (const name of LAYOUT_FILES) {
-      await rm(join(folder, name), { recursive: true, force: true });
-      await rename(join(staging, name), join(folder, name));
-    }
-  } finally {
-    await rm(staging, { recursive: true, force: true });
-  }
-}
-
 /** Writes the image to a folder as an OCI layout. An earlier build there stays until the new one is complete. */
 export async function writeImage(image: Image, folder: string): Promise<void> {
   const fix = 'Choose a new or empty folder with --output.';
   try {
-    if (await isReplaceable(folder)) return await replaceFolder(image, resolve(folder));
+    if (await isReplaceable(folder)) return await writeFolder(resolve(folder), (staging) => fillLayout(image, staging));
   } catch (error) {
     if (error instanceof KarpctlError) throw error;
     throw failure(codes.imageNotWritten, { message: `Could not write ${folder}: ${(error as Error).message}`, fix });

@@ -2,11 +2,12 @@
 // archive, which is read from its end, so `terraform show` takes the whole file too.
 
 import { createHash } from 'node:crypto';
-import { closeSync, existsSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { failure, type KarpctlError } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import type { KubeObject } from '../../karpenter/types.js';
+import { writeFiles } from '../../base/files/write.js';
 import { packageVersion } from '../../base/package-files.js';
 import { codes } from '../codes.js';
 import type { Target } from '../target.js';
@@ -37,18 +38,16 @@ function sha256(bytes: Buffer): string {
 export function savePlan(path: string, { file, ...plan }: SavedPlan): void {
   const header: Header = { ...plan, folder: resolve(plan.folder), relativeFolder: relative('.', plan.folder) };
   const body = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), file]);
-  const partial = `${path}.${process.pid}.partial`;
-  try {
-    const mark = Buffer.from(`${MARK}${packageVersion()} ${sha256(body)}\n`);
-    writeFileSync(partial, Buffer.concat([mark, body]), { mode: 0o600 });
-    renameSync(partial, path);
-  } catch (error) {
-    if (existsSync(partial)) rmSync(partial);
-    throw failure(codes.invalidPlan, {
-      message: `The plan cannot be written to ${path}: ${(error as NodeJS.ErrnoException).code}.`,
-      fix: 'Give --out a file in a folder that exists, and that you may write to.',
-    });
-  }
+  const mark = Buffer.from(`${MARK}${packageVersion()} ${sha256(body)}\n`);
+  writeFiles(new Map([[path, Buffer.concat([mark, body])]]), {
+    mode: 0o600,
+    makeFolders: false,
+    fault: (_, { code }) =>
+      failure(codes.invalidPlan, {
+        message: `The plan cannot be written to ${path}: ${code}.`,
+        fix: 'Give --out a file in a folder that exists, and that you may write to.',
+      }),
+  });
 }
 
 /** Whether a path is a plan, ours or Terraform's, and so not a config. */
