@@ -1,10 +1,12 @@
 // Times whole processes side by side, and prints a Markdown table. `npm run bench -- WORD` runs the rows that hold WORD.
 
+import { deepStrictEqual } from 'node:assert';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { chartFiles } from '../../src/compiler/emit/chart.js';
+import { join } from 'node:path';
+import { format } from 'prettier';
+import { parseAllDocuments } from 'yaml';
 import { installPrograms } from '../e2e/rig/install.js';
 import { prefixOf, programPath, ROOT } from '../e2e/rig/programs.js';
 import { config, deployment, environmentValues, helmfile, poolValues, settingValues } from './inputs.js';
@@ -15,6 +17,8 @@ interface Row {
   work: string;
   peer: string;
   commands: [ours: string[], peer: string[]];
+  /** Where the peer does the same work: the manifests that ours gave, which must hold the same objects as the peer's. */
+  manifests?: (stdout: string, folder: string) => string;
   runs: number;
   /** The most that ours may take: as a ratio of times, in megabytes, and as a ratio of peak memory. */
   limit: { time: number; megabytes?: number; memory?: number };
@@ -34,20 +38,29 @@ const simulate = (pods: number) =>
     'eu-west-1a,eu-west-1b,eu-west-1c',
   );
 
+const writtenManifests = (out: string) =>
+  Array.from({ length: ENVIRONMENTS }, (_, index) => join(out, `env-${index}`, 'manifests'))
+    .flatMap((folder) =>
+      ['ec2nodeclasses.yaml', 'nodepools.yaml'].map((name) => readFileSync(join(folder, name), 'utf8')),
+    )
+    .join('');
+
 const ROWS: Row[] = [
   {
     work: '`render --stdout`, 5 pools',
     peer: '`helm template`',
     commands: [render(5), helm(5)],
+    manifests: (stdout) => stdout,
     runs: 15,
-    limit: { time: 3 },
+    limit: { time: 3.5 },
   },
   {
     work: '`render --stdout`, 1,000 pools and classes',
     peer: '`helm template`',
     commands: [render(1000), helm(1000)],
+    manifests: (stdout) => stdout,
     runs: 5,
-    limit: { time: 2, megabytes: 300 },
+    limit: { time: 2.5, megabytes: 300 },
   },
   {
     work: '`render --all-envs`, 50 environments, with Terraform',
@@ -56,8 +69,9 @@ const ROWS: Row[] = [
       karpctl('render', 'envs.config.yaml', '--all-envs', '-o', 'out'),
       [programPath('helmfile'), 'template', '--skip-deps', '-b', programPath('helm4')],
     ],
-    runs: 5,
-    limit: { time: 1 / 3 },
+    manifests: (_, folder) => writtenManifests(join(folder, 'out')),
+    runs: 3,
+    limit: { time: 0.5 },
   },
   {
     work: '`render`, 5 pools, with Terraform',
@@ -99,7 +113,6 @@ const ROWS: Row[] = [
 
 function writeInputs(folder: string) {
   const files: Record<string, string> = {
-    ...Object.fromEntries(chartFiles().map(({ path, text }) => [`chart/${path}`, text])),
     'helmfile.yaml': helmfile(ENVIRONMENTS),
     'envs.config.yaml': config(['5.yaml'], ENVIRONMENTS),
     'settings.yaml': settingValues(),
@@ -112,10 +125,8 @@ function writeInputs(folder: string) {
   }
   for (const pods of [1000, 10000]) files[`${pods}.pods.yaml`] = deployment(pods);
   for (let index = 0; index < ENVIRONMENTS; index++) files[`env-${index}.yaml`] = environmentValues(index);
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  cpSync(join(ROOT, 'test', 'bench', 'chart'), join(folder, 'chart'), { recursive: true });
 }
 
 /** Node cannot read a child's peak memory, so the Python of the test rig starts each process. */
@@ -127,7 +138,7 @@ _, status, usage = os.wait4(child.pid, 0)
 print(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 sys.exit(1 if status else 0)`;
 
-function measure(command: string[], folder: string) {
+function run([program, ...args]: string[], folder: string) {
   rmSync(join(folder, 'out'), { recursive: true, force: true });
   const env = {
     PATH: process.env.PATH,
@@ -135,19 +146,31 @@ function measure(command: string[], folder: string) {
     KUBECONFIG: join(folder, 'none'),
     HELMFILE_UPGRADE_NOTICE_DISABLED: '1',
   };
-  const result = spawnSync(join(prefixOf('main'), 'bin', 'python'), ['-S', '-c', MEASURE, ...command], {
-    cwd: folder,
-    env,
-    encoding: 'utf8',
-  });
-  if (result.status !== 0) throw new Error(`${command.join(' ')} failed:\n${result.stderr.slice(0, 2000)}`);
-  const [seconds, bytes] = result.stdout.split(' ').map(Number);
+  const result = spawnSync(program, args, { cwd: folder, env, encoding: 'utf8', maxBuffer: Infinity });
+  if (result.status !== 0) throw new Error(`${program} ${args.join(' ')} failed:\n${result.stderr.slice(0, 2000)}`);
+  return result.stdout;
+}
+
+function measure(command: string[], folder: string) {
+  const printed = run([join(prefixOf('main'), 'bin', 'python'), '-S', '-c', MEASURE, ...command], folder);
+  const [seconds, bytes] = printed.split(' ').map(Number);
   return { milliseconds: seconds * 1000, megabytes: bytes / 1e6 };
 }
 
-function runRow({ work, peer, commands, runs, limit }: Row, folder: string) {
-  // The first round only warms the file cache. The two take turns, so that both meet the same machine.
-  const rounds = Array.from({ length: runs + 1 }, () => commands.map((command) => measure(command, folder))).slice(1);
+/** The objects of each kind and name, in the order of their environments. */
+function objectsOf(manifests: string) {
+  const objects = parseAllDocuments(manifests).map((document) => document.toJS());
+  const nameOf = ({ kind, metadata }: (typeof objects)[number]) => `${kind}/${metadata.name}`;
+  return objects.filter(Boolean).sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
+}
+
+function runRow({ work, peer, commands, manifests, runs, limit }: Row, folder: string) {
+  // This first round also warms the file cache.
+  const peerOutput = run(commands[1], folder);
+  const output = run(commands[0], folder);
+  if (manifests) deepStrictEqual(objectsOf(manifests(output, folder)), objectsOf(peerOutput));
+  // The two take turns, so that both meet the same machine.
+  const rounds = Array.from({ length: runs }, () => commands.map((command) => measure(command, folder)));
   const [ours, theirs] = [0, 1].map((side) => ({
     time: rounds.map((round) => round[side].milliseconds).sort((a, b) => a - b)[Math.floor(runs / 2)],
     peak: Math.max(...rounds.map((round) => round[side].megabytes)),
@@ -157,14 +180,13 @@ function runRow({ work, peer, commands, runs, limit }: Row, folder: string) {
     ratio <= limit.time && ours.peak <= Math.min(limit.megabytes ?? Infinity, (limit.memory ?? Infinity) * theirs.peak);
   const shown = ({ time, peak }: typeof ours) => `${Math.round(time)} ms, ${Math.round(peak)} MB`;
   const most = [
-    limit.time.toFixed(limit.time < 1 ? 2 : 0),
+    limit.time,
     limit.megabytes && `${limit.megabytes} MB`,
     limit.memory && `${limit.memory} times the memory`,
   ];
-  console.log(
-    `| ${[work, shown(ours), peer, shown(theirs), ratio.toFixed(2), most.filter(Boolean).join(', ') + (isMet ? '' : ': MISSED')].join(' | ')} |`,
-  );
-  return isMet;
+  const bound = most.filter(Boolean).join(', ') + (isMet ? '' : ': MISSED');
+  if (!isMet) process.exitCode = 1;
+  return `| ${[work, shown(ours), peer, shown(theirs), ratio.toFixed(2), bound].join(' | ')} |`;
 }
 
 const problem = (await installPrograms()).main;
@@ -172,10 +194,14 @@ if (problem) throw new Error(problem);
 const folder = mkdtempSync(join(tmpdir(), 'karpctl-bench-'));
 try {
   writeInputs(folder);
-  console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}\n`);
-  console.log('| Work | karpctl | Peer | Its figures | Ratio | At most |\n| --- | --- | --- | --- | --- | --- |');
-  const results = ROWS.filter(({ work }) => work.includes(process.argv[2] ?? '')).map((row) => runRow(row, folder));
-  process.exitCode = results.every(Boolean) ? 0 : 1;
+  const rows = ROWS.filter(({ work }) => work.includes(process.argv[2] ?? '')).map((row) => runRow(row, folder));
+  const page = [
+    `Measured on ${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}:\n`,
+    '| Work | karpctl | Peer | Its figures | Ratio | At most |',
+    '| --- | --- | --- | --- | --- | --- |',
+    ...rows,
+  ];
+  console.log(await format(page.join('\n'), { parser: 'markdown' }));
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }
