@@ -1,6 +1,68 @@
-// How an entry of the chart's values, such as `nodePools.gpu`, corresponds to its object.
+// The fields of pools and classes: each one's key in an entry of the chart's values, such as `nodePools.gpu`, and what
+// an edit of it does to nodes. The tables take their keys from types.ts, so that none can miss a field.
 
 import type { Path } from '../base/diagnostics/path.js';
+import { NODE_CLASS_API, NODE_POOL_API } from './types.js';
+import type { EC2NodeClassSpec, NodeMetadata, NodePoolSpec, NodeTemplateSpec } from './types.js';
+
+/** What an edit of a field does to running nodes. analysis/impact has a judge for each. */
+export type FieldEffect =
+  | 'hashed' // Any edit drifts every node.
+  | 'selects' // A node drifts once the terms no longer match what it uses.
+  | 'newNodesOnly' // No running node changes.
+  | 'requirements' // This and the next three each belong to the one field of that name.
+  | 'amiFamily'
+  | 'disruption'
+  | 'replicas';
+
+/** Every field of `T`, in the order in which objects are printed. */
+type Effects<T> = Readonly<Record<keyof T, FieldEffect>>;
+
+const NODE_METADATA: Effects<NodeMetadata> = { labels: 'hashed', annotations: 'hashed' };
+
+const NODE_SPEC: Effects<NodeTemplateSpec> = {
+  nodeClassRef: 'hashed',
+  requirements: 'requirements',
+  taints: 'hashed',
+  startupTaints: 'hashed',
+  expireAfter: 'hashed',
+  terminationGracePeriod: 'hashed',
+};
+
+const POOL_SPEC: Effects<Omit<NodePoolSpec, 'template'>> = {
+  disruption: 'disruption',
+  limits: 'newNodesOnly',
+  weight: 'newNodesOnly',
+  replicas: 'replicas',
+};
+
+const CLASS_SPEC = {
+  amiFamily: 'amiFamily',
+  amiSelectorTerms: 'selects',
+  role: 'hashed',
+  instanceProfile: 'hashed',
+  subnetSelectorTerms: 'selects',
+  securityGroupSelectorTerms: 'selects',
+  capacityReservationSelectorTerms: 'selects',
+  placementGroupSelector: 'hashed',
+  associatePublicIPAddress: 'hashed',
+  ipPrefixCount: 'newNodesOnly',
+  networkInterfaces: 'hashed',
+  connectionTracking: 'hashed',
+  blockDeviceMappings: 'hashed',
+  instanceStorePolicy: 'hashed',
+  cpuOptions: 'hashed',
+  kubelet: 'hashed',
+  metadataOptions: 'hashed',
+  detailedMonitoring: 'hashed',
+  context: 'hashed',
+  tags: 'hashed',
+  userData: 'hashed',
+} as const satisfies Effects<EC2NodeClassSpec>;
+
+export type SelectorField = keyof {
+  [K in keyof typeof CLASS_SPEC as (typeof CLASS_SPEC)[K] extends 'selects' ? K : never]: K;
+};
 
 export interface EntryKind {
   readonly kind: 'NodePool' | 'EC2NodeClass';
@@ -9,35 +71,31 @@ export interface EntryKind {
   readonly section: 'nodePools' | 'ec2NodeClasses';
   /** The entry's ordinary keys in reading order, each with its path under the object's `spec`. */
   readonly fields: ReadonlyMap<string, readonly string[]>;
+  readonly effects: ReadonlyMap<string, FieldEffect>;
 }
 
-function under(parent: readonly string[], ...keys: string[]): [string, string[]][] {
-  return keys.map((key) => [key, [...parent, key]]);
+function under(parent: readonly string[], table: object): [string, string[]][] {
+  return Object.keys(table).map((key) => [key, [...parent, key]]);
 }
 
 export const POOL: EntryKind = {
   kind: 'NodePool',
-  apiVersion: 'karpenter.sh/v1',
+  apiVersion: NODE_POOL_API,
   section: 'nodePools',
   fields: new Map([
-    ...under(['template', 'metadata'], 'labels', 'annotations'),
-    ...under(['template', 'spec'], 'nodeClassRef', 'requirements', 'taints', 'startupTaints'),
-    ...under(['template', 'spec'], 'expireAfter', 'terminationGracePeriod'),
-    ...under([], 'disruption', 'limits', 'weight', 'replicas'),
+    ...under(['template', 'metadata'], NODE_METADATA),
+    ...under(['template', 'spec'], NODE_SPEC),
+    ...under([], POOL_SPEC),
   ]),
+  effects: new Map(Object.entries({ ...NODE_METADATA, ...NODE_SPEC, ...POOL_SPEC })),
 };
 
 export const CLASS: EntryKind = {
   kind: 'EC2NodeClass',
-  apiVersion: 'karpenter.k8s.aws/v1',
+  apiVersion: NODE_CLASS_API,
   section: 'ec2NodeClasses',
-  fields: new Map([
-    ...under([], 'amiFamily', 'amiSelectorTerms', 'role', 'instanceProfile'),
-    ...under([], 'subnetSelectorTerms', 'securityGroupSelectorTerms', 'capacityReservationSelectorTerms'),
-    ...under([], 'placementGroupSelector', 'associatePublicIPAddress', 'ipPrefixCount', 'networkInterfaces'),
-    ...under([], 'connectionTracking', 'blockDeviceMappings', 'instanceStorePolicy', 'cpuOptions', 'kubelet'),
-    ...under([], 'metadataOptions', 'detailedMonitoring', 'context', 'tags', 'userData'),
-  ]),
+  fields: new Map(under([], CLASS_SPEC)),
+  effects: new Map(Object.entries(CLASS_SPEC)),
 };
 
 export const ENTRY_KINDS: readonly EntryKind[] = [POOL, CLASS];

@@ -1,5 +1,6 @@
 // Karpenter's v1 objects, with every field of the newest version that karpctl knows. These are type aliases, not
-// interfaces, so that an object can be passed where a plain `Value` is wanted.
+// interfaces, so that an object can be passed where a plain `Value` is wanted. The schema and the tables in
+// fields.ts take their keys from these types, so a new field starts here.
 
 import type { Value } from '../base/tree.js';
 
@@ -37,8 +38,10 @@ export type NodeTemplateSpec = {
   terminationGracePeriod?: string;
 };
 
+export type NodeMetadata = { labels?: StringMap; annotations?: StringMap };
+
 export type NodePoolSpec = {
-  template: { metadata?: { labels?: StringMap; annotations?: StringMap }; spec: NodeTemplateSpec };
+  template: { metadata?: NodeMetadata; spec: NodeTemplateSpec };
   disruption?: Disruption;
   limits?: Record<string, string | number>;
   weight?: number;

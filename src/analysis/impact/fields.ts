@@ -1,5 +1,6 @@
 import { formatPath, type Path } from '../../base/diagnostics/path.js';
 import { effectiveAmiFamily } from '../../karpenter/ami.js';
+import { CLASS, entryPath, POOL, type EntryKind, type FieldEffect } from '../../karpenter/fields.js';
 import { RETIRED_ANNOTATION, REVISION_ANNOTATION } from '../../karpenter/marks.js';
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
 import type { Value, ValueMap } from '../../base/tree.js';
@@ -10,9 +11,6 @@ import { hasPlaceholder, meaningOf } from './spelling.js';
 /** What Karpenter, Helm, kubectl and karpctl write on an object for their own use. */
 const BOOKKEEPING =
   /^(karpenter\.(sh|k8s\.aws)\/\w+-hash|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$|kubectl\.kubernetes\.io\/)/;
-
-/** The fields that have rules of their own. */
-const JUDGED_APART = /^spec\.(template\.spec\.requirements|\w+SelectorTerms|amiFamily)/;
 
 const harmless = (reason: string): Verdict => ({ impact: 'none', reason });
 const cautious = (reason: string): Verdict => ({ impact: 'none', reason, caution: true });
@@ -26,8 +24,12 @@ function isEmpty(value: Value | undefined): boolean {
 }
 
 /** A field that is part of the hash by which Karpenter tells that a node is out of date. */
-function hashed(difference: Difference, whose: string): Verdict {
+function hashed(difference: Difference, kind: EntryKind): Verdict {
   const { before, after } = difference;
+  if (kind === POOL && after.path.at(-1) === RETIRED_ANNOTATION && before.value === undefined) {
+    return { impact: 'all', reason: 'The pool is retired: its nodes drift, and their pods move to other pools.' };
+  }
+  const whose = kind === POOL ? 'of the pool' : 'of the class';
   if (isRemovedOrAdded(difference) && isEmpty(before.value ?? after.value)) {
     return { impact: 'all', reason: `Karpenter tells an empty value here from none, so every node ${whose} drifts.` };
   }
@@ -44,7 +46,8 @@ function replicasVerdict(difference: Difference): Verdict {
     : harmless('More nodes are launched, and the running ones stay.');
 }
 
-function disruptionVerdict(field: string, { before, after }: Difference): Verdict {
+function disruptionVerdict({ before, after }: Difference): Verdict {
+  const field = formatPath(after.path);
   const isKeener = field.endsWith('.consolidationPolicy')
     ? after.value !== 'WhenEmpty'
     : field.endsWith('.consolidateAfter') && before.value === 'Never';
@@ -53,19 +56,21 @@ function disruptionVerdict(field: string, { before, after }: Difference): Verdic
     : harmless('Disruption settings drift no node.');
 }
 
-function poolVerdict(field: string, difference: Difference): Verdict {
-  if (difference.after.path.at(-1) === RETIRED_ANNOTATION && difference.before.value === undefined) {
-    return { impact: 'all', reason: 'The pool is retired: its nodes drift, and their pods move to other pools.' };
-  }
-  if (field.startsWith('spec.template')) return hashed(difference, 'of the pool');
-  if (field.startsWith('spec.disruption')) return disruptionVerdict(field, difference);
-  return field === 'spec.replicas' ? replicasVerdict(difference) : harmless('It applies only to new nodes.');
-}
+/** Nothing for the fields that are judged as a whole: in requirements.ts, in selectors.ts, and the AMI family below. */
+const JUDGES: Record<FieldEffect, ((difference: Difference, kind: EntryKind) => Verdict) | undefined> = {
+  hashed,
+  newNodesOnly: () => harmless('It applies only to new nodes.'),
+  disruption: disruptionVerdict,
+  replicas: replicasVerdict,
+  requirements: undefined,
+  selects: undefined,
+  amiFamily: undefined,
+};
 
-function classVerdict(field: string, difference: Difference): Verdict {
-  return field === 'spec.ipPrefixCount'
-    ? harmless('It applies only to new nodes.')
-    : hashed(difference, 'of the class');
+/** A field that karpctl does not know counts as hashed, unless it lies outside a pool's template. */
+function effectOf(kind: EntryKind, specPath: Path): FieldEffect {
+  const known = kind.effects.get(String(entryPath(kind, specPath)?.[0]));
+  return known ?? (kind === POOL && specPath[0] !== 'template' ? 'newNodesOnly' : 'hashed');
 }
 
 function differencesAt(pair: Pair<ValueMap>, path: Path): Difference[] {
@@ -85,11 +90,10 @@ function metadataFindings(pair: Pair<ValueMap>): Finding[] {
     .map((each) => finding(pair, each, harmless("An object's own metadata never reaches its nodes.")));
 }
 
-function fieldFindings(pair: Pair<ValueMap>, judge: (field: string, difference: Difference) => Verdict): Finding[] {
+function fieldFindings(pair: Pair<ValueMap>, kind: EntryKind): Finding[] {
   const inSpec = differencesAt(pair, ['spec']).flatMap((difference) => {
-    const field = formatPath(difference.after.path);
-    if (JUDGED_APART.test(field)) return [];
-    const verdict = judge(field, difference);
+    const verdict = JUDGES[effectOf(kind, difference.after.path.slice(1))]?.(difference, kind);
+    if (!verdict) return [];
     return verdict.impact === 'none' && !isCertain(difference) ? [] : [finding(pair, difference, verdict)];
   });
   return [...inSpec, ...metadataFindings(pair)];
@@ -97,7 +101,7 @@ function fieldFindings(pair: Pair<ValueMap>, judge: (field: string, difference: 
 
 /** Every edit of a pool but those of its requirements. */
 export function poolFieldFindings(pair: Pair<NodePool>): Finding[] {
-  return fieldFindings(pair, poolVerdict);
+  return fieldFindings(pair, POOL);
 }
 
 /** Every edit of a class but those of its selector terms. */
@@ -109,5 +113,5 @@ export function classFieldFindings(pair: Pair<EC2NodeClass>): Finding[] {
   const verdict = hasPlaceholder([was, is])
     ? BEHIND_PLACEHOLDER
     : ({ impact: 'all', reason: 'Another AMI family drifts every node of the class.' } as const);
-  return [...(isNewFamily ? [finding(pair, written, verdict)] : []), ...fieldFindings(pair, classVerdict)];
+  return [...(isNewFamily ? [finding(pair, written, verdict)] : []), ...fieldFindings(pair, CLASS)];
 }

@@ -1,3 +1,4 @@
+import type { SelectorField } from '../../karpenter/fields.js';
 import { LABEL } from '../../karpenter/labels.js';
 import type { EC2NodeClass, StringMap } from '../../karpenter/types.js';
 import { getKey } from '../../base/tree.js';
@@ -88,7 +89,7 @@ export function selectorFindings(pair: Pair<EC2NodeClass>, resolved: Resolutions
   const [was, is] = [pair.before.value.spec, pair.after.value.spec];
   // A live class with an empty list in its status has not resolved yet.
   const known = <T>(list: readonly T[] | undefined): readonly T[] | undefined => (list?.length ? list : undefined);
-  const verdicts: Record<string, () => Verdict> = {
+  const verdicts: Record<SelectorField, () => Verdict> = {
     amiSelectorTerms: () => imageVerdict(was, is, known(resolved.before.amis), resolved.after.amis),
     subnetSelectorTerms: () =>
       subnetVerdict(

@@ -38,7 +38,15 @@ export function mapOf(description: string, values: Schema, more?: More): Schema 
   return { type: 'object', description, additionalProperties: values, ...more };
 }
 
-export function object(description: string, properties: Record<string, Schema>, more?: More): Schema {
+/** A schema for each field of `T`, or of its items where it is a list. */
+export type FieldSchemas<T> = T extends readonly (infer Item)[] ? FieldSchemas<Item> : Record<keyof T, Schema>;
+
+/** Give `T` for a part of Karpenter's objects: a field that the type or the schema lacks then fails to compile. */
+export function object<T = Record<string, Value>>(
+  description: string,
+  properties: NoInfer<FieldSchemas<NonNullable<T>>>,
+  more?: More,
+): Schema {
   return { type: 'object', description, properties, ...more };
 }
 

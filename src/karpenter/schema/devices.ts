@@ -22,7 +22,7 @@ const rateNeedsSnapshot = rule<NonNullable<BlockDeviceMapping['ebs']>>(
   { since: 'volumeInitializationRate' },
 );
 
-const ebs = object(
+const ebs = object<BlockDeviceMapping['ebs']>(
   'The EBS volume.',
   {
     volumeSize: text('Its size, such as 100Gi.', volumeSize),
@@ -56,7 +56,7 @@ const oneRootVolume = rule<BlockDeviceMapping[]>('one-root-volume', (mappings) =
 
 export const blockDeviceMappings = list(
   "The nodes' volumes, in place of the AMI family's defaults.",
-  object('One volume.', {
+  object<BlockDeviceMapping>('One volume.', {
     deviceName: text('Its device, such as /dev/xvda.'),
     rootVolume: flag("Whether it holds the kubelet's folder, and so the pods' storage."),
     ebs,
@@ -97,7 +97,7 @@ const distinct = rule<Interfaces>('distinct-interfaces', (all) =>
 
 export const networkInterfaces = list(
   'The network interfaces that a node is launched with.',
-  object(
+  object<Interfaces>(
     'One interface.',
     {
       networkCardIndex: int32('Its network card.', { minimum: 0 }),

@@ -76,7 +76,7 @@ const highAboveLow = rule<Kubelet>(
 const percent = { minimum: 0, maximum: 100 };
 const level = text('An amount or a percentage.', threshold);
 
-export const kubelet = object(
+export const kubelet = object<Kubelet>(
   "The kubelet's settings, which Karpenter also uses to work out what fits on a node.",
   {
     clusterDNS: list("The addresses of the cluster's DNS servers.", anyText),

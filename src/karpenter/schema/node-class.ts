@@ -1,4 +1,4 @@
-import type { StringMap } from '../types.js';
+import type { EC2NodeClassSpec, StringMap } from '../types.js';
 import { amiFamily, familyRules } from './ami-alias.js';
 import { anyText, choice, flag, int32, int64, mapOf, notEmpty, object, rule, text } from './build.js';
 import { codes } from './codes.js';
@@ -30,7 +30,7 @@ const ownTags = rule<StringMap>('own-tags', (tags) =>
   }),
 );
 
-const metadataOptions = object(
+const metadataOptions = object<EC2NodeClassSpec['metadataOptions']>(
   'How the instance metadata service can be reached.',
   {
     httpEndpoint: choice('Whether it answers at all.', SWITCH, { default: 'enabled' }),
@@ -58,12 +58,16 @@ const TIMEOUTS = {
   udpTimeout: int32('For any other UDP flow.', { minimum: 30, maximum: 60 }),
 };
 
-const connectionTracking = object('The seconds for which an idle connection stays tracked.', TIMEOUTS, {
-  since: 'connectionTracking',
-  rules: [needsOneOf('some-timeout', '"connectionTracking"', Object.keys(TIMEOUTS))],
-});
+const connectionTracking = object<EC2NodeClassSpec['connectionTracking']>(
+  'The seconds for which an idle connection stays tracked.',
+  TIMEOUTS,
+  {
+    since: 'connectionTracking',
+    rules: [needsOneOf('some-timeout', '"connectionTracking"', Object.keys(TIMEOUTS))],
+  },
+);
 
-const placementGroupSelector = object(
+const placementGroupSelector = object<EC2NodeClassSpec['placementGroupSelector']>(
   'The placement group that nodes are launched in.',
   { name: text("The group's name.", { minLength: 1 }), id: text("The group's ID.", resourceId('pg', 'whole')) },
   {
@@ -75,7 +79,7 @@ const placementGroupSelector = object(
   },
 );
 
-export const nodeClassSpec = object(
+export const nodeClassSpec = object<EC2NodeClassSpec>(
   'How the EC2 instances of a pool are set up.',
   {
     amiFamily,
@@ -90,7 +94,7 @@ export const nodeClassSpec = object(
     blockDeviceMappings,
     connectionTracking,
     context: text('A value that AWS reserves, passed on to EC2 Fleet.'),
-    cpuOptions: object(
+    cpuOptions: object<EC2NodeClassSpec['cpuOptions']>(
       "The processor's settings.",
       { nestedVirtualization: choice('Whether a node can run virtual machines.', SWITCH) },
       { since: 'cpuOptions' },

@@ -1,4 +1,4 @@
-import type { Budget, NodePoolSpec } from '../types.js';
+import type { Budget, Disruption, NodeMetadata, NodePoolSpec, NodeTemplateSpec, Taint } from '../types.js';
 import { anyText, choice, int32, int64, list, mapOf, notEmpty, object, rule, text } from './build.js';
 import { codes } from './codes.js';
 import * as patterns from './patterns.js';
@@ -8,7 +8,7 @@ import type { Schema, RuleResult } from './schema.js';
 
 export const quantity: Schema = { type: 'int-or-string', ...patterns.quantity };
 
-const taint = object(
+const taint = object<Taint>(
   'Keeps away the pods that do not tolerate it.',
   {
     key: text("The taint's key.", { ...patterns.labelKey, minLength: 1 }),
@@ -21,7 +21,7 @@ const taint = object(
 
 const filled: Partial<Schema> = { rules: [{ ...notEmpty, since: 'strictNodeClassRef' }] };
 
-const nodeClassRef = object(
+const nodeClassRef = object<NodeTemplateSpec['nodeClassRef']>(
   'The EC2NodeClass that the nodes are made from.',
   {
     group: text('Always karpenter.k8s.aws on AWS.', {
@@ -37,7 +37,7 @@ const nodeClassRef = object(
 
 /** What a pool's template and a NodeClaim have in common. */
 export function nodeSpec(kind: 'NodePool' | 'NodeClaim', more?: Record<string, Schema>): Schema {
-  return object(
+  return object<NodeTemplateSpec>(
     'What a node is like.',
     {
       nodeClassRef,
@@ -74,7 +74,7 @@ function checkWindows(budgets: Budget[]): RuleResult {
 
 const reason = choice('A reason to disrupt a node.', ['Underutilized', 'Empty', 'Drifted']);
 
-const budget = object(
+const budget = object<Budget>(
   'A cap on the nodes that are disrupted at once.',
   {
     nodes: text('A number or a percentage of nodes.', { ...patterns.nodeCount, default: '10%' }),
@@ -93,7 +93,7 @@ const budget = object(
   { required: ['nodes'] },
 );
 
-const disruption = object(
+const disruption = object<Disruption>(
   'When and how fast Karpenter removes and replaces nodes.',
   {
     consolidationPolicy: choice(
@@ -153,7 +153,7 @@ const staticWeight = rule<NodePoolSpec>(
   { since: 'staticPools', reads: ['replicas', 'weight'] },
 );
 
-const nodeMetadata = object('What is put on each node.', {
+const nodeMetadata = object<NodeMetadata>('What is put on each node.', {
   labels: mapOf("The nodes' labels.", text('A value.', { ...patterns.labelValue, maxLength: 63 }), {
     maxProperties: 100,
     rules: templateLabelRules(),
@@ -161,10 +161,10 @@ const nodeMetadata = object('What is put on each node.', {
   annotations: mapOf("The nodes' annotations.", anyText),
 });
 
-export const nodePoolSpec = object(
+export const nodePoolSpec = object<NodePoolSpec>(
   'Which nodes Karpenter may launch, and when it removes them.',
   {
-    template: object(
+    template: object<NodePoolSpec['template']>(
       'The pattern for each node.',
       { metadata: nodeMetadata, spec: nodeSpec('NodePool') },
       { required: ['spec'] },

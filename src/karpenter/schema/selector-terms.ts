@@ -2,9 +2,10 @@
 
 import type { ValueMap } from '../../base/tree.js';
 import type { Lifetime } from '../features.js';
-import type { StringMap } from '../types.js';
+import type { SelectorField } from '../fields.js';
+import type { EC2NodeClassSpec, StringMap } from '../types.js';
 import { aliasRules } from './ami-alias.js';
-import { anyText, choice, list, mapOf, object, rule, text } from './build.js';
+import { anyText, choice, list, mapOf, object, rule, text, type FieldSchemas } from './build.js';
 import { codes } from './codes.js';
 import { quotedList } from './field-rules.js';
 import { resourceId } from './patterns.js';
@@ -74,20 +75,24 @@ function notAllMixed(field: string, others: readonly string[]): SchemaRule {
   });
 }
 
-function terms(description: string, fields: Record<string, Schema>, more: Partial<Schema>): Schema {
+function terms<Field extends SelectorField>(
+  description: string,
+  fields: Omit<FieldSchemas<NonNullable<EC2NodeClassSpec[Field]>>, 'tags'>,
+  more: Partial<Schema>,
+): Schema {
   const term = object('A resource is selected when it matches every field of any one term.', { tags, ...fields });
   return list(description, term, { maxItems: 30, ...more });
 }
 
 const ADD_A_TERM = 'Add a term with "tags" or an "id".';
 
-export const subnetSelectorTerms = terms(
+export const subnetSelectorTerms = terms<'subnetSelectorTerms'>(
   'The subnets that nodes may be launched in.',
   { id: text("A subnet's ID.", resourceId('subnet', 'anywhere')) },
   { rules: [someTerms(ADD_A_TERM), selectsBy(['tags', 'id']), notAllMixed('id', ['tags'])] },
 );
 
-export const securityGroupSelectorTerms = terms(
+export const securityGroupSelectorTerms = terms<'securityGroupSelectorTerms'>(
   'The security groups that every node gets.',
   { id: text("A group's ID.", resourceId('sg', 'anywhere')), name: text("A group's name.") },
   {
@@ -100,7 +105,7 @@ export const securityGroupSelectorTerms = terms(
   },
 );
 
-export const capacityReservationSelectorTerms = terms(
+export const capacityReservationSelectorTerms = terms<'capacityReservationSelectorTerms'>(
   'The capacity reservations that nodes may use.',
   {
     id: text("A reservation's ID.", resourceId('cr', 'whole')),
@@ -134,7 +139,7 @@ const onlyTerm = rule<ValueMap[]>(
     },
 );
 
-export const amiSelectorTerms = terms(
+export const amiSelectorTerms = terms<'amiSelectorTerms'>(
   'The images that nodes may boot. The newest that fits an instance type is used.',
   {
     alias: text('An EKS image, as FAMILY@VERSION.', { maxLength: 30, rules: aliasRules }),
