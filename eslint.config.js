@@ -43,6 +43,12 @@ const BARE_GATES = [
   'CallExpression[callee.name=isAtLeast] > :matches(Literal, TemplateLiteral)',
 ].map((selector) => ({ selector, message: 'Name the feature in src/karpenter/features.ts, and ask has().' }));
 
+const COMPILER_TYPES_ONLY = {
+  regex: '/compiler/',
+  allowTypeImports: true,
+  message: 'analysis/ takes only types from compiler/. Put what both need in karpenter/ or catalog/.',
+};
+
 function beyondFolder(folder) {
   const others = [...Object.keys(MAY_IMPORT), 'cli'].filter((each) => ![folder, ...MAY_IMPORT[folder]].includes(each));
   return {
@@ -104,6 +110,6 @@ export default defineConfig(
     restricted(`compiler/${stage}`, beyondFolder('compiler'), laterStages(stage), NO_CDKTF),
   ),
   restricted('compiler/emit/terraform', beyondFolder('compiler'), laterStages('emit')),
-  restricted('analysis', beyondFolder('analysis'), NO_CDKTF, NO_DISK),
+  restricted('analysis', beyondFolder('analysis'), NO_CDKTF, NO_DISK, COMPILER_TYPES_ONLY),
   restricted('cli', NO_CDKTF),
 );

@@ -19,6 +19,8 @@ import { compile, type Compiled } from '../compiler/compile.js';
 import { findConfig } from '../compiler/config/find.js';
 import { inputKind } from '../compiler/config/input-kind.js';
 import type { CompileOptions } from '../compiler/config/options.js';
+import { launchOf } from '../compiler/lower/launch.js';
+import { admitted, policyOf } from '../compiler/lower/workloads/policy.js';
 import { formatAmount } from '../karpenter/pods/requests.js';
 import { readWorkloads } from '../karpenter/pods/workload.js';
 import type { StringMap } from '../karpenter/types.js';
@@ -83,7 +85,9 @@ export async function simulate(
   if (hasErrors(found)) throw new KarpctlError(found);
   if (input.workloads.every(({ kind }) => kind === 'DaemonSet')) throw noWorkloads(paths);
 
-  const simulation = schedule(input.workloads, documents, lowered, report);
+  const policy = policyOf(lowered.fleet, lowered);
+  const workloads = input.workloads.map((workload) => admitted(workload, policy));
+  const simulation = schedule(workloads, documents, { ...lowered, launch: launchOf(lowered.fleet, lowered) }, report);
   const notes = found.filter((each) => !isIgnored(each, lowered.config));
   const diagnostics = [...lowered.diagnostics, ...workloadDiagnostics(input, lowered), ...notes];
   host.report(diagnostics);

@@ -6,19 +6,31 @@ import type { InstanceType, Table } from './instance-type.js';
  */
 export type TypeSet = bigint;
 
+interface Provenance {
+  /** The saved table's path, as shown to the user. The shipped table has none. */
+  readonly path?: string;
+  /** The table that comes with karpctl, against which a name is judged. That table is its own. */
+  readonly shipped?: Catalog;
+  /** Of the shipped table: the names in the AWS SDK's list that it lacks. */
+  readonly otherNames?: readonly string[];
+}
+
 /** A table of instance types, with what makes it quick to search. */
 export class Catalog implements Table {
   readonly region: Table['region'];
   readonly zones: Table['zones'];
   readonly types: Table['types'];
   readonly all: TypeSet;
+  readonly path: string | undefined;
+  readonly shipped: Catalog;
   private readonly remembered = new Map<string, unknown>();
 
-  /** `path` is the saved table's, as shown to the user. The shipped table has none. */
   constructor(
     table: Table,
-    readonly path?: string,
+    readonly provenance: Provenance = {},
   ) {
+    this.path = provenance.path;
+    this.shipped = provenance.shipped ?? this;
     this.region = table.region;
     this.zones = table.zones;
     this.types = table.types;

@@ -4,12 +4,10 @@ import { closest } from '../base/diagnostics/wording.js';
 import { allows, isEmpty } from '../karpenter/constraint.js';
 import { LABEL } from '../karpenter/labels.js';
 import type { Requirements } from '../karpenter/requirements.js';
-import { readPackageFile } from '../base/package-files.js';
 import type { Catalog } from './catalog.js';
 import { nameParts } from './instance-type.js';
 import { labelIndex, matchTypes } from './match.js';
 import type { NodeSettings } from './settings.js';
-import { shippedCatalog } from './store.js';
 import { NAME_LABELS } from './type-labels.js';
 
 /**
@@ -54,11 +52,8 @@ function tableNames(catalog: Catalog): Names {
   return catalog.remember('names', () => namesOf(catalog.types.map(({ name }) => name)));
 }
 
-/** The names in the SDK's list that the shipped table lacks. */
-function sdkNames(): Names {
-  return shippedCatalog().remember('SDK names', () =>
-    namesOf(JSON.parse(readPackageFile('data', 'other-type-names.json')) as string[]),
-  );
+function sdkNames({ shipped }: Catalog): Names {
+  return shipped.remember('SDK names', () => namesOf(shipped.provenance.otherNames ?? []));
 }
 
 /** What the shipped table shows of how AWS names families. */
@@ -68,11 +63,11 @@ interface Scheme {
   readonly options: ReadonlySet<string>;
 }
 
-function scheme(): Scheme {
-  return shippedCatalog().remember('scheme', () => {
+function scheme({ shipped }: Catalog): Scheme {
+  return shipped.remember('scheme', () => {
     const newestByCategory = new Map<string, number>();
     const options = new Set<string>();
-    for (const family of tableNames(shippedCatalog()).family) {
+    for (const family of tableNames(shipped).family) {
       const [, category, generation, letters = ''] = FAMILY.exec(family) ?? [];
       if (category === undefined) continue;
       newestByCategory.set(category, Math.max(newestByCategory.get(category) ?? 0, Number(generation)));
@@ -83,28 +78,28 @@ function scheme(): Scheme {
 }
 
 /** A coming generation of a known category, or a new option of its current one. */
-function isPlausibleFamily(family: string): boolean {
+function isPlausibleFamily(catalog: Catalog, family: string): boolean {
   const [, category = '', digits, letters = '', variant] = FAMILY.exec(family) ?? [];
-  const { newest, newestByCategory, options } = scheme();
+  const { newest, newestByCategory, options } = scheme(catalog);
   const [generation, current] = [Number(digits), newestByCategory.get(category)];
   if (current === undefined || !options.has(letters) || generation > newest + GENERATIONS_AHEAD) return false;
   return generation > current || (generation === current && (letters !== '' || variant !== undefined));
 }
 
 /** Families of the newest generation still gain sizes. Older ones have all that they will get. */
-function isPlausibleType(name: string): boolean {
+function isPlausibleType(catalog: Catalog, name: string): boolean {
   const { family = '', size = '', category, generation } = nameParts(name);
   if (!SIZE.test(size) || (BURSTABLE_SIZE.test(size) && category !== 't')) return false;
-  const isComplete = tableNames(shippedCatalog()).family.has(family) && Number(generation) < scheme().newest;
-  return !isComplete && isPlausibleFamily(family);
+  const isComplete = tableNames(catalog.shipped).family.has(family) && Number(generation) < scheme(catalog).newest;
+  return !isComplete && isPlausibleFamily(catalog, family);
 }
 
 function judge(catalog: Catalog, what: keyof Names, name: string): NameVerdict {
   if (tableNames(catalog)[what].has(name)) return { kind: 'known' };
-  const shipped = tableNames(shippedCatalog())[what];
+  const shipped = tableNames(catalog.shipped)[what];
   if (shipped.has(name)) return { kind: 'not-offered' };
-  if (sdkNames()[what].has(name)) return { kind: name.startsWith('mac') ? 'unsupported' : 'unlisted' };
-  if (what === 'type' ? isPlausibleType(name) : isPlausibleFamily(name)) return { kind: 'plausible' };
+  if (sdkNames(catalog)[what].has(name)) return { kind: name.startsWith('mac') ? 'unsupported' : 'unlisted' };
+  if (what === 'type' ? isPlausibleType(catalog, name) : isPlausibleFamily(catalog, name)) return { kind: 'plausible' };
   const real = [...tableNames(catalog)[what], ...shipped];
   // Where the family is right, the slip is in the size.
   const kin = real.filter((each) => each.startsWith(`${name.split('.')[0]}.`));
@@ -148,10 +143,11 @@ function comingGeneration(catalog: Catalog, requirements: Requirements, settings
   const isCurrent = kin.some(({ name }) => {
     const { category = '', generation: own } = nameParts(name);
     return (
-      Number(own) >= (scheme().newestByCategory.get(category) ?? 0) - 1 && catalog.find(name)?.hypervisor !== 'xen'
+      Number(own) >= (scheme(catalog).newestByCategory.get(category) ?? 0) - 1 &&
+      catalog.find(name)?.hypervisor !== 'xen'
     );
   });
-  for (let next = current + 1; isCurrent && next <= scheme().newest + GENERATIONS_AHEAD; next++) {
+  for (let next = current + 1; isCurrent && next <= scheme(catalog).newest + GENERATIONS_AHEAD; next++) {
     if (allows(generation, String(next))) return next;
   }
   return undefined;
@@ -180,7 +176,7 @@ export function newerThanTable(catalog: Catalog, requirements: Requirements, set
   }
   const devices = [...DEVICE_NAMES].flatMap(([key, form]) =>
     (listedValues(requirements, key) ?? []).filter(
-      (name) => form.test(name) && !labelIndex(shippedCatalog(), key, settings)?.has(name),
+      (name) => form.test(name) && !labelIndex(catalog.shipped, key, settings)?.has(name),
     ),
   );
   const generation = comingGeneration(catalog, requirements, settings);

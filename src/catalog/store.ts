@@ -14,7 +14,10 @@ let shipped: Catalog | undefined;
 
 /** The table that comes with karpctl. It holds the types of all regions, and knows no zones. */
 export function shippedCatalog(): Catalog {
-  return (shipped ??= new Catalog(readTable(JSON.parse(readPackageFile('data', 'instance-types.json')))));
+  const read = (name: string): unknown => JSON.parse(readPackageFile('data', name));
+  return (shipped ??= new Catalog(readTable(read('instance-types.json')), {
+    otherNames: read('other-type-names.json') as string[],
+  }));
 }
 
 /** A refreshed table lives in the project, so that everyone who renders it gets the same result. */
@@ -44,7 +47,7 @@ export function loadCatalog(folder: string, region: string | undefined): Catalog
   }
   const fault = tableFault(json) ?? (getPath(json, ['region']) === region ? undefined : `is not a table of ${region}`);
   if (fault) throw unreadable(path, region, fault);
-  return new Catalog(readTable(json), path);
+  return new Catalog(readTable(json), { path, shipped: shippedCatalog() });
 }
 
 /** Replaces the file in one step, so that a failure leaves the old table as it was. */

@@ -1,10 +1,19 @@
 // The labels and annotations that karpctl puts on Karpenter's objects. Clusters store them, so they never change.
 
+import { getPath } from '../base/tree.js';
+import type { NodePool } from './types.js';
+
 /** The node label that names the pool which a variant was split from. The original pool never has it. */
 export const ORIGIN_POOL_LABEL = 'karpctl/origin-pool';
 
 /** The template annotation of a retired pool. Adding it drifts every node of the pool. */
 export const RETIRED_ANNOTATION = 'karpctl/retired';
+
+export const RETIRED_PATH = ['spec', 'template', 'metadata', 'annotations', RETIRED_ANNOTATION];
+
+export function isRetired(pool: NodePool): boolean {
+  return getPath(pool, RETIRED_PATH) !== undefined;
+}
 
 /** The annotation that tells which render a pool or class came from. It is set only while the provisioner is on. */
 export const REVISION_ANNOTATION = 'karpctl/revision';

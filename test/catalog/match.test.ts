@@ -13,7 +13,7 @@ import type { EC2NodeClassSpec, Operator, Requirement } from '../../src/karpente
 import { IRELAND } from './ireland.js';
 
 const catalog = shippedCatalog();
-const regional = new Catalog(IRELAND);
+const regional = new Catalog(IRELAND, { shipped: shippedCatalog() });
 const linux = nodeSettings({ amiFamily: 'Custom' });
 const need = (key: string, operator: Operator, ...values: string[]): Requirement => ({ key, operator, values });
 const names = (list: Requirement[], settings = linux, table = catalog) =>

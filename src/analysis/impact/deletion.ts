@@ -1,8 +1,7 @@
 import type { Located } from '../../base/diagnostics/origin.js';
 import { formatPath } from '../../base/diagnostics/path.js';
-import { ORIGIN_POOL_LABEL } from '../../karpenter/marks.js';
+import { isRetired, ORIGIN_POOL_LABEL } from '../../karpenter/marks.js';
 import { objectId, type NodePool } from '../../karpenter/types.js';
-import { isRetired } from '../../compiler/lower/retire.js';
 import { wholeObject, type Finding } from './finding.js';
 
 /** Kubernetes collects a deleted pool's NodeClaims as garbage, so Karpenter's budgets never come into it. */

@@ -3,23 +3,27 @@
 import type { Toleration } from '../../karpenter/pods/shapes.js';
 import { intersectRequirements, requirementsId, type Requirements } from '../../karpenter/requirements.js';
 import type { Pod } from './pod.js';
-import type { Gate } from './tally.js';
+import type { TopologyRule } from './topology-group.js';
 
 export interface Attempt {
   readonly requirements: Requirements;
   readonly requirementsId: string;
   readonly tolerations: readonly Toleration[];
-  readonly gates: readonly Gate[];
+  readonly rules: readonly TopologyRule[];
 }
 
-function attempt(requirements: Requirements, tolerations: readonly Toleration[], gates: readonly Gate[]): Attempt {
-  return { requirements, requirementsId: requirementsId(requirements), tolerations, gates };
+function attempt(
+  requirements: Requirements,
+  tolerations: readonly Toleration[],
+  rules: readonly TopologyRule[],
+): Attempt {
+  return { requirements, requirementsId: requirementsId(requirements), tolerations, rules };
 }
 
 /** Karpenter takes out the first soft constraint, and puts the last of all in its place. */
-function spreadsInDroppingOrder(gates: readonly Gate[]): Gate[] {
-  const spreads = gates.filter(({ tally }) => tally.term.spread);
-  const dropped: Gate[] = [];
+function spreadsInDroppingOrder(rules: readonly TopologyRule[]): TopologyRule[] {
+  const spreads = rules.filter(({ group }) => group.term.spread);
+  const dropped: TopologyRule[] = [];
   for (let at: number; (at = spreads.findIndex(({ isRequired }) => !isRequired)) >= 0;) {
     const last = spreads.splice(-1);
     dropped.push(...(at < spreads.length ? spreads.splice(at, 1, ...last) : last));
@@ -31,33 +35,33 @@ function spreadsInDroppingOrder(gates: readonly Gate[]): Gate[] {
  * Karpenter gives up one thing at a time: each required node affinity term but the last, then preferred pod affinity,
  * anti-affinity and node affinity, each heaviest first, then soft spread constraints, and last PreferNoSchedule taints.
  */
-export function attemptsOf(pod: Pod, all: readonly Gate[], respectsPreferences: boolean): Attempt[] {
+export function attemptsOf(pod: Pod, all: readonly TopologyRule[], respectsPreferences: boolean): Attempt[] {
   const { tolerations = [] } = pod.workload.spec;
   const preferences = respectsPreferences ? [...pod.preferences] : [];
   const attempts: Attempt[] = [];
-  let [term, gates]: [Requirements, readonly Gate[]] = [new Map(), all];
+  let [term, rules]: [Requirements, readonly TopologyRule[]] = [new Map(), all];
   const add = (): void => {
     const [heaviest] = preferences;
-    attempts.push(attempt(heaviest ? intersectRequirements(term, heaviest) : term, tolerations, gates));
+    attempts.push(attempt(heaviest ? intersectRequirements(term, heaviest) : term, tolerations, rules));
   };
-  const drop = (gate: Gate): void => {
-    gates = gates.filter((each) => each !== gate);
+  const drop = (rule: TopologyRule): void => {
+    rules = rules.filter((each) => each !== rule);
     add();
   };
   for (term of pod.terms) add();
   for (const kind of ['affinity', 'anti-affinity']) {
-    all.filter(({ tally, isRequired }) => !isRequired && tally.term.kind === kind).forEach(drop);
+    all.filter(({ group, isRequired }) => !isRequired && group.term.kind === kind).forEach(drop);
   }
   while (preferences.shift()) add();
   spreadsInDroppingOrder(all).forEach(drop);
-  return [...attempts, attempt(term, pod.tolerations, gates)];
+  return [...attempts, attempt(term, pod.tolerations, rules)];
 }
 
 /** The pod under one of its terms, with nothing that it could do without. */
-export function lastResort(pod: Pod, term: Requirements, gates: readonly Gate[]): Attempt {
+export function lastResort(pod: Pod, term: Requirements, rules: readonly TopologyRule[]): Attempt {
   return attempt(
     term,
     pod.tolerations,
-    gates.filter(({ isRequired }) => isRequired),
+    rules.filter(({ isRequired }) => isRequired),
   );
 }

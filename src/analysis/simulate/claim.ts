@@ -2,7 +2,7 @@ import type { TypeSet } from '../../catalog/catalog.js';
 import type { InstanceType } from '../../catalog/instance-type.js';
 import { unmetMinValues } from '../../catalog/match.js';
 import { LABEL } from '../../karpenter/labels.js';
-import type { Lane } from './lane.js';
+import type { ClaimTemplate } from './claim-template.js';
 import type { Pod } from './pod.js';
 import { clash, type HostPort } from './ports.js';
 import { smallestIndex } from './sizes.js';
@@ -25,15 +25,15 @@ export class Claim {
 
   /** With `strictMinValues` off, a node that cannot meet `minValues` with its first pod goes without. */
   constructor(
-    public lane: Lane,
+    public template: ClaimTemplate,
     private readonly strictMinValues: boolean,
   ) {
-    this.types = lane.types;
-    this.keepsMinValues = lane.pool.hasMinValues && !lane.pool.isStatic;
+    this.types = template.types;
+    this.keepsMinValues = template.pool.hasMinValues && !template.pool.isStatic;
   }
 
   /** The types that would be left with one more pod, were the node moved to `target`. None where it does not fit. */
-  typesWith({ requests, ports }: Pod, target: Lane): TypeSet {
+  typesWith({ requests, ports }: Pod, target: ClaimTemplate): TypeSet {
     if (!target.mayHold(this.used, requests) || clash(ports, this.ports)) return 0n;
     const { pool } = target;
     let types = this.types & target.types & pool.holding(this.used, requests, ports);
@@ -42,32 +42,32 @@ export class Claim {
     return types && isBound && missesMinValues(types, target) ? 0n : types;
   }
 
-  /** Narrows the node, and keeps the lanes, the pool's limits and its placement group in step. */
-  move(target: Lane, types: TypeSet, replica?: Replica): void {
+  /** Narrows the node, and keeps the templates, the pool's limits and its placement group in step. */
+  move(target: ClaimTemplate, types: TypeSet, replica?: Replica): void {
     const { pool } = target;
     const before = this.type;
-    if (before && target === this.lane && !replica) return;
-    if (before) this.lane.leave();
+    if (before && target === this.template && !replica) return;
+    if (before) this.template.leave();
     else this.open(target, types);
     if (!(types & this.typeBit)) {
       const index = smallestIndex(types);
       [this.type, this.typeBit] = [pool.catalog.types[index], 1n << BigInt(index)];
       if (this.type) pool.charge(this.type, before);
     }
-    [this.lane, this.types] = [target, types];
+    [this.template, this.types] = [target, types];
     if (replica) this.take(replica);
     target.enter(this);
   }
 
   /** Settles the type for good. */
-  fix(target: Lane): void {
+  fix(target: ClaimTemplate): void {
     this.keepsMinValues = false;
     this.move(target, (this.types = this.typeBit));
   }
 
-  private open(target: Lane, types: TypeSet): void {
+  private open(target: ClaimTemplate, types: TypeSet): void {
     this.keepsMinValues &&= !missesMinValues(types, target);
-    const [nodes, zone = ''] = [target.pool.group?.nodes, target.valueOf(LABEL.zone)];
+    const [nodes, zone = ''] = [target.pool.placementGroup?.nodes, target.valueOf(LABEL.zone)];
     nodes?.set(zone, (nodes.get(zone) ?? 0) + 1);
   }
 
@@ -79,6 +79,6 @@ export class Claim {
   }
 }
 
-function missesMinValues(types: TypeSet, { pool }: Lane): boolean {
+function missesMinValues(types: TypeSet, { pool }: ClaimTemplate): boolean {
   return unmetMinValues(pool.catalog, types, pool.requirements, pool.settings).length > 0;
 }

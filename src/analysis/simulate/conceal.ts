@@ -1,13 +1,13 @@
-import { hasSecrets } from '../../compiler/config/config.js';
 import type { Lowered } from '../../compiler/lower/fleet.js';
 import { sensitiveLeaves } from '../../formats/helm-values/sensitive.js';
 import { Redactor } from '../../base/secrets.js';
 import type { Simulation } from './result.js';
 
 /** Takes `set_sensitive` values out of the labels, taints and reasons, which are where a result quotes the config. */
-export function conceal({ config, merged }: Lowered, simulation: Simulation): Simulation {
-  if (!hasSecrets(config)) return simulation;
-  const redactor = new Redactor().add(sensitiveLeaves(merged).map(({ value }) => String(value)));
+export function conceal({ merged }: Lowered, simulation: Simulation): Simulation {
+  const secrets = sensitiveLeaves(merged).map(({ value }) => String(value));
+  if (secrets.length === 0) return simulation;
+  const redactor = new Redactor().add(secrets);
   const whole = (text: string): string => redactor.hideWhole(text);
   return {
     ...simulation,

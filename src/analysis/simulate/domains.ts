@@ -3,11 +3,11 @@ import { allows } from '../../karpenter/constraint.js';
 import { LABEL } from '../../karpenter/labels.js';
 import type { Toleration } from '../../karpenter/pods/shapes.js';
 import { untolerated } from '../../karpenter/pods/taints.js';
-import type { Lane } from './lane.js';
+import type { ClaimTemplate } from './claim-template.js';
 import type { SimulatedPool } from './pool.js';
 
-/** The values that a label can have in a lane, judged by that label alone, as Karpenter does. */
-function valuesIn({ pool, requirements }: Lane, key: string): string[] {
+/** The values that a label can have in a template, judged by that label alone, as Karpenter does. */
+function valuesIn({ pool, requirements }: ClaimTemplate, key: string): string[] {
   const constraint = requirements.get(key);
   const index = labelIndex(pool.catalog, key, pool.settings);
   const known = index && [...index].flatMap(([value, types]) => (value !== undefined && types ? value : []));
@@ -18,8 +18,8 @@ function valuesIn({ pool, requirements }: Lane, key: string): string[] {
 
 /** The domains of a topology key in all pools, whether or not a pod could use them. Static pools give only their nodes'. */
 export function domainsOf(pools: readonly SimulatedPool[], key: string, tolerations?: readonly Toleration[]): string[] {
-  const lanes = pools
+  const templates = pools
     .filter(({ taints }) => !tolerations || !untolerated(taints, tolerations))
     .flatMap(({ isStatic, active, root }) => (isStatic ? [...active] : (root ?? [])));
-  return [...new Set(lanes.flatMap((lane) => valuesIn(lane, key)))];
+  return [...new Set(templates.flatMap((template) => valuesIn(template, key)))];
 }

@@ -10,11 +10,10 @@ import { selectorKeys } from '../../karpenter/pods/selector.js';
 import { concernsPods, PER_POD_LABELS, workloadId, type Workload } from '../../karpenter/pods/workload.js';
 import { poolRequirements, type Requirements } from '../../karpenter/requirements.js';
 import { objectId } from '../../karpenter/types.js';
-import type { Lowered } from '../../compiler/lower/fleet.js';
-import { catalogOf } from '../../compiler/lower/launch.js';
-import { countedRequests } from '../../compiler/lower/workloads/reach.js';
+import { countedRequests } from '../../catalog/reach.js';
 import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
 import { codes } from './codes.js';
+import type { SimulatedConfig } from './input.js';
 import { cached } from './sizes.js';
 import { termsOf } from './terms.js';
 import { NAMESPACE_LABEL } from './topology.js';
@@ -52,14 +51,14 @@ function isSet(value: Value | undefined): boolean {
 }
 
 /** Only the account knows the values of these labels. */
-function unknownLabels(requirements: readonly Requirements[], { config }: Lowered): string[] {
-  const keys = [LABEL.reservationId, LABEL.placementGroupId, ...(catalogOf(config).zones ? [] : [LABEL.zoneId])];
+function unknownLabels(requirements: readonly Requirements[], { launch }: SimulatedConfig): string[] {
+  const keys = [LABEL.reservationId, LABEL.placementGroupId, ...(launch.catalog.zones ? [] : [LABEL.zoneId])];
   return keys
     .filter((key) => requirements.some((each) => each.has(key)))
     .map((key) => `which nodes have a given ${key}`);
 }
 
-function* inWorkload(workload: Workload, lowered: Lowered): Generator<Finding> {
+function* inWorkload(workload: Workload, lowered: SimulatedConfig): Generator<Finding> {
   const { source, specPath, spec, locate, kind, isAutoscaled } = workload;
   const at =
     (...path: (string | number)[]): Finding[1] =>
@@ -77,7 +76,7 @@ function* inWorkload(workload: Workload, lowered: Lowered): Generator<Finding> {
   if (kind === 'CronJob')
     yield ['schedules: it takes one run of each CronJob', () => source.locate(['spec', 'schedule'])];
 
-  const counted = countedRequests(spec, lowered.fleet);
+  const counted = countedRequests(spec, lowered.fleet.extras);
   for (const name of podRequests(spec).keys()) if (!counted.has(name)) yield [`requests for ${name}`, at('containers')];
   for (const feature of unknownLabels(nodeChoice(spec).terms, lowered)) yield [feature, at()];
   if (JSON.stringify(spec.affinity?.nodeAffinity ?? {}).includes('"matchFields"')) {
@@ -98,7 +97,7 @@ function* inWorkload(workload: Workload, lowered: Lowered): Generator<Finding> {
   }
 }
 
-function* inFleet(lowered: Lowered): Generator<readonly [string, Finding]> {
+function* inFleet(lowered: SimulatedConfig): Generator<readonly [string, Finding]> {
   const { nodeClasses, nodePools, extras, placementGroups } = lowered.fleet;
   for (const { value, locate } of extras) yield [objectId(value), [`${value.kind} objects`, () => locate(['kind'])]];
   const classes = new Set(nodeClasses.map(({ value }) => value.metadata.name));
@@ -132,7 +131,7 @@ function* inFleet(lowered: Lowered): Generator<readonly [string, Finding]> {
 export function findIgnored(
   workloads: readonly Workload[],
   documents: readonly Located<ValueMap>[],
-  lowered: Lowered,
+  lowered: SimulatedConfig,
   report: Report,
 ): Ignored[] {
   const found = new Map<string, { site: Site; objects: Set<string> }>();

@@ -5,20 +5,18 @@ import { failure, type Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { count } from '../../base/diagnostics/wording.js';
 import type { Workload } from '../../karpenter/pods/workload.js';
-import type { Lowered } from '../../compiler/lower/fleet.js';
-import { launchOf } from '../../compiler/lower/launch.js';
-import { admitted, policyOf } from '../../compiler/lower/workloads/policy.js';
-import { reachOf } from '../../compiler/lower/workloads/reach.js';
+import { reachOf } from '../../catalog/reach.js';
 import { byText, type ValueMap } from '../../base/tree.js';
 import { codes } from './codes.js';
 import { conceal } from './conceal.js';
 import { findIgnored } from './ignored.js';
+import type { SimulatedConfig } from './input.js';
 import { planPass, type Provisioning, type Queued } from './karpenter.js';
 import { bindPass, type Nodes } from './kube-scheduler.js';
 import { Launcher, staticNodes } from './launch.js';
 import { bySize, podsOf, replicaName, type Pod } from './pod.js';
 import { policiesOf } from './policies.js';
-import { SimulatedPool, type Group } from './pool.js';
+import { SimulatedPool, type SimulatedPlacementGroup } from './pool.js';
 import { reasonFor } from './reasons.js';
 import { describeNodes, describeOutcomes, type Simulation } from './result.js';
 import { largestFirst } from './sizes.js';
@@ -31,13 +29,16 @@ export type { WorkloadOutcome, SimulatedNode, Simulation } from './result.js';
 const MOST_PODS = 150_000;
 
 /** The pools that are ready, in Karpenter's order: the highest weight first, then the last name first. */
-function poolsOf(lowered: Lowered, zones: readonly string[], daemons: readonly Pod[]): SimulatedPool[] {
+function poolsOf(lowered: SimulatedConfig, zones: readonly string[], daemons: readonly Pod[]): SimulatedPool[] {
   const { fleet, config } = lowered;
-  const { catalog, settingsOf } = launchOf(fleet, lowered);
+  const { catalog, settingsOf } = lowered.launch;
   const region = config.region ?? regionOfZone(zones[0] ?? '');
   const cluster = { catalog: largestFirst(catalog), zones, region, daemons };
   const groups = new Map(
-    fleet.placementGroups.map((group): [string, Group] => [group.name, { ...group, nodes: new Map() }]),
+    fleet.placementGroups.map((group): [string, SimulatedPlacementGroup] => [
+      group.name,
+      { ...group, nodes: new Map() },
+    ]),
   );
   return fleet.nodePools
     .map(({ value }) => ({ value, settings: settingsOf(value) }))
@@ -49,7 +50,7 @@ function poolsOf(lowered: Lowered, zones: readonly string[], daemons: readonly P
     .sort((a, b) => (b.value.spec.weight ?? 0) - (a.value.spec.weight ?? 0) || byText(b.name, a.name));
 }
 
-function refuseTooMany(workloads: readonly Workload[], { fleet }: Lowered): void {
+function refuseTooMany(workloads: readonly Workload[], { fleet }: SimulatedConfig): void {
   const amounts = [...workloads, ...fleet.nodePools.map(({ value }) => value.spec)].map(({ replicas = 0 }) => replicas);
   const total = amounts.reduce((a, b) => a + b, 0);
   if (total <= MOST_PODS) return;
@@ -68,19 +69,19 @@ function run(queue: readonly Queued[], plan: Provisioning, launcher: Launcher): 
   }
 }
 
-/** `documents` are those that the workloads were read from, so that the kinds among them that matter can be named. */
+/**
+ * `workloads` are as the cluster admits them, with the spread policy applied. `documents` are those that they were read
+ * from, so that the kinds among them that matter can be named.
+ */
 export function simulate(
-  given: readonly Workload[],
+  workloads: readonly Workload[],
   documents: readonly Located<ValueMap>[],
-  lowered: Lowered,
+  lowered: SimulatedConfig,
   report: Report,
 ): Simulation {
-  refuseTooMany(given, lowered);
-  const { fleet, config } = lowered;
-  const policy = policyOf(fleet, lowered);
-  const workloads = given.map((workload) => admitted(workload, policy));
+  refuseTooMany(workloads, lowered);
   const zones = zonesOf(lowered, workloads, report);
-  const all = podsOf(workloads, fleet);
+  const all = podsOf(workloads, lowered.fleet);
   const daemons = all.filter(({ workload }) => workload.kind === 'DaemonSet');
   const pods = all.filter(({ workload }) => workload.kind !== 'DaemonSet');
 
@@ -97,7 +98,7 @@ export function simulate(
     launcher,
   );
 
-  const reach = reachOf(fleet, { ...lowered, config: { ...config, zones } });
+  const reach = reachOf({ ...lowered.launch, zones });
   const unschedulable = queue.flatMap(({ pod, next }) => {
     const length = pod.workload.replicas - next;
     const reason = length > 0 ? reasonFor(pod, plan, reach) : '';

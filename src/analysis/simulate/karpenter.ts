@@ -6,11 +6,11 @@ import { untolerated } from '../../karpenter/pods/taints.js';
 import { attemptsOf, type Attempt } from './attempts.js';
 import { choicesOf, settled, withGroupRoom, type Choice } from './choices.js';
 import { Claim } from './claim.js';
-import type { Cursor, Lane } from './lane.js';
+import type { SkipCounts, ClaimTemplate } from './claim-template.js';
 import type { Pod } from './pod.js';
 import type { Policies } from './policies.js';
 import type { SimulatedPool } from './pool.js';
-import { recent, sieveOf, type Sieve } from './sieve.js';
+import { recent, nodeFilterOf, type NodeFilter } from './node-filter.js';
 import { cached } from './sizes.js';
 import type { Topology } from './topology.js';
 
@@ -32,7 +32,7 @@ export interface Provisioning {
 
 interface Fit {
   readonly claim: Claim;
-  readonly target: Lane;
+  readonly target: ClaimTemplate;
   readonly types: TypeSet;
 }
 
@@ -40,30 +40,35 @@ interface Fit {
 interface Search extends Attempt {
   readonly pod: Pod;
   readonly pools: readonly SimulatedPool[];
-  readonly sieve: Sieve;
-  /** By a node's lane, and by the lane that it would move to. */
-  readonly cursors: Map<Lane, Map<Lane, Cursor>>;
+  readonly filter: NodeFilter;
+  /** By a node's template, and by the template that it would move to. */
+  readonly cursors: Map<ClaimTemplate, Map<ClaimTemplate, SkipCounts>>;
 }
 
 /** What one pass through the queue remembers, so that pods that are alike share it even across workloads. */
 interface Memory {
-  readonly sieves: Map<string, Sieve>;
+  readonly filters: Map<string, NodeFilter>;
   readonly cursors: Map<string, Search['cursors']>;
 }
 
-function fit(claim: Claim, target: Lane, pod: Pod): Fit | undefined {
+function fit(claim: Claim, target: ClaimTemplate, pod: Pod): Fit | undefined {
   const types = claim.typesWith(pod, target);
   return types ? { claim, target, types } : undefined;
 }
 
-function fitIn(lane: Lane, search: Search, choices: readonly Choice[], below: number | undefined): Fit | undefined {
-  const { pod, sieve, requirementsId, requirements } = search;
-  const narrowed = lane.narrow(requirementsId, requirements);
+function fitIn(
+  template: ClaimTemplate,
+  search: Search,
+  choices: readonly Choice[],
+  below: number | undefined,
+): Fit | undefined {
+  const { pod, filter, requirementsId, requirements } = search;
+  const narrowed = template.narrow(requirementsId, requirements);
   if (!narrowed) return undefined;
-  const cursors = cached(search.cursors, lane, () => new Map<Lane, Cursor>());
+  const cursors = cached(search.cursors, template, () => new Map<ClaimTemplate, SkipCounts>());
   for (const target of settled(narrowed, choices)) {
-    const cursor = cached(cursors, target, (): Cursor => []);
-    for (const claim of lane.candidates(sieve, (used) => target.mayHold(used, pod.requests), cursor, below)) {
+    const cursor = cached(cursors, target, (): SkipCounts => []);
+    for (const claim of template.candidates(filter, (used) => target.mayHold(used, pod.requests), cursor, below)) {
       const found = fit(claim, target, pod);
       if (found) return found;
     }
@@ -75,7 +80,7 @@ function fitIn(lane: Lane, search: Search, choices: readonly Choice[], below: nu
 function plannedNode(pools: readonly SimulatedPool[], search: Search, choices: readonly Choice[]): Fit | undefined {
   let best: Fit | undefined;
   for (const { active } of pools) {
-    for (const lane of active) best = fitIn(lane, search, choices, best?.claim.pods.length) ?? best;
+    for (const template of active) best = fitIn(template, search, choices, best?.claim.pods.length) ?? best;
   }
   return best;
 }
@@ -90,7 +95,7 @@ function newNode(
     const narrowed = root?.narrow(search.requirementsId, search.requirements);
     if (!narrowed) continue;
     const claim = new Claim(narrowed, policies.strictMinValues);
-    if (!search.sieve.passes(claim)) return undefined;
+    if (!search.filter.passes(claim)) return undefined;
     for (const target of settled(narrowed, withGroupRoom(narrowed, choices))) {
       const found = fit(claim, target, search.pod);
       if (found) return found;
@@ -100,10 +105,10 @@ function newNode(
 }
 
 function findNode(search: Search, plan: Provisioning): Fit | undefined {
-  const { pod, gates, pools } = search;
+  const { pod, rules, pools } = search;
   if (pools.length === 0) return undefined;
   const { topology } = plan;
-  const choices = choicesOf(gates, topology.of(pod).countedIn, (key) => topology.domainsOf(key));
+  const choices = choicesOf(rules, topology.of(pod).countedIn, (key) => topology.domainsOf(key));
   const [fixed, dynamic] = [pools.filter(({ isStatic }) => isStatic), pools.filter(({ isStatic }) => !isStatic)];
   return (
     plannedNode(fixed, search, choices) ??
@@ -113,17 +118,17 @@ function findNode(search: Search, plan: Provisioning): Fit | undefined {
 }
 
 /** The pod's attempts in order. Most pods need only the first, so each is prepared when it is first asked for. */
-function searchesOf(pod: Pod, plan: Provisioning, { sieves, cursors }: Memory): (() => Search)[] {
+function searchesOf(pod: Pod, plan: Provisioning, { filters, cursors }: Memory): (() => Search)[] {
   const prepare = (attempt: Attempt): Search => {
-    const { tolerations, requirements, requirementsId, gates } = attempt;
-    const sieve = sieveOf(gates, sieves);
-    const id = JSON.stringify([[...pod.requests], pod.ports, sieve.id]);
+    const { tolerations, requirements, requirementsId, rules } = attempt;
+    const filter = nodeFilterOf(rules, filters);
+    const id = JSON.stringify([[...pod.requests], pod.ports, filter.id]);
     const pools = plan.pools.filter(
       ({ taints, root }) => !untolerated(taints, tolerations) && root?.narrow(requirementsId, requirements),
     );
-    return { ...attempt, pod, pools, sieve, cursors: recent(cursors, id, (): Search['cursors'] => new Map()) };
+    return { ...attempt, pod, pools, filter, cursors: recent(cursors, id, (): Search['cursors'] => new Map()) };
   };
-  return attemptsOf(pod, plan.topology.of(pod).gates, plan.policies.respectsPreferences).map((attempt) => {
+  return attemptsOf(pod, plan.topology.of(pod).rules, plan.policies.respectsPreferences).map((attempt) => {
     let search: Search | undefined;
     return () => (search ??= prepare(attempt));
   });
@@ -131,7 +136,7 @@ function searchesOf(pod: Pod, plan: Provisioning, { sieves, cursors }: Memory): 
 
 /** Goes through the queue once, and returns how many pods it placed. */
 export function planPass(queue: readonly Queued[], plan: Provisioning): number {
-  const memory: Memory = { sieves: new Map(), cursors: new Map() };
+  const memory: Memory = { filters: new Map(), cursors: new Map() };
   let placed = 0;
   for (const queued of queue) {
     const { pod } = queued;

@@ -12,13 +12,13 @@ import type { StringMap } from '../../karpenter/types.js';
 import { byText } from '../../base/tree.js';
 import { settled, withGroupRoom } from './choices.js';
 import { Claim } from './claim.js';
-import type { Lane } from './lane.js';
+import type { ClaimTemplate } from './claim-template.js';
 import type { Pod } from './pod.js';
 import type { SimulatedPool } from './pool.js';
 import { cached } from './sizes.js';
 
-/** What the running nodes of one lane share. */
-export interface Machine {
+/** What the running nodes of one template share. */
+export interface LaunchedNode {
   readonly type: InstanceType;
   readonly allocatable: Resources;
   readonly labels: Readonly<StringMap>;
@@ -41,14 +41,14 @@ function anyValue(constraint: Constraint): string | undefined {
 }
 
 /** With nothing to spread them, nodes take the first zone: Karpenter promises no better. */
-function launchLabels(lane: Lane, type: InstanceType): StringMap {
-  const { pool } = lane;
+function launchLabels(template: ClaimTemplate, type: InstanceType): StringMap {
+  const { pool } = template;
   const choices = [
     { key: LABEL.instanceType, values: [type.name], isOptional: false },
     { key: LABEL.zone, values: [...(pool.requirements.get(LABEL.zone)?.values ?? [])], isOptional: false },
     { key: LABEL.capacityType, values: CAPACITY_TYPES, isOptional: false },
   ];
-  const [{ requirements } = lane] = settled(lane, choices);
+  const [{ requirements } = template] = settled(template, choices);
   const labels = [...requirements].flatMap(([key, constraint]) => {
     const isMadeUp = constraint.complement && (isWellKnownLabel(key) || !pool.requirements.has(key));
     const value = TYPE_LABELS.has(key) || isMadeUp ? undefined : anyValue(constraint);
@@ -65,45 +65,45 @@ export function runsOn({ tolerations, terms }: Pod, pool: SimulatedPool, labels:
 }
 
 export class Launcher {
-  private readonly lanes = new Map<Lane, Map<InstanceType, Lane>>();
-  private readonly machines = new Map<Lane, Machine>();
+  private readonly templates = new Map<ClaimTemplate, Map<InstanceType, ClaimTemplate>>();
+  private readonly launched = new Map<ClaimTemplate, LaunchedNode>();
 
   constructor(private readonly daemons: readonly Pod[]) {}
 
   /** Fixes the node's type and labels, if they are still open. */
-  launch(claim: Claim): Machine {
-    const { lane, type } = claim;
+  launch(claim: Claim): LaunchedNode {
+    const { template, type } = claim;
     if (!type) throw new Error('A node was launched before it was opened.');
-    const running = this.machines.has(lane) ? lane : this.runningLane(lane, type);
+    const running = this.launched.has(template) ? template : this.runningTemplate(template, type);
     claim.fix(running);
-    return cached(this.machines, running, () => this.machine(lane, type));
+    return cached(this.launched, running, () => this.describe(template, type));
   }
 
-  private runningLane(lane: Lane, type: InstanceType): Lane {
+  private runningTemplate(template: ClaimTemplate, type: InstanceType): ClaimTemplate {
     return cached(
-      cached(this.lanes, lane, () => new Map<InstanceType, Lane>()),
+      cached(this.templates, template, () => new Map<InstanceType, ClaimTemplate>()),
       type,
       () => {
-        const { labels } = this.machine(lane, type);
+        const { labels } = this.describe(template, type);
         // A label that the node lacks must stay absent, or a later pod could ask for it.
-        const absent = [...lane.requirements.keys()].filter((key) => !Object.hasOwn(labels, key));
+        const absent = [...template.requirements.keys()].filter((key) => !Object.hasOwn(labels, key));
         const list = [
           ...labelRequirements(labels),
           ...absent.map((key) => ({ key, operator: 'DoesNotExist' as const })),
         ];
-        const running = lane.pool.lane(requirementsOf(list));
+        const running = template.pool.template(requirementsOf(list));
         if (!running) throw new Error(`${type.name} does not meet its own labels.`);
         return running;
       },
     );
   }
 
-  private machine(lane: Lane, type: InstanceType): Machine {
-    const own = launchLabels(lane, type);
-    const labels = { ...typeLabels(type, lane.pool.settings), ...own };
-    const daemons = this.daemons.filter((daemon) => runsOn(daemon, lane.pool, labels));
+  private describe(template: ClaimTemplate, type: InstanceType): LaunchedNode {
+    const own = launchLabels(template, type);
+    const labels = { ...typeLabels(type, template.pool.settings), ...own };
+    const daemons = this.daemons.filter((daemon) => runsOn(daemon, template.pool, labels));
     const daemonRequests = daemons.reduce((sum: Amounts, { requests }) => addAmounts(sum, requests), new Map());
-    return { type, allocatable: lane.pool.allocatable(type), labels, launchLabels: own, daemons, daemonRequests };
+    return { type, allocatable: template.pool.allocatable(type), labels, launchLabels: own, daemons, daemonRequests };
   }
 }
 
@@ -112,11 +112,11 @@ export function staticNodes(pool: SimulatedPool, launcher: Launcher): Claim[] {
   const { root, value } = pool;
   const claims: Claim[] = [];
   while (root && claims.length < (value.spec.replicas ?? 0)) {
-    const [lane] = settled(root, withGroupRoom(root, []));
-    const types = (lane?.types ?? 0n) & pool.withinLimits();
-    if (!lane || !types) break;
-    const claim = new Claim(lane, false);
-    claim.move(lane, types);
+    const [template] = settled(root, withGroupRoom(root, []));
+    const types = (template?.types ?? 0n) & pool.withinLimits();
+    if (!template || !types) break;
+    const claim = new Claim(template, false);
+    claim.move(template, types);
     launcher.launch(claim);
     claims.push(claim);
   }

@@ -1,7 +1,7 @@
 import type { Amounts } from '../../karpenter/pods/requests.js';
 import type { Workload } from '../../karpenter/pods/workload.js';
 import type { Fleet } from '../../compiler/lower/fleet.js';
-import { demandOf, type Demand } from '../../compiler/lower/workloads/reach.js';
+import { demandOf, type Demand } from '../../catalog/reach.js';
 import { hostPorts, type HostPort } from './ports.js';
 
 /** What all the pods of one workload ask of a node. */
@@ -20,7 +20,7 @@ export function podsOf(workloads: readonly Workload[], fleet: Fleet): Pod[] {
     let name = own;
     for (let twin = 1; taken.has(name); twin++) name = `${own}-${kind.toLowerCase()}${twin > 1 ? twin : ''}`;
     taken.add(name);
-    return { ...demandOf(spec, fleet), workload, name, ports: hostPorts(spec) };
+    return { ...demandOf(spec, fleet.extras), workload, name, ports: hostPorts(spec) };
   });
 }
 

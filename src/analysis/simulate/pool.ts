@@ -18,10 +18,10 @@ import {
 } from '../../karpenter/requirements.js';
 import type { NodePool, Requirement, Taint } from '../../karpenter/types.js';
 import { getKey } from '../../base/tree.js';
-import { Lane } from './lane.js';
+import { ClaimTemplate } from './claim-template.js';
 import type { Pod } from './pod.js';
 import { clash, type HostPort } from './ports.js';
-import { cached, Ladder } from './sizes.js';
+import { cached, TypesByAmount } from './sizes.js';
 
 /** What all pools share. */
 export interface SimulatedCluster {
@@ -33,7 +33,7 @@ export interface SimulatedCluster {
 }
 
 /** A placement group, with the number of its nodes in each zone. Several pools can share one. */
-export interface Group extends PlacementGroup {
+export interface SimulatedPlacementGroup extends PlacementGroup {
   readonly nodes: Map<string, number>;
 }
 
@@ -41,7 +41,11 @@ const NODE_LIMIT = 'nodes';
 const RACK_SPREAD_PER_ZONE = 7;
 
 /** The labels that the cluster and the class settle, which the pool's own requirements leave open. */
-function launchRequirements({ zones, region }: SimulatedCluster, settings: NodeSettings, group?: Group): Requirement[] {
+function launchRequirements(
+  { zones, region }: SimulatedCluster,
+  settings: NodeSettings,
+  group?: SimulatedPlacementGroup,
+): Requirement[] {
   const list: Requirement[] = [{ key: LABEL.zone, operator: 'In', values: [...zones] }];
   if (region !== undefined) list.push({ key: LABEL.region, operator: 'In', values: [region] });
   if (group || !settings.spec.placementGroupSelector) {
@@ -60,22 +64,22 @@ export class SimulatedPool {
   readonly requirements: Requirements;
   readonly hasMinValues: boolean;
   readonly catalog: Catalog;
-  /** The lanes that hold a node. */
-  readonly active = new Set<Lane>();
+  /** The templates that hold a node. */
+  readonly active = new Set<ClaimTemplate>();
   readonly remaining: Map<string, number>;
   /** The resources that a type must not be short of, even where no pod asks for them. */
   readonly alwaysCounted: ReadonlySet<string>;
-  private readonly lanes = new Map<string, Lane | undefined>();
-  private readonly room = new Map<string, Ladder>();
-  private readonly cost = new Map<string, Ladder>();
+  private readonly templates = new Map<string, ClaimTemplate | undefined>();
+  private readonly room = new Map<string, TypesByAmount>();
+  private readonly cost = new Map<string, TypesByAmount>();
   private readonly allocatables = new Map<InstanceType, Resources>();
   private daemonTypes: { daemon: Pod; types: TypeSet; members: ReadonlySet<InstanceType> }[] | undefined;
-  private firstLane: Lane | undefined;
+  private firstTemplate: ClaimTemplate | undefined;
 
   constructor(
     readonly value: NodePool,
     readonly settings: NodeSettings,
-    readonly group: Group | undefined,
+    readonly placementGroup: SimulatedPlacementGroup | undefined,
     private readonly cluster: SimulatedCluster,
   ) {
     this.name = value.metadata.name;
@@ -87,19 +91,19 @@ export class SimulatedPool {
     if (!this.isStatic && !has(settings.minor, 'dynamicNodeLimit')) this.remaining.delete(NODE_LIMIT);
     this.requirements = intersectRequirements(
       poolRequirements(value),
-      requirementsOf(launchRequirements(cluster, settings, group)),
+      requirementsOf(launchRequirements(cluster, settings, placementGroup)),
     );
     this.hasMinValues = [...this.requirements.values()].some(({ minValues }) => minValues !== undefined);
   }
 
   /** Where a new node starts. Nothing where the pool can launch no type. */
-  get root(): Lane | undefined {
-    return (this.firstLane ??= this.lane(this.requirements));
+  get root(): ClaimTemplate | undefined {
+    return (this.firstTemplate ??= this.template(this.requirements));
   }
 
-  /** The one lane of this pool with these requirements, if any type meets them. */
-  lane(requirements: Requirements): Lane | undefined {
-    return cached(this.lanes, requirementsId(requirements), () => Lane.of(this, requirements));
+  /** The one template of this pool with these requirements, if any type meets them. */
+  template(requirements: Requirements): ClaimTemplate | undefined {
+    return cached(this.templates, requirementsId(requirements), () => ClaimTemplate.of(this, requirements));
   }
 
   allocatable(type: InstanceType): Resources {
@@ -119,13 +123,13 @@ export class SimulatedPool {
   }
 
   /** What each type has of a resource once the DaemonSets run. */
-  roomFor(resource: string): Ladder {
+  roomFor(resource: string): TypesByAmount {
     const left = (type: InstanceType): number =>
       this.daemons().reduce(
         (room, { daemon, members }) => room - (members.has(type) ? (daemon.requests.get(resource) ?? 0) : 0),
         getKey(this.allocatable(type), resource) ?? 0,
       );
-    return cached(this.room, resource, () => new Ladder(this.catalog, left));
+    return cached(this.room, resource, () => new TypesByAmount(this.catalog, left));
   }
 
   /** The types that hold both amounts, and whose DaemonSets leave these ports free. */
@@ -145,8 +149,12 @@ export class SimulatedPool {
 
   /** The types that one limit still allows for a new node, or in place of a node's `current` type. */
   withinLimit(resource: string, current?: InstanceType): TypeSet {
-    const ladder = cached(this.cost, resource, () => new Ladder(this.catalog, (type) => -this.costOf(type, resource)));
-    return ladder.atLeast(-(this.remaining.get(resource) ?? Infinity) - this.costOf(current, resource));
+    const byCost = cached(
+      this.cost,
+      resource,
+      () => new TypesByAmount(this.catalog, (type) => -this.costOf(type, resource)),
+    );
+    return byCost.atLeast(-(this.remaining.get(resource) ?? Infinity) - this.costOf(current, resource));
   }
 
   withinLimits(current?: InstanceType): TypeSet {
@@ -164,7 +172,7 @@ export class SimulatedPool {
 
   /** The zones in which the placement group takes another node. */
   openZones(): readonly string[] {
-    const { group } = this;
+    const group = this.placementGroup;
     if (group?.strategy === 'cluster' && group.nodes.size > 0) return [...group.nodes.keys()];
     if (group?.spreadLevel !== 'rack') return this.cluster.zones;
     return this.cluster.zones.filter((zone) => (group.nodes.get(zone) ?? 0) < RACK_SPREAD_PER_ZONE);

@@ -43,8 +43,8 @@ export interface Simulation {
 
 export function describeNodes(nodes: Nodes): SimulatedNode[] {
   const numbers = new Map<string, number>();
-  return [...nodes].map(([{ lane, pods, used }, { type, allocatable, launchLabels, daemons, daemonRequests }]) => {
-    const { pool } = lane;
+  return [...nodes].map(([{ template, pods, used }, { type, allocatable, launchLabels, daemons, daemonRequests }]) => {
+    const { pool } = template;
     numbers.set(pool.name, (numbers.get(pool.name) ?? 0) + 1);
     return {
       name: `${pool.name}-${numbers.get(pool.name)}`,

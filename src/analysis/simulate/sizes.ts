@@ -15,13 +15,13 @@ function sizeOf(type: InstanceType): number[] {
 }
 
 /** The same table with the largest type first, so that the highest bit of a set is its smallest type. */
-export function largestFirst({ region, zones, types }: Catalog): Catalog {
+export function largestFirst({ region, zones, types, shipped }: Catalog): Catalog {
   const sized = types.map((type) => ({ type, size: sizeOf(type) }));
   sized.sort((a, b) => {
     const at = a.size.findIndex((amount, index) => amount !== b.size[index]);
     return at < 0 ? byText(b.type.name, a.type.name) : (b.size[at] ?? 0) - (a.size[at] ?? 0);
   });
-  return new Catalog({ region, zones, types: sized.map(({ type }) => type) });
+  return new Catalog({ region, zones, types: sized.map(({ type }) => type) }, { shipped });
 }
 
 /** The index of a set's smallest type in a `largestFirst` catalog. The set must not be empty. */
@@ -31,29 +31,29 @@ export function smallestIndex(types: TypeSet): number {
 }
 
 /** One number of each type, such as its free memory, sorted for searching. */
-export class Ladder {
+export class TypesByAmount {
   /** From the highest amount down, each with the types that have at least that much. */
-  private readonly rungs: { amount: number; types: TypeSet }[] = [];
+  private readonly levels: { amount: number; types: TypeSet }[] = [];
 
   constructor(catalog: Catalog, amountOf: (type: InstanceType) => number) {
     let types = 0n;
     for (const [amount, set] of [...catalog.groupBy(amountOf)].sort(([a], [b]) => b - a)) {
-      this.rungs.push({ amount, types: (types |= set) });
+      this.levels.push({ amount, types: (types |= set) });
     }
   }
 
   atLeast(wanted: number): TypeSet {
-    let [low, high] = [0, this.rungs.length];
+    let [low, high] = [0, this.levels.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if ((this.rungs[middle]?.amount ?? -Infinity) >= wanted) low = middle + 1;
+      if ((this.levels[middle]?.amount ?? -Infinity) >= wanted) low = middle + 1;
       else high = middle;
     }
-    return this.rungs[low - 1]?.types ?? 0n;
+    return this.levels[low - 1]?.types ?? 0n;
   }
 
   highestAmong(types: TypeSet): number {
-    return this.rungs.find((rung) => rung.types & types)?.amount ?? -Infinity;
+    return this.levels.find((level) => level.types & types)?.amount ?? -Infinity;
   }
 }
 

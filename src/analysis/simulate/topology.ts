@@ -7,22 +7,22 @@ import { domainsOf } from './domains.js';
 import type { Pod } from './pod.js';
 import type { SimulatedPool } from './pool.js';
 import { cached } from './sizes.js';
-import { Tally, type Gate } from './tally.js';
+import { TopologyGroup, type TopologyRule } from './topology-group.js';
 import { termsOf, type Term } from './terms.js';
 
 export const NAMESPACE_LABEL = 'kubernetes.io/metadata.name';
 
 /** A pod's part in the topology. */
-export interface Ties {
-  readonly gates: Gate[];
-  readonly countedIn: Tally[];
+export interface PodTopology {
+  readonly rules: TopologyRule[];
+  readonly countedIn: TopologyGroup[];
 }
 
 interface Entry {
-  readonly tally: Tally;
+  readonly group: TopologyGroup;
   readonly selected: ReadonlySet<Pod>;
   /** For a required anti-affinity: where the pods that have the term are, which binds the pods that it selects. */
-  inverse?: Tally;
+  inverse?: TopologyGroup;
 }
 
 /** What makes two terms count the same pods on the same nodes. */
@@ -36,11 +36,11 @@ function termId({ kind, key, selector, namespaces, namespaceSelector, spread }: 
 
 /** Who counts whom, for all spread constraints and affinities. */
 export class Topology {
-  private readonly ties = new Map<Pod, Ties>();
+  private readonly byPod = new Map<Pod, PodTopology>();
   private readonly entries = new Map<string, Entry>();
   private readonly domains = new Map<string, string[]>();
   private readonly search: (term: Term) => Pod[];
-  private tallies = 0;
+  private nextId = 0;
 
   constructor(
     pods: readonly Pod[],
@@ -60,12 +60,12 @@ export class Topology {
     }
   }
 
-  of(pod: Pod): Ties {
-    return cached(this.ties, pod, () => ({ gates: [], countedIn: [] }));
+  of(pod: Pod): PodTopology {
+    return cached(this.byPod, pod, () => ({ rules: [], countedIn: [] }));
   }
 
   record(pod: Pod, claim: Claim): void {
-    for (const tally of this.of(pod).countedIn) tally.record(claim);
+    for (const group of this.of(pod).countedIn) group.record(claim);
   }
 
   /** Every value of a key that some pool has. */
@@ -73,28 +73,28 @@ export class Topology {
     return key === HOSTNAME_LABEL ? [] : cached(this.domains, key, () => domainsOf(this.pools, key));
   }
 
-  private newTally(term: Term, pod: Pod): Tally {
+  private newGroup(term: Term, pod: Pod): TopologyGroup {
     const { key, spread } = term;
     const honorsTaints = spread?.nodeTaintsPolicy === 'Honor' && key !== HOSTNAME_LABEL;
     const all = honorsTaints ? domainsOf(this.pools, key, pod.tolerations) : this.domainsOf(key);
     const isAllowed = (domain: string): boolean =>
       pod.terms.map((each) => each.get(key)).some((wanted) => !wanted || allows(wanted, domain));
-    return new Tally(this.tallies++, term, pod, spread ? all.filter(isAllowed) : all);
+    return new TopologyGroup(this.nextId++, term, pod, spread ? all.filter(isAllowed) : all);
   }
 
   private add(term: Term, pod: Pod): void {
     const entry = cached(this.entries, termId(term, pod), (): Entry => {
-      const [tally, selected] = [this.newTally(term, pod), new Set(this.search(term))];
-      for (const each of selected) this.of(each).countedIn.push(tally);
-      return { tally, selected };
+      const [group, selected] = [this.newGroup(term, pod), new Set(this.search(term))];
+      for (const each of selected) this.of(each).countedIn.push(group);
+      return { group, selected };
     });
     const { isRequired } = term;
-    this.of(pod).gates.push({ tally: entry.tally, isCounted: entry.selected.has(pod), isRequired, isInverse: false });
+    this.of(pod).rules.push({ group: entry.group, isCounted: entry.selected.has(pod), isRequired, isInverse: false });
     if (term.kind !== 'anti-affinity' || !isRequired) return;
     if (!entry.inverse) {
-      const tally = (entry.inverse = this.newTally(term, pod));
+      const group = (entry.inverse = this.newGroup(term, pod));
       for (const each of entry.selected)
-        this.of(each).gates.push({ tally, isCounted: false, isRequired, isInverse: true });
+        this.of(each).rules.push({ group, isCounted: false, isRequired, isInverse: true });
     }
     this.of(pod).countedIn.push(entry.inverse);
   }

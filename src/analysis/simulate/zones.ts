@@ -2,24 +2,23 @@ import { regionOfZone } from '../../catalog/regions.js';
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { LABEL } from '../../karpenter/labels.js';
-import type { Lowered } from '../../compiler/lower/fleet.js';
-import { catalogOf } from '../../compiler/lower/launch.js';
-import { reachableZones } from '../../compiler/lower/zones.js';
+import { reachableZones } from '../../karpenter/zones.js';
 import { nodeChoice } from '../../karpenter/pods/node-terms.js';
 import type { Workload } from '../../karpenter/pods/workload.js';
 import { byText } from '../../base/tree.js';
 import { codes } from './codes.js';
+import type { SimulatedConfig } from './input.js';
 
 const USUAL_ZONES = ['a', 'b', 'c'];
 
 /** The config's zones, or else those that every pool lists, or else a guess, which it reports. */
-export function zonesOf({ config, fleet }: Lowered, workloads: readonly Workload[], report: Report): string[] {
+export function zonesOf({ config, launch }: SimulatedConfig, workloads: readonly Workload[], report: Report): string[] {
   if (config.zones) return [...new Set(config.zones)];
-  const ofPools = fleet.nodePools.map(({ value }) => reachableZones(value, config));
+  const ofPools = launch.pools.map((pool) => reachableZones(pool, undefined));
   const named = new Set(ofPools.flatMap((zones) => zones ?? []));
   if (!ofPools.includes(undefined)) return [...named].sort(byText);
 
-  const saved = catalogOf(config).zones;
+  const saved = launch.catalog.zones;
   for (const term of saved ? [] : workloads.flatMap(({ spec }) => nodeChoice(spec).terms)) {
     for (const zone of term.get(LABEL.zone)?.values ?? []) named.add(zone);
   }

@@ -1,11 +1,12 @@
 import type { TypeSet } from '../../catalog/catalog.js';
 import { matchTypes } from '../../catalog/match.js';
+import type { FleetLaunch } from '../../catalog/reach.js';
 import type { NodeSettings } from '../../catalog/settings.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { poolRequirements, type Requirements } from '../../karpenter/requirements.js';
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
 import type { LoweringContext, Fleet } from '../lower/fleet.js';
-import { launchOf, type FleetLaunch } from '../lower/launch.js';
+import { launchOf } from '../lower/launch.js';
 
 /** What a pool can launch. */
 export interface PoolLaunch {

@@ -1,18 +1,9 @@
 import type { Catalog } from '../../catalog/catalog.js';
-import { controllerSettings, nodeSettings, type NodeSettings } from '../../catalog/settings.js';
+import type { FleetLaunch } from '../../catalog/reach.js';
+import { controllerSettings, nodeSettings } from '../../catalog/settings.js';
 import { loadCatalog } from '../../catalog/store.js';
 import type { Config } from '../config/config.js';
-import type { EC2NodeClassSpec, NodePool } from '../../karpenter/types.js';
 import type { LoweringContext, Fleet } from './fleet.js';
-
-/** What the catalog needs to know of a fleet to say what its pools launch. */
-export interface FleetLaunch {
-  readonly catalog: Catalog;
-  /** The settings of a pool's class. Pools of one class get the same object. */
-  readonly settingsOf: (pool: NodePool) => NodeSettings;
-  /** The settings that any class would have under this fleet's controller. */
-  readonly settingsFor: (spec: Partial<EC2NodeClassSpec> | undefined) => NodeSettings;
-}
 
 const catalogs = new WeakMap<Config, Catalog>();
 
@@ -32,6 +23,9 @@ export function launchOf(fleet: Fleet, { config, version, controller }: Lowering
   const classless = settingsFor(undefined);
   return {
     catalog: catalogOf(config),
+    pools: fleet.nodePools.map(({ value }) => value),
+    minor: version.minor,
+    zones: config.zones,
     settingsOf: (pool) => byClass.get(pool.spec.template.spec.nodeClassRef.name) ?? classless,
     settingsFor,
   };

@@ -2,7 +2,7 @@ import type { Code, Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located, Site } from '../../base/diagnostics/origin.js';
 import { startsWith } from '../../base/diagnostics/path.js';
 import { alwaysBlocked, budgetsOf } from '../../karpenter/budgets.js';
-import { RETIRED_ANNOTATION } from '../../karpenter/marks.js';
+import { isRetired, RETIRED_PATH } from '../../karpenter/marks.js';
 import { objectId, type NodePool } from '../../karpenter/types.js';
 import { getPath, withPath } from '../../base/tree.js';
 import type { Pass } from './fleet.js';
@@ -20,12 +20,7 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
-const MARK = ['spec', 'template', 'metadata', 'annotations', RETIRED_ANNOTATION];
 const LIMITS = ['spec', 'limits'];
-
-export function isRetired(pool: NodePool): boolean {
-  return getPath(pool, MARK) !== undefined;
-}
 
 /**
  * The annotation changes the template's hash, which drifts every node, and with no CPU to spend the pool cannot launch
@@ -35,9 +30,9 @@ export function isRetired(pool: NodePool): boolean {
 export function retirePool(pool: Located<NodePool>, site?: Site): Located<NodePool> {
   const limits = Object.fromEntries(['cpu', ...Object.keys(pool.value.spec.limits ?? {})].map((name) => [name, '0']));
   return {
-    value: withPath(withPath(pool.value, MARK, 'true'), LIMITS, limits),
+    value: withPath(withPath(pool.value, RETIRED_PATH, 'true'), LIMITS, limits),
     locate: (path, part) =>
-      site && (startsWith(path, MARK) || startsWith(path, LIMITS)) ? site : pool.locate(path, part),
+      site && (startsWith(path, RETIRED_PATH) || startsWith(path, LIMITS)) ? site : pool.locate(path, part),
   };
 }
 

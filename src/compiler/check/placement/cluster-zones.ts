@@ -2,7 +2,7 @@ import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { listed } from '../../../base/diagnostics/wording.js';
 import { LABEL, normalizeLabel } from '../../../karpenter/labels.js';
 import { objectId } from '../../../karpenter/types.js';
-import { reachableZones } from '../../lower/zones.js';
+import { reachableZones } from '../../../karpenter/zones.js';
 import { REQUIREMENTS } from '../conditions.js';
 import type { Rule } from '../rule.js';
 import { groupOf, hasOneSubnet } from './groups.js';
@@ -35,7 +35,7 @@ export const clusterZones: Rule = {
         object: objectId(pool.value),
         fix: FIX,
       };
-      const zones = reachableZones(pool.value, context.config);
+      const zones = reachableZones(pool.value, context.config.zones);
       const [zone] = zones ?? [];
       if (!zones || zones.length > 1) {
         report(codes.clusterZones, {

@@ -4,7 +4,7 @@ import type { Located } from '../../../base/diagnostics/origin.js';
 import { count, listed } from '../../../base/diagnostics/wording.js';
 import { amountsOf } from '../../../karpenter/pods/requests.js';
 import type { NodePool } from '../../../karpenter/types.js';
-import { reachableZones } from '../../lower/zones.js';
+import { reachableZones } from '../../../karpenter/zones.js';
 import type { Rule, RuleContext } from '../rule.js';
 import { groupOf, hasOneSubnet, SELECTOR } from './groups.js';
 
@@ -45,7 +45,7 @@ export const spreadLimit: Rule = {
   nodeClass(nodeClass, context, report) {
     if (groupOf(nodeClass.value, context)?.spreadLevel !== 'rack') return;
     const pools = context.poolsOf(nodeClass.value);
-    const reached = pools.map(({ value }) => reachableZones(value, context.config));
+    const reached = pools.map(({ value }) => reachableZones(value, context.config.zones));
     const zones = hasOneSubnet(nodeClass) ? 1 : reached.includes(undefined) ? undefined : new Set(reached.flat()).size;
     const room = PER_ZONE * (zones ?? MOST_ZONES);
     const needs = pools.map((pool) => nodesToLimit(pool, context));

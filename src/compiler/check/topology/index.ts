@@ -2,8 +2,9 @@ import { hasSecrets } from '../../config/config.js';
 import { reportTo, type Diagnostic, type Report } from '../../../base/diagnostics/diagnostic.js';
 import { readWorkloads, workloadId, type Workloads } from '../../../karpenter/pods/workload.js';
 import type { Lowered } from '../../lower/fleet.js';
+import { launchOf } from '../../lower/launch.js';
 import { admitted, policyOf } from '../../lower/workloads/policy.js';
-import { reachOf } from '../../lower/workloads/reach.js';
+import { reachOf } from '../../../catalog/reach.js';
 import { inReadingOrder, isIgnored } from '../present.js';
 import { redacting } from '../redact.js';
 import type { Rule } from '../rule.js';
@@ -23,7 +24,7 @@ function knowsPools({ fleet, config }: Lowered): boolean {
 
 function checkWorkloads(input: Workloads, lowered: Lowered, report: Report): void {
   const { fleet } = lowered;
-  const reach = input.workloads.length > 0 && knowsPools(lowered) ? reachOf(fleet, lowered) : undefined;
+  const reach = input.workloads.length > 0 && knowsPools(lowered) ? reachOf(launchOf(fleet, lowered)) : undefined;
   const policy = reach && policyOf(fleet, lowered);
   for (const workload of input.workloads) {
     const about: Report = (code, problem) => report(code, { object: workloadId(workload), ...problem });

@@ -8,14 +8,7 @@ import { selects } from '../../../karpenter/pods/selector.js';
 import type { Workload } from '../../../karpenter/pods/workload.js';
 import type { Fleet } from '../../lower/fleet.js';
 import { WORKLOAD_LABEL } from '../../lower/workloads/generated.js';
-import {
-  demandOf,
-  describeRefusals,
-  STEP,
-  type Demand,
-  type Reach,
-  type PoolRefusal,
-} from '../../lower/workloads/reach.js';
+import { demandOf, describeRefusals, STEP, type Demand, type Reach, type PoolRefusal } from '../../../catalog/reach.js';
 import { codes } from './codes.js';
 
 /** Nothing as soon as one pool takes the pod. */
@@ -69,7 +62,7 @@ function checkZones(workload: Workload, demand: Demand, reach: Reach, report: Re
 
 export function checkAgainstPools(workload: Workload, fleet: Fleet, reach: Reach, report: Report): void {
   const { name, kind, spec, source, ownLabels } = workload;
-  const demand = demandOf(spec, fleet);
+  const demand = demandOf(spec, fleet.extras);
   // Karpenter's own controller keeps off its nodes, and so does whatever else must run before it.
   if (kind === 'DaemonSet' || demand.terms.some(shunsPools)) return;
   const refusals = refusalsOf(demand, fleet, reach);

@@ -1,6 +1,5 @@
 import { failure, type KarpctlError } from '../../../base/diagnostics/diagnostic.js';
 import { didYouMean, listed } from '../../../base/diagnostics/wording.js';
-import { codes } from '../../../formats/hcl/codes.js';
 import type { Folder } from '../../../formats/hcl/folder.js';
 import { asInteger, asString } from '../../../formats/hcl/language/convert.js';
 import { caught, invalid, EvaluationError } from '../../../formats/hcl/language/errors.js';
@@ -10,6 +9,7 @@ import { bind, type Scope } from '../../../formats/hcl/language/scope.js';
 import { checkCount, mapping, number, type HclValue } from '../../../formats/hcl/language/value.js';
 import { requireKnown } from '../../../formats/hcl/needed.js';
 import type { Block, Body } from '../../../formats/hcl/syntax/ast.js';
+import { codes } from './codes.js';
 
 /** One instance of a block, with the `count` or `each` that its arguments see. */
 export interface BlockInstance {

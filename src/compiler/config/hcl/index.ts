@@ -2,12 +2,12 @@ import { KarpctlError, type Report } from '../../../base/diagnostics/diagnostic.
 import type { Located } from '../../../base/diagnostics/origin.js';
 import type { ValueMap } from '../../../base/tree.js';
 import { argument, chooseBlock } from './blocks.js';
-import { codes } from '../../../formats/hcl/codes.js';
 import { Folder } from '../../../formats/hcl/folder.js';
 import { EvaluationError } from '../../../formats/hcl/language/errors.js';
 import type { Scope } from '../../../formats/hcl/language/scope.js';
 import { mapping, type HclValue, type Mapping } from '../../../formats/hcl/language/value.js';
 import { toLocated } from '../../../formats/hcl/needed.js';
+import { codes } from './codes.js';
 import { helmRelease, inPlaceOf, releaseArgument, reshapeObject, warnOfSecrets } from './release.js';
 import { RootModule } from '../../../formats/hcl/root-module.js';
 import type { Body } from '../../../formats/hcl/syntax/ast.js';

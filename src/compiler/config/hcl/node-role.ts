@@ -2,7 +2,7 @@ import type { Report } from '../../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../../base/diagnostics/origin.js';
 import { getPath, type ValueMap } from '../../../base/tree.js';
 import type { Config } from '../config.js';
-import { codes } from '../../../formats/hcl/codes.js';
+import { codes } from './codes.js';
 
 const ROLE = ['global', 'role'];
 

@@ -2,7 +2,6 @@ import type { Report } from '../../../base/diagnostics/diagnostic.js';
 import { describeOrigin } from '../../../base/diagnostics/origin.js';
 import { didYouMean } from '../../../base/diagnostics/wording.js';
 import { argument, iterators } from './blocks.js';
-import { codes } from '../../../formats/hcl/codes.js';
 import { nestedType } from '../../../formats/hcl/folder.js';
 import { asItems, asMapping, convert } from '../../../formats/hcl/language/convert.js';
 import { caught, invalid, EvaluationError, unsupported } from '../../../formats/hcl/language/errors.js';
@@ -23,6 +22,7 @@ import {
   type Type,
 } from '../../../formats/hcl/language/value.js';
 import type { Block } from '../../../formats/hcl/syntax/ast.js';
+import { codes } from './codes.js';
 
 const SET_LISTS = ['set', 'set_list', 'set_sensitive'];
 const VALUE_ARGUMENTS = ['values', ...SET_LISTS];

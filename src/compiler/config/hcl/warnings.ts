@@ -6,8 +6,8 @@ import { codes as valueCodes } from '../../../formats/helm-values/codes.js';
 import { readSource } from '../../../base/files/read.js';
 import { DND_IT_COMPAT } from '../options.js';
 import { argument, type BlockInstance } from './blocks.js';
-import { codes } from '../../../formats/hcl/codes.js';
 import type { Folder } from '../../../formats/hcl/folder.js';
+import { codes } from './codes.js';
 
 const CHART_VERSION = '1.0.3';
 

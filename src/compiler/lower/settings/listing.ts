@@ -1,9 +1,8 @@
 import { listPool, type Listing } from '../../../catalog/listing.js';
-import { ORIGIN_POOL_LABEL } from '../../../karpenter/marks.js';
+import { isRetired, ORIGIN_POOL_LABEL } from '../../../karpenter/marks.js';
 import type { NodePool } from '../../../karpenter/types.js';
 import type { Lowered } from '../fleet.js';
 import { launchOf } from '../launch.js';
-import { isRetired } from '../retire.js';
 
 /** What each pool can launch, with each type as the variant that serves it would launch it. */
 export function listPools(pools: readonly NodePool[], lowered: Lowered): Listing[] {

@@ -9,7 +9,7 @@ import { NAME_LABEL } from '../objects/build.js';
 import { codes } from './codes.js';
 import { generated, WORKLOAD_LABEL, type Source } from './generated.js';
 import { declaredName, familyOf, poolTerms, tolerationOf } from './pool.js';
-import { demandOf, type Reach } from './reach.js';
+import { demandOf, type Reach } from '../../../catalog/reach.js';
 import type { WorkloadEntry } from './schema.js';
 import { reportUnknownZones, spreadConstraints, type BareConstraint } from './spread.js';
 
@@ -113,7 +113,7 @@ export function workloadObjects(
   let terms = poolName === undefined ? [] : poolTerms(poolName, family, reach);
   let zones: string[] | undefined;
   if (spread?.zones === 'strict' || (pool && spread?.zones !== 'none')) {
-    const demand = demandOf(podSpec(name, entry.value, terms, pool?.value), fleet);
+    const demand = demandOf(podSpec(name, entry.value, terms, pool?.value), fleet.extras);
     const reached = (zones = reach().zones(demand));
     if (!reached && spread?.zones === 'strict') reportUnknownZones(entry.locate(['spread', 'zones']), report);
     // Karpenter measures skew against the zones of every pool, unless the pod itself rules them out.

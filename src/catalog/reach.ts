@@ -1,32 +1,43 @@
 // Which pools could launch a node for a pod, and in which zones, whatever else runs in the cluster.
 
-import type { Catalog } from '../../../catalog/catalog.js';
-import type { InstanceType } from '../../../catalog/instance-type.js';
-import { matchTypes } from '../../../catalog/match.js';
-import { newerThanTable } from '../../../catalog/names.js';
-import { allocatable, capacity, UNKNOWN_RESOURCES } from '../../../catalog/resources.js';
-import type { NodeSettings } from '../../../catalog/settings.js';
-import { listed } from '../../../base/diagnostics/wording.js';
-import { allows, describeConstraint, type Constraint } from '../../../karpenter/constraint.js';
-import { LABEL, RESOURCE } from '../../../karpenter/labels.js';
-import { ORIGIN_POOL_LABEL } from '../../../karpenter/marks.js';
-import { nodeChoice, type NodeChoice } from '../../../karpenter/pods/node-terms.js';
-import { whyPassedOver } from '../../../karpenter/pods/passed-over.js';
-import { amountsOf, describeAmounts, podRequests, type Amounts } from '../../../karpenter/pods/requests.js';
-import type { PodSpec, Toleration } from '../../../karpenter/pods/shapes.js';
-import { describeTaint, TOLERATE_PREFERENCES, untolerated } from '../../../karpenter/pods/taints.js';
+import type { Located } from '../base/diagnostics/origin.js';
+import type { Catalog } from './catalog.js';
+import type { InstanceType } from './instance-type.js';
+import { matchTypes } from './match.js';
+import { newerThanTable } from './names.js';
+import { allocatable, capacity, UNKNOWN_RESOURCES } from './resources.js';
+import type { NodeSettings } from './settings.js';
+import { listed } from '../base/diagnostics/wording.js';
+import { allows, describeConstraint, type Constraint } from '../karpenter/constraint.js';
+import { LABEL, RESOURCE } from '../karpenter/labels.js';
+import { isRetired, ORIGIN_POOL_LABEL } from '../karpenter/marks.js';
+import { nodeChoice, type NodeChoice } from '../karpenter/pods/node-terms.js';
+import { whyPassedOver } from '../karpenter/pods/passed-over.js';
+import { amountsOf, describeAmounts, podRequests, type Amounts } from '../karpenter/pods/requests.js';
+import type { PodSpec, Toleration } from '../karpenter/pods/shapes.js';
+import { describeTaint, TOLERATE_PREFERENCES, untolerated } from '../karpenter/pods/taints.js';
 import {
   incompatibleLabels,
   intersectRequirements,
   poolRequirements,
   type Requirements,
-} from '../../../karpenter/requirements.js';
-import type { NodePool } from '../../../karpenter/types.js';
-import { byText, getKey } from '../../../base/tree.js';
-import type { LoweringContext, Fleet } from '../fleet.js';
-import { launchOf } from '../launch.js';
-import { isRetired } from '../retire.js';
-import { reachableZones } from '../zones.js';
+} from '../karpenter/requirements.js';
+import type { EC2NodeClassSpec, KubeObject, NodePool } from '../karpenter/types.js';
+import { byText, getKey } from '../base/tree.js';
+import { reachableZones } from '../karpenter/zones.js';
+
+/** What the catalog needs to know of a fleet to say what its pools launch. */
+export interface FleetLaunch {
+  readonly catalog: Catalog;
+  readonly pools: readonly NodePool[];
+  readonly minor: number;
+  /** The cluster's zones, where they are known. */
+  readonly zones: readonly string[] | undefined;
+  /** The settings of a pool's class. Pools of one class get the same object. */
+  readonly settingsOf: (pool: NodePool) => NodeSettings;
+  /** The settings that any class would have under this fleet's controller. */
+  readonly settingsFor: (spec: Partial<EC2NodeClassSpec> | undefined) => NodeSettings;
+}
 
 /** What a pod asks of a node. */
 export interface Demand extends NodeChoice {
@@ -70,16 +81,16 @@ export interface Reach {
 const KARPENTER_RESOURCES: readonly string[] = Object.values(RESOURCE);
 
 /** Leaves out what the catalog cannot count, and what a NodeOverlay may add. */
-export function countedRequests(spec: PodSpec, { extras }: Fleet): Amounts {
+export function countedRequests(spec: PodSpec, extras: readonly Located<KubeObject>[]): Amounts {
   const hasOverlay = extras.some(({ value }) => value.kind === 'NodeOverlay');
   const isCounted = (name: string): boolean =>
     !UNKNOWN_RESOURCES.includes(name) && (!hasOverlay || KARPENTER_RESOURCES.includes(name));
   return new Map([...podRequests(spec)].filter(([name]) => isCounted(name)));
 }
 
-export function demandOf(spec: PodSpec, fleet: Fleet): Demand {
+export function demandOf(spec: PodSpec, extras: readonly Located<KubeObject>[]): Demand {
   const tolerations = [...(spec.tolerations ?? []), TOLERATE_PREFERENCES];
-  return { ...nodeChoice(spec), tolerations, requests: countedRequests(spec, fleet) };
+  return { ...nodeChoice(spec), tolerations, requests: countedRequests(spec, extras) };
 }
 
 function labelReason(key: string, offered: Constraint | undefined, wanted: Constraint | undefined): string {
@@ -130,12 +141,12 @@ function zonesUnder(term: Requirements, poolZones: readonly string[] | undefined
   return wanted && !wanted.complement ? [...wanted.values] : undefined;
 }
 
-export function reachOf(fleet: Fleet, context: LoweringContext): Reach {
-  const { catalog, settingsOf } = launchOf(fleet, context);
+export function reachOf(launch: FleetLaunch): Reach {
+  const { catalog, settingsOf, minor } = launch;
   const pools = new Map(
-    fleet.nodePools.map(({ value }) => [
-      value,
-      { requirements: poolRequirements(value), zones: reachableZones(value, context.config) },
+    launch.pools.map((pool) => [
+      pool,
+      { requirements: poolRequirements(pool), zones: reachableZones(pool, launch.zones) },
     ]),
   );
 
@@ -148,7 +159,7 @@ export function reachOf(fleet: Fleet, context: LoweringContext): Reach {
     const { tolerations, requests } = demand;
     const refuse = (step: number, reason: string): PoolRefusal => ({ pool: pool.metadata.name, step, reason });
     const { requirements = poolRequirements(pool), zones } = pools.get(pool) ?? {};
-    const [key] = incompatibleLabels(requirements, term, context.version.minor);
+    const [key] = incompatibleLabels(requirements, term, minor);
     if (key === LABEL.nodePool) return refuse(STEP.name, `the pod's ${key} rules it out`);
     if (key !== undefined) {
       return refuse(
@@ -167,19 +178,16 @@ export function reachOf(fleet: Fleet, context: LoweringContext): Reach {
 
     const [both, settings] = [intersectRequirements(requirements, term), settingsOf(pool)];
     const types = matchTypes(catalog, both, settings);
-    const reason =
-      types === 0n
-        ? typeReason(catalog, requirements, term, settings)
-        : resourceReason(catalog.list(types), settings, requests);
-    const beyond =
-      reason === undefined && withLimits ? limitReason(pool, catalog.list(types), settings, requests) : undefined;
-    const cause = reason ?? beyond;
-    if (cause === undefined || newerThanTable(catalog, both, settings).length > 0) return undefined;
-    return refuse(beyond ? STEP.launch : types === 0n ? STEP.types : STEP.resources, cause);
+    const judged = (step: number, reason: string | undefined): PoolRefusal | undefined =>
+      reason === undefined || newerThanTable(catalog, both, settings).length > 0 ? undefined : refuse(step, reason);
+    if (types === 0n) return judged(STEP.types, typeReason(catalog, requirements, term, settings));
+    const tooSmall = resourceReason(catalog.list(types), settings, requests);
+    if (tooSmall !== undefined || !withLimits) return judged(STEP.resources, tooSmall);
+    return judged(STEP.launch, limitReason(pool, catalog.list(types), settings, requests));
   }
 
   function refusal(pool: NodePool, demand: Demand, withLimits: boolean): PoolRefusal | undefined {
-    const reason = whyPassedOver(demand, context.version.minor);
+    const reason = whyPassedOver(demand, minor);
     if (reason) return { pool: pool.metadata.name, step: STEP.labels, reason };
     const refusals = demand.terms.map((term) => refusalUnder(pool, term, demand, withLimits));
     return refusals.reduce((best, each) => best && each && (each.step >= best.step ? each : best));

@@ -11,29 +11,29 @@ import {
 import type { Amounts } from '../../karpenter/pods/requests.js';
 import type { Claim } from './claim.js';
 import type { SimulatedPool } from './pool.js';
-import type { Sieve } from './sieve.js';
+import type { NodeFilter } from './node-filter.js';
 import { cached } from './sizes.js';
 
-/** For each number of pods, how many of a lane's nodes a kind of pod has already passed over. */
-export type Cursor = number[];
+/** For each number of pods, how many of a template's nodes a kind of pod has already passed over. */
+export type SkipCounts = number[];
 
 /** The nodes with one number of pods, in order of arrival. One that has moved on stays in the list, and is skipped. */
-interface Shelf {
+interface Bucket {
   readonly claims: Claim[];
-  /** All before this one have moved on. */
+  /** The nodes before this index have moved on. */
   first: number;
-  /** None of them uses less than this. */
+  /** No node of the bucket uses less than this. */
   readonly least: Map<string, number>;
 }
 
 /**
- * The nodes of one pool that are held to the same requirements. Labels, taints and zones are judged once for a lane
- * rather than for each node, and that keeps a simulation linear.
+ * Karpenter's NodeClaimTemplate: a pool, requirements and the types that meet them, with the nodes that are held to
+ * them. Labels, taints and zones are judged once for a template, not for each node, which keeps a simulation linear.
  */
-export class Lane {
-  private readonly byCount: Shelf[] = [];
+export class ClaimTemplate {
+  private readonly byCount: Bucket[] = [];
   private size = 0;
-  private readonly narrowed = new Map<string, Lane | undefined>();
+  private readonly narrowed = new Map<string, ClaimTemplate | undefined>();
   private readonly ceilings = new Map<string, number>();
 
   private constructor(
@@ -42,27 +42,27 @@ export class Lane {
     readonly types: TypeSet,
   ) {}
 
-  static of(pool: SimulatedPool, requirements: Requirements): Lane | undefined {
+  static of(pool: SimulatedPool, requirements: Requirements): ClaimTemplate | undefined {
     const zones = requirements.get(LABEL.zone);
     if (zones && isEmpty(zones)) return undefined;
     if (allowedZones(pool.catalog, requirements)?.length === 0) return undefined;
     const types = matchTypes(pool.catalog, requirements, pool.settings);
-    return types === 0n ? undefined : new Lane(pool, requirements, types);
+    return types === 0n ? undefined : new ClaimTemplate(pool, requirements, types);
   }
 
   /** Where a node goes once it is also held to `more`. `id` must tell those requirements from all others. */
-  narrow(id: string, more: Requirements): Lane | undefined {
+  narrow(id: string, more: Requirements): ClaimTemplate | undefined {
     return cached(this.narrowed, id, () => {
       const { pool, requirements } = this;
       const clashes = incompatibleLabels(pool.requirements, more, pool.settings.minor).concat(
         conflicts(requirements, more),
       );
-      return clashes.length > 0 ? undefined : pool.lane(intersectRequirements(requirements, more));
+      return clashes.length > 0 ? undefined : pool.template(intersectRequirements(requirements, more));
     });
   }
 
   /** Settles one label. */
-  pin(key: string, value: string): Lane | undefined {
+  pin(key: string, value: string): ClaimTemplate | undefined {
     const id = `${key}=${value}`;
     return this.narrowed.has(id)
       ? this.narrowed.get(id)
@@ -75,13 +75,13 @@ export class Lane {
     return constraint?.values.size === 1 && !constraint.complement ? [...constraint.values][0] : undefined;
   }
 
-  /** Whether its largest amounts could hold both. It is a quick first test, and a type may still be lacking. */
+  /** Whether the template's largest amounts could hold both. This is a quick first test, and a type may still be lacking. */
   mayHold(used: Amounts, more: Amounts): boolean {
     for (const [name, amount] of more) if (amount + (used.get(name) ?? 0) > this.ceiling(name)) return false;
     return true;
   }
 
-  /** The most of a resource that any of its types has for pods. */
+  /** The most of a resource that any of the template's types has for pods. */
   private ceiling(resource: string): number {
     return (
       this.ceilings.get(resource) ??
@@ -105,27 +105,27 @@ export class Lane {
   }
 
   /**
-   * The nodes with fewer than `below` pods that pass the sieve and may have room, those with the fewest first. A node
+   * The nodes with fewer than `below` pods that pass the filter and may have room, the emptiest first. A node
    * that refuses a pod does so until it changes, and then it is listed anew, so no cursor ever has to go back.
    */
   *candidates(
-    sieve: Sieve,
+    filter: NodeFilter,
     hasRoom: (used: Amounts) => boolean,
-    cursor: Cursor = [],
+    cursor: SkipCounts = [],
     below = Infinity,
   ): Generator<Claim> {
-    const refused = cached(sieve.cursors, this, (): Cursor => []);
+    const refused = cached(filter.cursors, this, (): SkipCounts => []);
     for (let count = 0; count < Math.min(below, this.byCount.length); count++) {
-      const shelf = this.byCount[count];
-      if (!shelf || shelf.first === shelf.claims.length) continue;
-      let known = Math.max(refused[count] ?? 0, shelf.first);
+      const bucket = this.byCount[count];
+      if (!bucket || bucket.first === bucket.claims.length) continue;
+      let known = Math.max(refused[count] ?? 0, bucket.first);
       let at = Math.max(cursor[count] ?? 0, known);
-      if (at === shelf.claims.length || !hasRoom(shelf.least)) continue;
-      for (; at < shelf.claims.length; cursor[count] = ++at) {
-        const claim = shelf.claims[at];
-        const isHere = claim?.lane === this && claim.pods.length === count;
-        if (!isHere && at === shelf.first) shelf.first++;
-        if (isHere && sieve.passes(claim)) yield claim;
+      if (at === bucket.claims.length || !hasRoom(bucket.least)) continue;
+      for (; at < bucket.claims.length; cursor[count] = ++at) {
+        const claim = bucket.claims[at];
+        const isHere = claim?.template === this && claim.pods.length === count;
+        if (!isHere && at === bucket.first) bucket.first++;
+        if (isHere && filter.passes(claim)) yield claim;
         else if (at === known) refused[count] = ++known;
       }
     }
