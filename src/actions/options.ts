@@ -73,7 +73,7 @@ export interface ExplainOptions extends ValuesOptions {
   readonly path: string;
 }
 
-export interface ImportOptions {
+export interface ImportConfigOptions {
   /** Manifests, as files or folders. */
   readonly sources?: readonly string[] | undefined;
   /** Reads a running cluster in place of `sources`. */

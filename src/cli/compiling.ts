@@ -1,17 +1,9 @@
-// What the commands that compile a config share: their flags, and how they show diagnostics.
+// What the commands that compile a config share: their flags.
 
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ProjectOptions } from '../actions/options.js';
-import { failure, type Diagnostic } from '../base/diagnostics/diagnostic.js';
-import { formatDiagnostics } from '../base/diagnostics/text.js';
-import { compile, type Compiled, type CompileOptions } from '../compiler/compile.js';
-import { codes as configCodes } from '../compiler/config/codes.js';
-import { environmentNames } from '../compiler/config/environment.js';
 import { DND_IT_COMPAT, type Compat, type Ignore } from '../compiler/config/options.js';
-import { readProject } from '../compiler/config/project.js';
-import { ReadCache } from '../compiler/config/read-cache.js';
 import type { HelmFlags } from '../formats/helm-values/layer.js';
-import type { Io } from './io.js';
 import { collect } from './options.js';
 
 export interface CompileFlags extends HelmFlags {
@@ -71,50 +63,19 @@ export function optionsOf<Flags extends CompileFlags>(
   return { ...same, config, vars: vars && Object.fromEntries(vars), varFiles: varFile, helm: helm && HELMS[helm] };
 }
 
-export function compileOptions(config: string | undefined, flags: CompileFlags): CompileOptions {
-  const {
-    values,
-    set,
-    setString,
-    setJson,
-    setFile,
-    setLiteral,
-    env,
-    block,
-    name,
-    compat,
-    karpenterVersion,
-    ignore,
-    strict,
-  } = flags;
-  return {
-    ...{ config, values, set, setString, setJson, setFile, setLiteral },
-    ...{ env, block, name, compat, karpenterVersion, ignore, strict },
-    vars: Object.fromEntries(flags.var ?? []),
-    varFiles: flags.varFile,
-    helm: flags.helm === '4' ? 4 : 3,
-  };
+export interface MergeFlags extends CompileFlags {
+  readonly release: 'resources' | 'controller';
+  readonly defaults?: string;
 }
 
-/** The options of each environment, for `--all-envs`. */
-export async function eachEnvironment(options: CompileOptions): Promise<(CompileOptions & { env: string })[]> {
-  // Each environment's own compilation reports the config's problems.
-  const names = environmentNames((await readProject(options, () => undefined)).root);
-  const cache = new ReadCache();
-  if (names.length > 0) return names.map((env) => ({ ...options, env, cache }));
-  throw failure(configCodes.unknownEnvironment, {
-    origin: { kind: 'flag', flag: '--all-envs' },
-    message: 'The config declares no environments.',
-    fix: 'Add some under "environments", or leave out --all-envs.',
-  });
-}
-
-export function printDiagnostics(diagnostics: readonly Diagnostic[], io: Io): void {
-  if (diagnostics.length > 0) io.err.write(formatDiagnostics(diagnostics, io.err.paint));
-}
-
-export async function compileAndReport(options: CompileOptions, io: Io): Promise<Compiled> {
-  const compilation = await compile(options);
-  printDiagnostics(compilation.diagnostics, io);
-  return compilation;
+export function addMergeOptions(command: Command): Command {
+  command
+    .argument('[config]', "a config file or its folder (default: the working folder's)")
+    .addOption(
+      new Option('--release <release>', 'whose values to merge')
+        .choices(['resources', 'controller'])
+        .default('resources'),
+    )
+    .option('--defaults <file>', "any chart's values.yaml, in place of the defaults and the module layer");
+  return addCompileOptions(command);
 }

@@ -1,44 +1,27 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { codes } from '../../actions/codes.js';
-import { failure } from '../../base/diagnostics/diagnostic.js';
-import type { EngineArguments } from '../../clients/terraform/arguments.js';
-import { checkUnchanged } from '../../deploy/plan/folder.js';
-import { isPlanFile, loadPlan, type SavedPlan } from '../../deploy/plan/saved.js';
+import type { ReviewedPlan } from '../../actions/deploy/json.js';
+import type { Taken } from '../../deploy/apply/adopt.js';
 import { addCompileOptions } from '../compiling.js';
-import type { ApplyFlags } from '../deploy/apply.js';
-import { addDeployOptions, compileAndRender, splitOperands } from '../deploy/shared.js';
-import type { Io } from '../io.js';
+import { addDeployOptions, deployOptions } from '../deploying.js';
+import { hostOf, type Io } from '../io.js';
 import { addExamples } from '../options.js';
+import { formatTaken } from '../views/adoption.js';
+import { formatPlan } from '../views/plan.js';
 
-/** The flags that leave a saved plan as it is. */
-const WITH_SAVED_PLAN = [
-  'output',
-  'engine',
-  'autoApprove',
-  'allowNodeReplacement',
-  'allowPoolDeletion',
-  'adopt',
-  'strict',
-];
-
-function openPlan(path: string, command: Command, args: EngineArguments): SavedPlan {
-  const given = command.options.filter((option) => command.getOptionValue(option.attributeName()) !== undefined);
-  const [misplaced] = [
-    ...given.filter((option) => !WITH_SAVED_PLAN.includes(option.attributeName())).map(({ long }) => long),
-    ...args.plan.filter((arg) => !args.run.includes(arg)).map((arg) => arg.split('=')[0]),
-  ];
-  if (misplaced !== undefined) {
-    throw failure(codes.usage, {
-      message: `${misplaced} cannot change a saved plan.`,
-      fix: 'Give it to "karpctl plan".',
+async function action(command: Command, io: Io): Promise<void> {
+  const taken: Taken[] = [];
+  const show = (shown: ReviewedPlan): void => io.out.write(`${formatPlan(shown, io.out.paint)}\n`);
+  const { apply } = await import('../../actions/deploy/apply.js');
+  try {
+    const { changed } = await apply(deployOptions(command), {
+      ...hostOf(io),
+      show,
+      onTaken: (each) => taken.push(each),
     });
+    io.out.write(changed ? 'Applied.\n' : 'No changes.\n');
+  } finally {
+    io.out.write(taken.map(formatTaken).join(''));
   }
-  const plan = loadPlan(path);
-  const { output } = command.opts<ApplyFlags>();
-  const folder = output === undefined ? plan.folder : resolve(output);
-  checkUnchanged(folder, plan.proposal.files);
-  return { ...plan, folder };
 }
 
 export function define(command: Command, io: Io): void {
@@ -48,13 +31,7 @@ export function define(command: Command, io: Io): void {
     .option('--allow-pool-deletion', 'go on where nodes are removed at once, as with a deleted pool')
     .option('--adopt', 'take over pools, classes, CRDs and releases that already exist')
     .option('--revert-edits', 'also undo what was edited or deleted outside karpctl')
-    .action(async () => {
-      const flags = command.opts<ApplyFlags>();
-      const { input, args } = splitOperands(command.args);
-      const saved = input !== undefined && isPlanFile(input) ? openPlan(input, command, args) : undefined;
-      const deployable = saved ?? (await compileAndRender(input, flags, io));
-      await (await import('../deploy/apply.js')).apply({ deployable, args, flags, io }, saved);
-    });
+    .action(() => action(command, io));
   addExamples(
     addCompileOptions(command),
     'karpctl apply',

@@ -1,15 +1,24 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import type { PlannedTeardown } from '../../actions/deploy/destroy.js';
 import { durationMs } from '../../karpenter/duration.js';
 import { addCompileOptions } from '../compiling.js';
-import type { DestroyFlags } from '../deploy/destroy.js';
-import { addDeployOptions, compileAndRender, splitOperands } from '../deploy/shared.js';
-import type { Io } from '../io.js';
+import { addDeployOptions, deployOptions } from '../deploying.js';
+import { hostOf, type Io } from '../io.js';
 import { addExamples } from '../options.js';
+import { formatTeardown } from '../views/teardown.js';
 
 function parseTimeout(text: string): number {
   const ms = durationMs(/^\d+$/.test(text) ? `${text}s` : text);
   if (ms === undefined || ms < 0) throw new InvalidArgumentError('Write a duration, such as 90s, 30m or 2h.');
   return ms;
+}
+
+async function action(command: Command, io: Io): Promise<void> {
+  const show = (shown: PlannedTeardown): void =>
+    io.out.write(shown.report.changed ? `${formatTeardown(shown, io.out.paint)}\n` : 'Nothing to destroy.\n');
+  const options = { ...deployOptions(command), timeoutMs: command.opts<{ timeout?: number }>().timeout };
+  const { destroy } = await import('../../actions/deploy/destroy.js');
+  if ((await destroy(options, { ...hostOf(io), show })).changed) io.out.write('Destroyed.\n');
 }
 
 export function define(command: Command, io: Io): void {
@@ -21,13 +30,7 @@ export function define(command: Command, io: Io): void {
       parseTimeout,
     )
     .option('--allow-pool-deletion', "also delete the pools and classes that are not this config's")
-    .action(async () => {
-      const flags = command.opts<DestroyFlags>();
-      const { input, args } = splitOperands(command.args);
-      // A config that the checks have come to dislike must still be removable.
-      const deployable = await compileAndRender(input, flags, io, false);
-      await (await import('../deploy/destroy.js')).destroy({ deployable, args, flags, io });
-    });
+    .action(() => action(command, io));
   addExamples(
     addCompileOptions(command),
     'karpctl destroy',

@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
-import { explain } from '../../formats/helm-values/explain.js';
+import { explain, explanationJson } from '../../actions/explain.js';
 import { writeJson } from '../../base/json.js';
-import type { Io } from '../io.js';
-import { addMergeOptions, mergeAndReport, type MergeFlags } from '../merging.js';
+import { addMergeOptions, optionsOf, type MergeFlags } from '../compiling.js';
+import { hostOf, type Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
-import { explanationJson, formatExplanation } from '../views/explain.js';
+import { formatExplanation } from '../views/explain.js';
 
 export function define(command: Command, io: Io): void {
   command.argument('<path>', 'a value, named as for --set').addOption(formatOption('text', 'json'));
   addMergeOptions(command).action(
     async (path: string, config: string | undefined, flags: MergeFlags & { format: 'text' | 'json' }) => {
-      const explanation = explain(await mergeAndReport(config, flags, io), path);
+      const explanation = await explain({ ...optionsOf(config, flags), path }, hostOf(io));
       io.out.write(
         flags.format === 'json'
           ? writeJson(explanationJson(explanation))

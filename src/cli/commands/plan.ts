@@ -1,9 +1,39 @@
 import type { Command } from 'commander';
+import { neededFlags, planJson, type ReviewedPlan } from '../../actions/deploy/json.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { writeJson } from '../../base/json.js';
 import { addCompileOptions } from '../compiling.js';
-import type { PlanFlags } from '../deploy/plan.js';
-import { addDeployOptions, compileAndRender, splitOperands } from '../deploy/shared.js';
-import type { Io } from '../io.js';
+import { addDeployOptions, deployOptions } from '../deploying.js';
+import { hostOf, type Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
+import { formatPlan } from '../views/plan.js';
+
+interface Flags {
+  readonly out?: string;
+  readonly format: 'text' | 'json';
+  readonly detailedExitcode?: boolean;
+}
+
+function ending({ proposal, review, changed }: ReviewedPlan, saved: string | undefined): string {
+  if (!proposal.revisions) return 'This plan cannot be applied. Make a new one once the cluster can be read.\n';
+  const needs = neededFlags(review);
+  return [
+    changed ? '' : 'No changes.\n',
+    needs.length > 0 ? `To apply this, you need ${listed(needs)}.\n` : '',
+    saved === undefined ? '' : `Saved. Apply it with: karpctl apply ${saved}\n`,
+  ].join('');
+}
+
+async function action(command: Command, io: Io): Promise<void> {
+  const { out, format, detailedExitcode } = command.opts<Flags>();
+  const show = (shown: ReviewedPlan): void =>
+    io.out.write(format === 'json' ? writeJson(planJson(shown)) : `${formatPlan(shown, io.out.paint)}\n`);
+  const { plan } = await import('../../actions/deploy/plan.js');
+  const result = await plan(deployOptions(command), { ...hostOf(io), show });
+  if (!result.failed) (format === 'json' ? io.err : io.out).write(ending(result, out));
+  if (result.failed) io.exitCode = 1;
+  else if (detailedExitcode && result.changed) io.exitCode = 2;
+}
 
 export function define(command: Command, io: Io): void {
   addDeployOptions(command)
@@ -12,12 +42,7 @@ export function define(command: Command, io: Io): void {
     .option('--detailed-exitcode', 'exit with 2 where there are changes')
     .option('--revert-edits', 'also undo what was edited or deleted outside karpctl')
     .option('--adopt', 'has no effect here: a plan always shows what would be adopted')
-    .action(async () => {
-      const flags = command.opts<PlanFlags>();
-      const { input, args } = splitOperands(command.args);
-      const deployable = await compileAndRender(input, flags, io);
-      await (await import('../deploy/plan.js')).plan({ deployable, args, flags, io });
-    });
+    .action(() => action(command, io));
   addExamples(
     addCompileOptions(command),
     'karpctl plan',

@@ -1,18 +1,14 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { ec2Client } from '../../clients/aws/clients.js';
+import type { PoolCommandOptions } from '../../actions/pool/load.js';
+import type { InstanceFate, PoolShrinkage } from '../../actions/pool/remove.js';
+import { writeJson } from '../../base/json.js';
 import { isRegionName } from '../../catalog/regions.js';
-import type { NomadPool } from '../../nomad/pool.js';
-import type { Io } from '../io.js';
+import { hostOf, type Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
-import type * as Actions from '../nomad/actions.js';
-import { checkCluster, chooseOnePool, choosePools, loadPools } from '../nomad/load.js';
-import { runPlugin } from '../nomad/plugin.js';
+import { runPlugin } from '../plugin.js';
+import { formatTable } from '../table.js';
 
-interface Flags extends Pick<Actions.NomadSession, 'cluster' | 'format' | 'dryRun'> {
-  readonly pool?: string;
-  readonly region?: string;
-  readonly profile?: string;
-}
+type Flags = Omit<PoolCommandOptions, 'file'> & { readonly format: 'text' | 'json' };
 
 const EXAMPLES = {
   list: 'karpctl pool list pools.yaml --cluster scaler',
@@ -30,23 +26,35 @@ function parseRegion(text: string): string {
   throw new InvalidArgumentError('Use a name such as eu-west-1.');
 }
 
-/** The rules are off: a pool that can no longer launch must still be listed and emptied, and `add` judges by EC2. */
-function read(file: string, { cluster }: Flags, io: Io): readonly NomadPool[] {
-  checkCluster(cluster, io);
-  return loadPools(file, { checks: false }, io);
+// Each subcommand's action loads the EC2 SDK, so it is imported only when it runs.
+
+async function list(file: string, flags: Flags, io: Io): Promise<void> {
+  const { instances, region } = await (await import('../../actions/pool/list.js')).list({ ...flags, file }, hostOf(io));
+  if (flags.format === 'json') return io.out.write(writeJson({ instances }));
+  if (instances.length === 0) return io.err.write(`No instances in ${region}.\n`);
+  const rows = instances.map((instance) => Object.values(instance).map((cell) => cell ?? ''));
+  io.out.write(formatTable([['POOL', 'ID', 'TYPE', 'ZONE', 'CAPACITY', 'STATE', 'PRIVATE IP', 'LAUNCHED'], ...rows]));
 }
 
-async function withEc2(
-  flags: Flags,
-  io: Io,
-  work: (actions: typeof Actions, session: Actions.NomadSession) => Promise<void>,
-): Promise<void> {
-  const ec2 = await ec2Client({ region: flags.region, profile: flags.profile });
-  try {
-    await work(await import('../nomad/actions.js'), { ...flags, ec2, io });
-  } finally {
-    ec2.destroy();
-  }
+async function add(file: string, flags: Flags & { count: number }, io: Io): Promise<void> {
+  const result = await (await import('../../actions/pool/add.js')).add({ ...flags, file }, hostOf(io));
+  if ('request' in result) return io.out.write(writeJson(result.request));
+  io.out.write(flags.format === 'json' ? writeJson(result) : result.launched.map((id) => `${id}\n`).join(''));
+  if (result.reason !== null) io.exitCode = 1;
+}
+
+async function remove(file: string, ids: readonly string[], flags: Flags, io: Io): Promise<void> {
+  const words = {
+    terminated: flags.dryRun ? 'would be terminated' : 'terminated',
+    alreadyTerminated: 'was already terminated',
+    protected: 'is protected against termination, and stays',
+  };
+  const isJson = flags.format === 'json';
+  const onFate = (id: string, fate: InstanceFate): void => io.out.write(isJson ? '' : `${id} ${words[fate]}\n`);
+  const show = (result: PoolShrinkage): void => io.out.write(isJson ? writeJson(result) : '');
+  const action = await import('../../actions/pool/remove.js');
+  const result = await action.remove({ ...flags, file, ids }, { ...hostOf(io), onFate, show });
+  if (result.protected.length > 0) io.exitCode = 1;
 }
 
 function subcommand(parent: Command, name: keyof typeof EXAMPLES, description: string): Command {
@@ -63,26 +71,19 @@ function subcommand(parent: Command, name: keyof typeof EXAMPLES, description: s
 export function define(command: Command, io: Io): void {
   addExamples(command, ...Object.values(EXAMPLES));
 
-  subcommand(command, 'list', 'List the instances of pools').action((file: string, flags: Flags) => {
-    const pools = choosePools(read(file, flags, io), flags.pool);
-    return withEc2(flags, io, ({ list }, session) => list(session, pools));
-  });
+  subcommand(command, 'list', 'List the instances of pools').action((file: string, flags: Flags) =>
+    list(file, flags, io),
+  );
 
   subcommand(command, 'add', 'Launch instances for a pool')
     .option('--count <number>', 'how many to launch', parseCount, 1)
     .option('--dry-run', 'print the request, and launch and create nothing')
-    .action((file: string, flags: Flags & { count: number }) => {
-      const pool = chooseOnePool(read(file, flags, io), flags.pool);
-      return withEc2(flags, io, ({ add }, session) => add(session, pool, flags.count));
-    });
+    .action((file: string, flags: Flags & { count: number }) => add(file, flags, io));
 
   subcommand(command, 'remove', 'Terminate instances of a pool, without draining them')
     .argument('<ids...>', "the instances' ids")
     .option('--dry-run', 'check the ids, and terminate nothing')
-    .action((file: string, ids: string[], flags: Flags) => {
-      const pool = chooseOnePool(read(file, flags, io), flags.pool);
-      return withEc2(flags, io, ({ remove }, session) => remove(session, pool, ids));
-    });
+    .action((file: string, ids: string[], flags: Flags) => remove(file, ids, flags, io));
 
   addExamples(command.command('plugin'), 'BASIC_PLUGIN=hello karpctl pool plugin scaler')
     .description("Serve as nomad-ondemand-scaler's karpenter plugin")

@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { PROVISIONER_DEFAULTS } from '../../compiler/config/provisioner-settings.js';
 import { DEFAULT_NAMESPACE } from '../../compiler/config/terraform-settings.js';
 import type { ProvisionerOptions } from '../../provisioner/context.js';
-import type { Io } from '../io.js';
+import { hostOf, type Io } from '../io.js';
 import { addExamples } from '../options.js';
 
 interface Flags extends Pick<ProvisionerOptions, 'cluster' | 'region' | 'namespace' | 'listen'> {
@@ -44,8 +44,8 @@ async function runUntilSignal(flags: Flags, io: Io): Promise<void> {
   const stop = (): void => stopping.abort();
   process.once('SIGTERM', stop).once('SIGINT', stop);
   try {
-    const { jsonLog, runProvisioner } = await import('../../provisioner/index.js');
-    await runProvisioner(options, jsonLog(io.err.write), stopping.signal);
+    const { provisioner } = await import('../../actions/provisioner.js');
+    await provisioner({ ...options, signal: stopping.signal }, hostOf(io));
   } finally {
     process.off('SIGTERM', stop).off('SIGINT', stop);
   }

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { Option, type Command } from 'commander';
-import { CONFIG_NAMES } from '../../compiler/config/find.js';
+import { validate } from '../../actions/validate.js';
 import { fails } from '../../base/diagnostics/collect.js';
 import { formatGithub } from '../../base/diagnostics/github.js';
 import { diagnosticJson } from '../../base/diagnostics/json.js';
 import { sarifLog } from '../../base/diagnostics/sarif.js';
-import { packageVersion } from '../../base/package-files.js';
 import { writeJson } from '../../base/json.js';
-import { addCompileOptions, compileOptions, type CompileFlags } from '../compiling.js';
+import { packageVersion } from '../../base/package-files.js';
+import { CONFIG_NAMES } from '../../compiler/config/find.js';
+import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
-import { unreadable, validateInputs } from '../validation.js';
 import { formatValidation } from '../views/validation.js';
 
 interface Flags extends CompileFlags {
@@ -20,8 +20,7 @@ interface Flags extends CompileFlags {
 }
 
 async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<void> {
-  const options = { ...compileOptions(undefined, flags), schemaOnly: flags.schemaOnly, allEnvs: flags.allEnvs };
-  const validation = await validateInputs(inputs, options).catch(unreadable);
+  const validation = await validate({ ...optionsOf(undefined, flags), paths: inputs });
   const { diagnostics } = validation;
   const failed = fails(diagnostics, flags.strict);
   // GitHub wants paths from the checkout's root, whichever folder a step runs in.

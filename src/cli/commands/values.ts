@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
+import { values } from '../../actions/values.js';
 import { writeJson } from '../../base/json.js';
-import { maskSensitive } from '../../formats/helm-values/sensitive.js';
 import { writeYaml } from '../../formats/helm-values/yaml/write.js';
-import type { Io } from '../io.js';
-import { addMergeOptions, mergeAndReport, type MergeFlags } from '../merging.js';
+import { addMergeOptions, optionsOf, type MergeFlags } from '../compiling.js';
+import { hostOf, type Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
 
 export function define(command: Command, io: Io): void {
   addMergeOptions(command.addOption(formatOption('yaml', 'json'))).action(
     async (config: string | undefined, flags: MergeFlags & { format: 'yaml' | 'json' }) => {
-      const values = maskSensitive(await mergeAndReport(config, flags, io));
-      io.out.write(flags.format === 'json' ? writeJson(values) : writeYaml(values, { sortKeys: true }));
+      const merged = await values(optionsOf(config, flags), hostOf(io));
+      io.out.write(flags.format === 'json' ? writeJson(merged) : writeYaml(merged, { sortKeys: true }));
     },
   );
   addExamples(

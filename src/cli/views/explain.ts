@@ -1,9 +1,9 @@
 import { describeOrigin } from '../../base/diagnostics/origin.js';
 import { formatPath } from '../../base/diagnostics/path.js';
 import type { Paint } from '../../base/diagnostics/text.js';
-import type { ExplainedStep, Explanation } from '../../formats/helm-values/explain.js';
 import { inlineJson } from '../../base/json.js';
 import type { Value } from '../../base/tree.js';
+import type { ExplainedStep, Explanation } from '../../formats/helm-values/explain.js';
 import { writeYaml } from '../../formats/helm-values/yaml/write.js';
 import { formatTable } from '../table.js';
 
@@ -32,26 +32,4 @@ function shortValue({ value, origin }: ExplainedStep): string {
   const spelling = typeof value === 'string' ? undefined : origin?.spelling;
   if (spelling && spelling !== text) return `${text} (written ${spelling})`;
   return text.length > WIDEST_VALUE ? `${text.slice(0, WIDEST_VALUE - 3)}...` : text;
-}
-
-/** Every key is always present. `exists` tells a deleted value from a null. */
-export function explanationJson({ path, value, steps }: Explanation): object {
-  return {
-    path: formatPath(path),
-    exists: value !== undefined,
-    value: value ?? null,
-    steps: steps.map(({ layer, action, value, origin, winner }) => {
-      const place = origin?.kind === 'file' ? origin : undefined;
-      return {
-        layer,
-        action,
-        value: value ?? null,
-        winner,
-        file: place?.file.path ?? null,
-        line: place?.line ?? null,
-        column: place?.column ?? null,
-        flag: origin?.kind === 'flag' ? origin.flag : null,
-      };
-    }),
-  };
 }

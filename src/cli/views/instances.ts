@@ -1,12 +1,11 @@
+import { listed } from '../../base/diagnostics/wording.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { nameParts } from '../../catalog/instance-type.js';
 import type { ListedInstance, Listing } from '../../catalog/listing.js';
 import type { Removal } from '../../catalog/removals.js';
-import { allocatable, allocatableQuantities } from '../../catalog/resources.js';
-import { typeLabels } from '../../catalog/type-labels.js';
-import { count, listed } from '../../base/diagnostics/wording.js';
+import { allocatable } from '../../catalog/resources.js';
 import { formatQuantity, milliQuantityOf } from '../../karpenter/quantity.js';
-import type { ValueMap } from '../../base/tree.js';
+import { usableMemoryMiB } from '../../nomad/fit.js';
 import { formatTable } from '../table.js';
 
 function gibibytes(bytes: number): string {
@@ -86,39 +85,10 @@ export function headline({ pool, instances }: Listing, catalog: Catalog): string
   return `Pool "${pool}" can launch ${instances.length || 'none'} of the ${table}.`;
 }
 
-/** What a reader of the list would otherwise miss. */
-export function remarks({ pool, instances, starved, shortfalls, newer }: Listing): string[] {
-  const lines: string[] = [];
-  if (starved.length > 0) {
-    const names = starved.map(({ name }) => name);
-    lines.push(`Pool "${pool}" also allows ${listed(names, 'and', 5)}, where reservations leave no room for a pod.`);
-  }
-  for (const { key, wanted, found } of instances.length > 0 ? shortfalls : []) {
-    lines.push(`Pool "${pool}" misses minValues: its types have ${count(found, 'value')} of ${key}, not ${wanted}.`);
-  }
-  if (newer.length > 0) {
-    const names = listed(newer, 'and', 5);
-    lines.push(`Pool "${pool}" asks for ${names}, which may be newer than the table. Try \`karpctl catalog refresh\`.`);
-  }
-  return lines;
-}
-
-export function instancesJson(listings: readonly Listing[], catalog: Catalog): ValueMap {
-  return {
-    instances: listings.flatMap(({ pool, instances }) =>
-      instances.map(({ type, settings, zones, variant, winners }) => ({
-        name: type.name,
-        pool: pool ?? null,
-        variant: variant ?? pool ?? null,
-        settings: { ...winners },
-        labels: typeLabels(type, settings),
-        allocatable: allocatableQuantities(type, settings),
-        zones: zones ? [...zones] : null,
-      })),
-    ),
-    removals: listings.flatMap(({ pool, removals }) =>
-      removals.map(({ filter, ...counts }) => ({ pool: pool ?? null, requirement: filter.description, ...counts })),
-    ),
-    catalog: { region: catalog.region ?? null, types: catalog.types.length },
-  };
+export function formatNomadInstances(instances: readonly ListedInstance[]): string {
+  const rows = instances.map(({ type }) => [
+    ...[type.name, type.arch, String(type.vcpus)],
+    ...[type.memoryMiB, usableMemoryMiB(type)].map((size) => `${size}Mi`),
+  ]);
+  return formatTable([['NAME', 'ARCH', 'VCPUS', 'RAM', 'MEM'], ...rows]);
 }

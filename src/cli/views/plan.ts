@@ -1,15 +1,8 @@
-import { impactJson } from '../../actions/diff/json.js';
-import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
-import { diagnosticJson } from '../../base/diagnostics/json.js';
+import { ownSteps, retainedGroups, type ReviewedPlan } from '../../actions/deploy/json.js';
 import type { Paint, Style } from '../../base/diagnostics/text.js';
-import { listed } from '../../base/diagnostics/wording.js';
-import { releaseId } from '../../clients/helm/ownership.js';
 import type { Action } from '../../clients/terraform/plan-json.js';
 import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
-import type { PlannedChange, Proposal } from '../../deploy/plan/propose.js';
-import { CONSENTS } from '../../deploy/review/guards.js';
-import type { Review } from '../../deploy/review/review.js';
-import { objectId } from '../../karpenter/types.js';
+import type { PlannedChange } from '../../deploy/plan/propose.js';
 import { formatImpact } from './impact.js';
 
 const ACTIONS: Record<Action, { sign: string; style: Style; aws: string; helm: string }> = {
@@ -76,40 +69,7 @@ export function joinBlocks(blocks: readonly (readonly string[])[]): string {
   return blocks.flatMap((lines) => (lines.length > 0 ? [`${lines.join('\n')}\n`] : [])).join('\n');
 }
 
-/** What karpctl does itself, around Terraform. */
-function ownSteps({ image, groups, releases }: Proposal, { stuck, adoption, writes }: Review): string[] {
-  const some = (names: readonly string[], step: (list: string) => string): string[] =>
-    names.length > 0 ? [step(listed(names, 'and', 6))] : [];
-  const adopted = new Set(adoption.objects.map(({ object }) => objectId(object)));
-  return [
-    ...(image && releases.provisioner && releases.provisioner.action !== 'none'
-      ? [`build and push ${image.reference}`]
-      : []),
-    ...stuck.map((release) => `mark ${releaseId(release)} as failed: an interrupted run left it ${release.status}`),
-    ...adoption.releases.map((release) => `back up the release ${releaseId(release)}, and take it over`),
-    ...adoption.donors.map(({ release, record }) =>
-      record === 'removed'
-        ? `back up and remove the record of the release ${releaseId(release)}`
-        : `back up the record of the release ${releaseId(release)}, and take the adopted objects out of it`,
-    ),
-    ...some([...adopted], (list) => `adopt ${list}, in place`),
-    ...some(
-      writes.map(objectId).filter((id) => !adopted.has(id)),
-      (list) => `write ${list} as the config says`,
-    ),
-    ...some(groups.released, (list) => `hand ${list} over to the provisioner`),
-  ];
-}
-
-export function neededFlags({ guards }: Pick<Review, 'guards'>): string[] {
-  return [...new Set(guards.map(({ consent }) => CONSENTS[consent].flag))];
-}
-
-function retainedGroups({ groups: { retained, released } }: Proposal): string[] {
-  return Object.keys(retained).filter((name) => !released.includes(name));
-}
-
-export function formatPlan(proposal: Proposal, review: Review, paint: Paint): string {
+export function formatPlan({ proposal, review }: ReviewedPlan, paint: Paint): string {
   const steps = ownSteps(proposal, review);
   const retained = retainedGroups(proposal).map((name) => `  ${name}`);
   return joinBlocks([
@@ -124,24 +84,4 @@ export function formatPlan(proposal: Proposal, review: Review, paint: Paint): st
         .replace(/^(?=.)/gm, '  '),
     ],
   ]);
-}
-
-/** What `plan --format json` prints. It holds no value of Terraform's, since those can be sensitive. */
-export function planJson(
-  proposal: Proposal,
-  review: Review,
-  changed: boolean,
-  diagnostics: readonly Diagnostic[],
-): object {
-  return {
-    cluster: proposal.clusterArn,
-    clusterRead: review.known,
-    resources: proposal.changes.map(({ address, action, imported }) => ({ address, action, imported })),
-    retainedPlacementGroups: retainedGroups(proposal),
-    steps: ownSteps(proposal, review),
-    ...impactJson(review.impact),
-    changed,
-    needs: neededFlags(review),
-    diagnostics: diagnostics.map(diagnosticJson),
-  };
 }

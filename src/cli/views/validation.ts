@@ -1,6 +1,6 @@
+import type { Checked, Validation } from '../../actions/validate.js';
 import { formatDiagnostics, tally, type Paint } from '../../base/diagnostics/text.js';
 import { count, listed } from '../../base/diagnostics/wording.js';
-import type { Checked, Validation } from '../validation.js';
 
 function describeChecked({ label, kinds, release }: Checked): string {
   const amounts = [...new Set(kinds)].map((kind) =>

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { kubeconfigFacts } from '../../../src/cli/import/cluster.js';
+import { kubeconfigFacts } from '../../../src/actions/import/cluster.js';
 import { compile } from '../../../src/compiler/compile.js';
 import type { Document } from '../../../src/karpenter/document.js';
 import { reportTo, type Diagnostic } from '../../../src/base/diagnostics/diagnostic.js';

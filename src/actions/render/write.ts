@@ -1,14 +1,13 @@
 import { resolve } from 'node:path';
-import type { Compiled } from '../compiler/compile.js';
-import { defaultOutputFolder } from '../compiler/config/find.js';
-import { fails } from '../base/diagnostics/collect.js';
-import { KarpctlError, reportTo, type Diagnostic } from '../base/diagnostics/diagnostic.js';
-import type { Output } from '../compiler/emit/output.js';
-import { renderOutput } from '../compiler/emit/render.js';
-import { prepareOutputs } from '../compiler/emit/write-output.js';
-import { present } from '../compiler/check/present.js';
-import { printDiagnostics } from './compiling.js';
-import type { Io } from './io.js';
+import { fails } from '../../base/diagnostics/collect.js';
+import { KarpctlError, reportTo, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { present } from '../../compiler/check/present.js';
+import type { Compiled } from '../../compiler/compile.js';
+import { defaultOutputFolder } from '../../compiler/config/find.js';
+import type { Output } from '../../compiler/emit/output.js';
+import { renderOutput } from '../../compiler/emit/render.js';
+import { prepareOutputs } from '../../compiler/emit/write-output.js';
+import type { Host } from '../host.js';
 
 export function outputFolder({ config }: Compiled, flag?: string): string {
   return flag === undefined ? defaultOutputFolder(config) : resolve(flag);
@@ -17,7 +16,7 @@ export function outputFolder({ config }: Compiled, flag?: string): string {
 /** Renders compilations by their folders, and writes all of them or none. */
 export async function renderToFolders(
   compilations: ReadonlyMap<string, Compiled>,
-  io: Io,
+  host: Host,
 ): Promise<Map<string, Output>> {
   const outputs = new Map<string, Output>();
   const found: Diagnostic[] = [];
@@ -28,10 +27,6 @@ export async function renderToFolders(
   const diagnostics = present(found, first);
   if (fails(diagnostics, first?.strict)) throw new KarpctlError(diagnostics);
   write();
-  printDiagnostics(diagnostics, io);
+  host.report(diagnostics);
   return outputs;
-}
-
-export async function renderToFolder(compilation: Compiled, folder: string, io: Io): Promise<Output> {
-  return (await renderToFolders(new Map([[folder, compilation]]), io)).get(folder) as Output;
 }

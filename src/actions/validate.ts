@@ -1,7 +1,4 @@
-// What `validate` checks for its arguments.
-
-import { codes } from '../actions/codes.js';
-import { diagnostic, failure, KarpctlError, type Diagnostic } from '../base/diagnostics/diagnostic.js';
+import { diagnostic, KarpctlError, type Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { diagnosticJson } from '../base/diagnostics/json.js';
 import { listed } from '../base/diagnostics/wording.js';
 import { displayPath } from '../base/files/read.js';
@@ -10,10 +7,11 @@ import { analyze, type Analysis, type CompileOptions } from '../compiler/compile
 import { inputKind, isPoolFile } from '../compiler/config/input-kind.js';
 import type { Workloads } from '../karpenter/pods/workload.js';
 import { codes as schemaCodes } from '../karpenter/schema/codes.js';
-import { eachEnvironment } from './compiling.js';
+import { misuse } from './codes.js';
+import { eachEnvironment, hasValues } from './compiling.js';
+import type { ValidateOptions } from './options.js';
 
-export interface ValidateOptions extends CompileOptions {
-  readonly allEnvs?: boolean | undefined;
+interface Checking extends ValidateOptions {
   /** From the manifests that were given beside a config, to check against its pools. */
   readonly outside?: Workloads | undefined;
 }
@@ -31,7 +29,7 @@ export interface Checked {
   readonly release?: string;
 }
 
-function validationOf({ diagnostics, compilation }: Analysis, { outside, schemaOnly }: ValidateOptions): Validation {
+function validationOf({ diagnostics, compilation }: Analysis, { outside, schemaOnly }: Checking): Validation {
   if (!compilation) return { diagnostics, checked: [] };
   const { nodePools, nodeClasses, extras } = compilation.fleet;
   const { workloads, budgets } = readableWorkloads(schemaOnly ? [] : compilation.fleet.workloads);
@@ -44,7 +42,7 @@ function validationOf({ diagnostics, compilation }: Analysis, { outside, schemaO
 }
 
 /** Input that cannot be read is a result too, so that a machine-readable format always gets its document. */
-export function unreadable(error: unknown): Validation {
+function unreadable(error: unknown): Validation {
   if (error instanceof KarpctlError) return { diagnostics: error.diagnostics, checked: [] };
   throw error;
 }
@@ -55,7 +53,7 @@ function labelled(validation: Validation, name: string): Validation {
 }
 
 /** Gives a problem once, and names its environments unless all have it. */
-async function validateEnvironments(options: ValidateOptions): Promise<Validation> {
+async function validateEnvironments(options: Checking): Promise<Validation> {
   const runs = await eachEnvironment(options);
   const found = new Map<string, { problem: Diagnostic; within: Set<string> }>();
   const checked: Checked[] = [];
@@ -73,7 +71,7 @@ async function validateEnvironments(options: ValidateOptions): Promise<Validatio
   return { diagnostics, checked };
 }
 
-async function validateConfig({ allEnvs, ...options }: ValidateOptions): Promise<Validation> {
+async function validateConfig({ allEnvs, ...options }: Checking): Promise<Validation> {
   return allEnvs ? validateEnvironments(options).catch(unreadable) : validationOf(await analyze(options), options);
 }
 
@@ -89,21 +87,6 @@ function validateManifests(manifests: readonly string[], analysis: Analysis, opt
   return { diagnostics: [...validation.diagnostics, warning], checked: [] };
 }
 
-/** Flags that only a config can take would otherwise be dropped without a word. */
-function refuseConfigFlags(options: ValidateOptions): void {
-  const { values, set, setJson, setString, setFile, setLiteral, env, allEnvs } = options;
-  if (
-    env === undefined &&
-    !allEnvs &&
-    ![values, set, setJson, setString, setFile, setLiteral].some((flags) => flags?.length)
-  )
-    return;
-  throw failure(codes.usage, {
-    message: 'Manifests are checked as they are, so -f, --set and environments do not apply to them.',
-    fix: 'Leave those flags out, or list the manifests under "resources" in a config.',
-  });
-}
-
 /** Beside a config, their workloads are left for it to judge. */
 function analyzeManifests(
   manifests: readonly string[],
@@ -115,11 +98,27 @@ function analyzeManifests(
   return analyze({ manifests, karpenterVersion, ignore: [...ignore, ...left], strict, schemaOnly });
 }
 
+/** Flags that only a config can take would otherwise be dropped without a word. */
+function refuseConfigFlags(options: ValidateOptions): void {
+  if (options.env === undefined && !options.allEnvs && !hasValues(options)) return;
+  throw misuse(
+    'Manifests are checked as they are, so -f, --set and environments do not apply to them.',
+    'Leave those flags out, or list the manifests under "resources" in a config.',
+  );
+}
+
+/** Beside a config, the flags for a config are that one's. */
+async function validatePools(path: string, options: ValidateOptions, besideConfig: boolean): Promise<Validation> {
+  if (!besideConfig) (await import('./pool/load.js')).refuseConfigOptions(options);
+  const { analyzePools } = await import('../nomad/index.js');
+  const { diagnostics, pools } = analyzePools(path, { ...options, checks: !options.schemaOnly });
+  return { diagnostics, checked: pools ? [{ kinds: pools.map(() => 'Nomad pool') }] : [] };
+}
+
 /** Checks each config on its own, and all the manifests together. This is the one place that sorts the arguments. */
-export async function validateInputs(inputs: readonly string[], options: ValidateOptions): Promise<Validation> {
-  if (inputs.length === 0) return validateConfig(options);
-  const poolFiles = [...new Set(inputs)].filter(isPoolFile);
-  const paths = [...new Set(inputs)].filter((path) => !poolFiles.includes(path));
+async function validatePaths(inputs: readonly string[], options: ValidateOptions): Promise<Validation> {
+  const poolFiles = inputs.filter(isPoolFile);
+  const paths = inputs.filter((path) => !poolFiles.includes(path));
   const configs = paths.filter((path) => inputKind(path) === 'config');
   const manifests = paths.filter((path) => !configs.includes(path));
   if (configs.length === 0 && manifests.length > 0) refuseConfigFlags(options);
@@ -129,14 +128,18 @@ export async function validateInputs(inputs: readonly string[], options: Validat
   const outside = documents && readableWorkloads(documents);
   const runs: [name: string, validation: Validation][] = [];
   for (const config of configs) runs.push([displayPath(config), await validateConfig({ ...options, config, outside })]);
-  for (const path of poolFiles) {
-    const { validatePools } = await import('./nomad/validate.js');
-    runs.push([displayPath(path), validatePools(path, options, configs.length > 0)]);
-  }
+  for (const path of poolFiles) runs.push([displayPath(path), await validatePools(path, options, configs.length > 0)]);
   if (analysis) runs.push(['manifests', validateManifests(manifests, analysis, options)]);
   const validations = runs.map(([name, validation]) => (runs.length > 1 ? labelled(validation, name) : validation));
   return {
     diagnostics: validations.flatMap(({ diagnostics }) => diagnostics),
     checked: validations.flatMap(({ checked }) => checked),
   };
+}
+
+/** The diagnostics are its result, so it needs no host. */
+export function validate(options: ValidateOptions): Promise<Validation> {
+  const { paths = [], config, manifests = [], ...rest } = options;
+  if (paths.length === 0) return validateConfig(options);
+  return validatePaths([...new Set([config ?? [], paths, manifests].flat())], rest).catch(unreadable);
 }

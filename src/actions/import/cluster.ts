@@ -2,15 +2,15 @@
 
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
+import type { ValueMap } from '../../base/tree.js';
 import { connect, hasStatus, type KubeClient } from '../../clients/kube/client.js';
 import type { KubeconfigOptions } from '../../clients/kube/kubeconfig.js';
 import { NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../../clients/kube/resources.js';
-import { readControllers } from '../../deploy/live.js';
 import { codes } from '../../compiler/importer/codes.js';
 import type { ClusterFacts } from '../../compiler/importer/facts.js';
+import { readControllers } from '../../deploy/live.js';
 import { KINDS } from '../../karpenter/schema/kinds.js';
 import { objectId } from '../../karpenter/types.js';
-import type { ValueMap } from '../../base/tree.js';
 
 const PROVISIONERS = { apiVersion: 'karpenter.sh/v1alpha5', kind: 'Provisioner' };
 const EKS_ARN = /^arn:aws[a-z-]*:eks:([a-z\d-]+):\d{12}:cluster\/([\w-]+)$/;

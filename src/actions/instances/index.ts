@@ -1,0 +1,94 @@
+import { failure } from '../../base/diagnostics/diagnostic.js';
+import { count, didYouMean, listed } from '../../base/diagnostics/wording.js';
+import { Catalog } from '../../catalog/catalog.js';
+import { codes } from '../../catalog/codes.js';
+import { listEveryType, type Listing } from '../../catalog/listing.js';
+import { nodeSettings } from '../../catalog/settings.js';
+import { shippedCatalog } from '../../catalog/store.js';
+import { findConfig } from '../../compiler/config/find.js';
+import { isPoolFile } from '../../compiler/config/input-kind.js';
+import type { Lowered } from '../../compiler/lower/fleet.js';
+import { launchOf } from '../../compiler/lower/launch.js';
+import { listPools } from '../../compiler/lower/settings/listing.js';
+import type { NodePool } from '../../karpenter/types.js';
+import { resolveVersion } from '../../karpenter/version.js';
+import { compileAndReport } from '../compiling.js';
+import { reporter, type Host } from '../host.js';
+import type { InstancesOptions } from '../options.js';
+
+export interface Inventory {
+  readonly catalog: Catalog;
+  readonly listings: readonly Listing[];
+  /** The pools are Nomad's, whose instances have no kubelet. */
+  readonly isNomad: boolean;
+  /** A pool can launch nothing. */
+  readonly failed: boolean;
+}
+
+export interface InventoryOptions extends InstancesOptions {
+  /** The caller shows a single pool's conditions as a table, so a fix need not list them. */
+  readonly showsRemovals?: boolean;
+}
+
+const PLAIN_CLASS = { amiFamily: 'AL2023' } as const;
+
+/** The pools as they were declared, or the one pool or variant of a name. */
+function choosePools({ declared, fleet }: Lowered, name: string | undefined): NodePool[] {
+  const pools = [...declared.nodePools, ...(name === undefined ? [] : fleet.nodePools)].map(({ value }) => value);
+  const chosen = name === undefined ? pools : pools.filter(({ metadata }) => metadata.name === name).slice(0, 1);
+  if (chosen.length > 0) return chosen;
+  const names = [...new Set(pools.map(({ metadata }) => metadata.name))];
+  if (name === undefined || names.length === 0) {
+    throw failure(codes.unknownPool, {
+      message: 'The config has no pool that is switched on.',
+      fix: 'Add one under nodePools, or list every type with --all.',
+    });
+  }
+  throw failure(codes.unknownPool, {
+    origin: { kind: 'flag', flag: `--pool ${name}` },
+    message: `The config has no pool "${name}" that is switched on.`,
+    fix: didYouMean(name, names) ?? `Use ${listed(names, 'or', 10)}.`,
+  });
+}
+
+/** What a reader of the list would otherwise miss. */
+function remarks({ pool, instances, starved, shortfalls, newer }: Listing): string[] {
+  const lines: string[] = [];
+  if (starved.length > 0) {
+    const names = starved.map(({ name }) => name);
+    lines.push(`Pool "${pool}" also allows ${listed(names, 'and', 5)}, where reservations leave no room for a pod.`);
+  }
+  for (const { key, wanted, found } of instances.length > 0 ? shortfalls : []) {
+    lines.push(`Pool "${pool}" misses minValues: its types have ${count(found, 'value')} of ${key}, not ${wanted}.`);
+  }
+  if (newer.length > 0) {
+    const names = listed(newer, 'and', 5);
+    lines.push(`Pool "${pool}" asks for ${names}, which may be newer than the table. Try \`karpctl catalog refresh\`.`);
+  }
+  return lines;
+}
+
+async function find(options: InstancesOptions, host: Host): Promise<Pick<Inventory, 'catalog' | 'listings'>> {
+  const { config, all, karpenterVersion: version } = options;
+  if (all && (!findConfig(config) || isPoolFile(config ?? '.'))) {
+    const origin = { kind: 'flag', flag: `--karpenter-version ${version}` } as const;
+    const { minor } = resolveVersion(version, { origin }, reporter(host));
+    const catalog = shippedCatalog();
+    return { catalog, listings: [listEveryType(catalog, nodeSettings(PLAIN_CLASS, { minor }))] };
+  }
+  // The rules are off, because this command is how a user finds out why one of them fails.
+  const compilation = await compileAndReport({ ...options, checks: false }, host);
+  const { catalog, settingsFor } = launchOf(compilation.fleet, compilation);
+  if (all) return { catalog, listings: [listEveryType(catalog, settingsFor(PLAIN_CLASS))] };
+  return { catalog, listings: listPools(choosePools(compilation, options.pool), compilation) };
+}
+
+export async function instances(options: InventoryOptions, host: Host): Promise<Inventory> {
+  const { config, all } = options;
+  if (config !== undefined && !all && isPoolFile(config))
+    return (await import('./nomad.js')).poolInstances(config, options, host);
+  const { catalog, listings } = await find(options, host);
+  for (const remark of listings.flatMap(remarks)) host.progress(remark);
+  const failed = listings.some(({ instances, newer }) => instances.length + newer.length === 0);
+  return { catalog, listings, isNomad: false, failed };
+}
