@@ -1,6 +1,6 @@
 import type { ProvisionerOptions } from '../provisioner/context.js';
 import { runProvisioner } from '../provisioner/index.js';
-import { jsonLog } from '../provisioner/log.js';
+import { jsonLog } from '../base/log.js';
 import type { Host } from './host.js';
 
 /** Runs until `signal` aborts. Its progress is the log, one JSON object a line. */

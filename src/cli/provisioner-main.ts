@@ -1,7 +1,7 @@
 // The entry point of the provisioner's image: `karpctl provisioner run`, without the rest of karpctl.
 
 import { Command, CommanderError } from 'commander';
-import { errorText, jsonLog } from '../provisioner/log.js';
+import { errorText, jsonLog } from '../base/log.js';
 import { defineRun } from './commands/provisioner.js';
 import { processIo } from './io.js';
 

@@ -6,8 +6,8 @@ import { objectId, type KubeObject, type NodePoolSpec } from '../karpenter/types
 import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../base/tree.js';
 import { describeCluster, reachWithoutTerraform, type EksCluster } from './access.js';
 import { hasStatus, type KubeClient } from '../clients/kube/client.js';
-import { condition, DEPLOYMENTS, type LiveObject } from '../clients/kube/resources.js';
-import { asManifest, editsOf } from './edits.js';
+import { asManifest, condition, DEPLOYMENTS, type LiveObject } from '../clients/kube/resources.js';
+import { editsOf } from '../analysis/edits.js';
 import type { Release } from '../clients/helm/records.js';
 import {
   findRelease,
@@ -20,7 +20,7 @@ import {
 } from './live.js';
 import type { Live, LiveClaim } from './live.js';
 import { Redactor } from '../base/secrets.js';
-import { secretsOfReleases } from '../clients/helm/secrets.js';
+import { secretsOfReleases } from './secrets.js';
 import type { Target } from './target.js';
 
 // These types are what `status --format json` prints. Every key is always present.

@@ -1,7 +1,7 @@
-import type { KubeApi } from './kube/api.js';
+import type { KubeClient } from '../clients/kube/client.js';
 import type { RecordEvent } from './kube/events.js';
 import type { WatchedObject, LiveClass, LivePool } from './kube/objects.js';
-import type { Log } from './log.js';
+import type { Log } from '../base/log.js';
 import type { Metrics } from './metrics.js';
 
 export interface ProvisionerOptions {
@@ -26,7 +26,7 @@ export type Snapshot<T extends WatchedObject> = () => ReadonlyMap<string, T>;
 /** What both reconcilers work with. */
 export interface ProvisionerContext {
   readonly options: ProvisionerOptions;
-  readonly api: KubeApi;
+  readonly api: KubeClient;
   readonly pools: Snapshot<LivePool>;
   readonly classes: Snapshot<LiveClass>;
   readonly record: RecordEvent;

@@ -1,26 +1,30 @@
 import type { AddressInfo } from 'node:net';
 import { ec2Client } from '../clients/aws/clients.js';
+import { connect } from '../clients/kube/client.js';
+import { reuseConnections } from '../clients/kube/transport.js';
+import { PROVISIONER_NAME } from '../compiler/config/provisioner-settings.js';
 import type { ProvisionerContext, ProvisionerOptions } from './context.js';
 import { DriftReconciler } from './drift/reconciler.js';
-import { kubeApi } from './kube/api.js';
 import { eventRecorder } from './kube/events.js';
 import { Mirror } from './kube/mirror.js';
 import type { LiveClass, LivePool } from './kube/objects.js';
-import type { Log } from './log.js';
+import type { Log } from '../base/log.js';
 import { ReconcileLoop } from './loop.js';
 import { Metrics } from './metrics.js';
 import { PlacementReconciler } from './placement/reconciler.js';
 import { serve } from './server.js';
 
 export type { ProvisionerOptions } from './context.js';
-export { jsonLog } from './log.js';
+export { jsonLog } from '../base/log.js';
 
 /** Runs the controller until `signal` aborts. It keeps no state, so it can be stopped at any moment. */
 export async function runProvisioner(options: ProvisionerOptions, log: Log, signal: AbortSignal): Promise<void> {
   const loops = { placement: new ReconcileLoop('placement'), drift: new ReconcileLoop('drift') };
   const pools = new Mirror<LivePool>('NodePool', () => loops.drift.wake());
   const classes = new Mirror<LiveClass>('EC2NodeClass', () => Object.values(loops).forEach((loop) => loop.wake()));
-  const api = kubeApi(signal);
+  // Small pages keep the pod's memory low, and the loops do their own retrying.
+  const api = connect({}, { userAgent: PROVISIONER_NAME, pageSize: 25, retryDelaysMs: [], signal });
+  reuseConnections(api.config);
   const context: ProvisionerContext = {
     options,
     api,

@@ -1,5 +1,5 @@
 import type { ProvisionerContext } from './context.js';
-import { errorText } from './log.js';
+import { errorText } from '../base/log.js';
 import { backoff, pause } from './waiting.js';
 
 /** One look at everything. It returns the milliseconds after which it wants another, or `Infinity`. */

@@ -4,7 +4,7 @@ import type { Registry } from 'prom-client';
 import { failure } from '../base/diagnostics/diagnostic.js';
 import { codes } from './codes.js';
 import type { ProvisionerOptions } from './context.js';
-import { errorText } from './log.js';
+import { errorText } from '../base/log.js';
 
 /** Why the provisioner is not ready, one sentence a reason. */
 export type Unready = () => string[];

@@ -4,7 +4,7 @@ import { manifestObjects, manifestWithout } from '../../src/clients/helm/manifes
 import { afterUpgrade, applyMergePatch, createMergePatch } from '../../src/clients/helm/merge-patch.js';
 import { releaseImports } from '../../src/deploy/plan/propose.js';
 import { Redactor } from '../../src/base/secrets.js';
-import { secretsOfReleases } from '../../src/clients/helm/secrets.js';
+import { secretsOfReleases } from '../../src/deploy/secrets.js';
 import { objectId } from '../../src/karpenter/types.js';
 import { equal, type ValueMap } from '../../src/base/tree.js';
 import { release, target } from '../deploy/fixtures.js';

@@ -2,7 +2,7 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { connect } from '../../src/clients/kube/client.js';
+import { connect, KubeClient } from '../../src/clients/kube/client.js';
 import { NODE_POOLS, SECRETS } from '../../src/clients/kube/resources.js';
 import { project } from '../support/cli.js';
 
@@ -90,5 +90,34 @@ describe('the client', () => {
     await expect(down.cluster.version()).rejects.toMatchObject(withCode('cluster-unreachable'));
     const { cluster } = await serve(() => {}, { exec: { command: 'no-such-program' } });
     await expect(cluster.version()).rejects.toMatchObject(withCode('cluster-credentials'));
+  });
+});
+
+describe('a watch', () => {
+  const line = (type: string) => `${JSON.stringify({ type, object: { name: 'é' } })}\n`;
+
+  it('passes on each event until the server ends it', async () => {
+    let url;
+    const { cluster } = await serve((request, response) => {
+      url = request.url;
+      response.write(line('ADDED').slice(0, 9));
+      response.end(line('ADDED').slice(9) + line('DELETED'));
+    });
+    const events = [];
+    await cluster.watch(NODE_POOLS, '7', (type, object) => events.push(`${type} ${object.name}`));
+    expect(events).toEqual(['ADDED é', 'DELETED é']);
+    expect(url).toMatch(/\/nodepools\?watch=true&allowWatchBookmarks=true&resourceVersion=7&/);
+  });
+
+  it('fails when it is refused, cut off or stopped', async () => {
+    const refusing = await serve((_, response) => response.writeHead(410).end('{}'));
+    await expect(refusing.cluster.watch(NODE_POOLS, '7', () => {})).rejects.toMatchObject({ status: 410 });
+
+    const { server, cluster } = await serve((_, response) => response.write(line('ADDED')));
+    await expect(cluster.watch(NODE_POOLS, '7', () => server.closeAllConnections())).rejects.toThrow('aborted');
+
+    const stopping = new AbortController();
+    const stoppable = new KubeClient(cluster.config, { signal: stopping.signal });
+    await expect(stoppable.watch(NODE_POOLS, '7', () => stopping.abort())).rejects.toThrow('aborted');
   });
 });

@@ -8,7 +8,7 @@ import { Redactor } from '../../src/base/secrets.js';
 import { checkProviders, checkStateOwner } from '../../src/deploy/session.js';
 import { engineArguments } from '../../src/clients/terraform/arguments.js';
 import { findEngine } from '../../src/clients/terraform/engine.js';
-import { creationsOf, readInFlight, watchCreations } from '../../src/clients/terraform/in-flight.js';
+import { creationsOf, readInFlight, watchCreations } from '../../src/deploy/apply/in-flight.js';
 import { parsePlan, parseState } from '../../src/clients/terraform/plan-json.js';
 import { Terraform } from '../../src/clients/terraform/terraform.js';
 import type { ValueMap } from '../../src/base/tree.js';

@@ -2,7 +2,7 @@ import { ownershipMarks } from '../../src/clients/helm/ownership.js';
 import type { Release } from '../../src/clients/helm/records.js';
 import { CRDS, NODE_CLASSES, NODE_POOLS, type LiveObject } from '../../src/clients/kube/resources.js';
 import type { Live } from '../../src/deploy/live.js';
-import { NO_GROUPS } from '../../src/deploy/plan/placement.js';
+import { NO_GROUPS } from '../../src/deploy/plan/custody.js';
 import type { Proposal } from '../../src/deploy/plan/propose.js';
 import type { ReleaseChange } from '../../src/deploy/plan/releases.js';
 import type { ReleaseKey, Target } from '../../src/deploy/target.js';

@@ -1,7 +1,7 @@
 import type { Image } from '@aws-sdk/client-ec2';
 import { describe, expect, it } from 'vitest';
-import { aliasParameters } from '../../src/clients/aws/selectors/alias.js';
-import { chooseImages } from '../../src/clients/aws/selectors/images.js';
+import { aliasParameters } from '../../src/deploy/selectors/alias.js';
+import { chooseImages } from '../../src/deploy/selectors/images.js';
 import { amiAlias } from '../../src/karpenter/ami.js';
 
 describe('an alias', () => {

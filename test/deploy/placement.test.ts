@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { planGroups, type GroupFacts } from '../../src/deploy/plan/placement.js';
+import { planCustody, type GroupFacts } from '../../src/deploy/plan/custody.js';
 import { edited, NODE_CLASS, target } from './fixtures.js';
 
 const group = (name: string, cluster = 'demo') => ({
@@ -15,7 +15,7 @@ const wanting = { placementGroups: [{ name: 'new', nodeClass: 'default', strateg
 
 function planned(facts: Partial<GroupFacts>) {
   const usual = { target: target([], wanting), inState: ['old'], inEc2: [group('old')], hadProvisioner: false };
-  const { retained, imported, released } = planGroups({ ...usual, occupied: new Set(), classes: [], ...facts });
+  const { retained, imported, released } = planCustody({ ...usual, occupied: new Set(), classes: [], ...facts });
   return { retained: Object.keys(retained), imported, released };
 }
 

@@ -3,7 +3,7 @@ import type { Live } from '../../src/deploy/live.js';
 import type { Proposal } from '../../src/deploy/plan/propose.js';
 import { Redactor } from '../../src/base/secrets.js';
 import { judge, judgeBlind } from '../../src/deploy/review/review.js';
-import type { Resolver } from '../../src/clients/aws/selectors/resolver.js';
+import type { Resolver } from '../../src/deploy/selectors/resolver.js';
 import type { Target } from '../../src/deploy/target.js';
 import { codes } from '../../src/clients/kube/codes.js';
 import { failure, reportTo, type Diagnostic } from '../../src/base/diagnostics/diagnostic.js';

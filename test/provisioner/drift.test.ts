@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findEdits, revertingPatch } from '../../src/provisioner/drift/edits.js';
+import { revertibleEdits, revertingPatch } from '../../src/analysis/edits.js';
 import { DriftReconciler } from '../../src/provisioner/drift/reconciler.js';
 import { withPath } from '../../src/base/tree.js';
 import { fakeContext, nodeClass, nodePool, refusal } from './support.js';
@@ -142,7 +142,7 @@ test('the patch turns any live spec into the rendered one', () => {
     map: fc.dictionary(fc.constantFrom('a', 'b', 'c.d'), tie('value'), { maxKeys: 3, noNullPrototype: true }),
   }));
   const property = fc.property(map, map, (rendered, live) => {
-    const patch = revertingPatch(findEdits({ metadata: {}, spec: rendered }, { metadata: {}, spec: live }));
+    const patch = revertingPatch(revertibleEdits({ metadata: {}, spec: live }, { metadata: {}, spec: rendered }));
     expect(mergePatch({ spec: live }, patch)).toEqual({ spec: rendered });
   });
   fc.assert(property, { seed: 8, numRuns: 500 });

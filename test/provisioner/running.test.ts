@@ -5,7 +5,7 @@ import { ReconcileLoop } from '../../src/provisioner/loop.js';
 import { serve } from '../../src/provisioner/server.js';
 import { backoff } from '../../src/provisioner/waiting.js';
 import { karpctl, project } from '../support/cli.js';
-import { fakeContext, nodeClass, refusal } from './support.js';
+import { clientOn, fakeContext, nodeClass, refusal } from './support.js';
 
 describe('over time', () => {
   beforeEach(() => void vi.useFakeTimers());
@@ -80,7 +80,7 @@ test('back-off doubles up to its cap, with jitter', () => {
 
 test('an Event has the same name in every copy, and only one that failed is sent again', async () => {
   const send = vi.fn().mockRejectedValueOnce(refusal(500)).mockRejectedValueOnce(refusal(409));
-  const [one, other] = [eventRecorder({ send }, () => {}), eventRecorder({ send }, () => {})];
+  const [one, other] = [eventRecorder(clientOn(send), () => {}), eventRecorder(clientOn(send), () => {})];
   for (const record of [one, one, one, other, other])
     await record(nodeClass('a'.repeat(253)), 'Drifted', 'It differs.');
   const names = send.mock.calls.map(([{ body }]) => body.metadata.name);

@@ -1,3 +1,4 @@
+import { KubeClient } from '../../src/clients/kube/client.js';
 import { ClusterError } from '../../src/clients/kube/transport.js';
 import { Metrics } from '../../src/provisioner/metrics.js';
 
@@ -31,6 +32,11 @@ export function refusal(status, message = `HTTP ${status}`) {
   return new ClusterError({ name: 'cluster-refused', severity: 'error', summary: '' }, { message }, status);
 }
 
+/** The real client, with `send` in place of the network. */
+export function clientOn(send) {
+  return Object.assign(new KubeClient(undefined, { retryDelaysMs: [] }), { send });
+}
+
 /** A reconciler's surroundings. `watched` is what the watches have seen, and `served` what the API server has. */
 export function fakeContext(options = {}) {
   const state = {
@@ -62,7 +68,7 @@ export function fakeContext(options = {}) {
   const stopping = new AbortController();
   const context = {
     options: { cluster: 'demo', namespace: 'kube-system', graceSeconds: 0, resyncSeconds: 300, tags: {}, ...options },
-    api: { send },
+    api: clientOn(send),
     pools: snapshot('NodePool'),
     classes: snapshot('EC2NodeClass'),
     record: async ({ metadata }, reason, message) => void events.push({ name: metadata.name, reason, message }),

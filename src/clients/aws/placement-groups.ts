@@ -6,20 +6,8 @@ import {
   type EC2Client,
 } from '@aws-sdk/client-ec2';
 import { PLACEMENT_TAGS, type PlacementGroup } from '../../karpenter/placement.js';
+import type { LiveGroup } from '../../karpenter/placement-plan.js';
 import { awsErrorCode, awsFailure, callAws } from './errors.js';
-
-/** A placement group as EC2 has it. `cluster` and `nodeClass` are set only where it has both of karpctl's tags. */
-export interface LiveGroup {
-  readonly name: string;
-  readonly id: string;
-  /** `pending`, `available` or `deleting`. */
-  readonly state: string;
-  readonly strategy: string;
-  readonly spreadLevel?: string | undefined;
-  readonly partitionCount?: number | undefined;
-  readonly cluster?: string | undefined;
-  readonly nodeClass?: string | undefined;
-}
 
 /** Every state but `terminated`. A stopped instance cannot start again without its group. */
 const OCCUPYING_STATES = ['pending', 'running', 'shutting-down', 'stopping', 'stopped'];
@@ -34,7 +22,8 @@ export async function listPlacementGroups(ec2: EC2Client): Promise<LiveGroup[]> 
   );
   return PlacementGroups.filter(({ State }) => State !== 'deleted').map((group) => {
     const tag = (key: string): string | undefined => group.Tags?.find(({ Key }) => Key === key)?.Value;
-    const [cluster, nodeClass] = [tag(PLACEMENT_TAGS.cluster), tag(PLACEMENT_TAGS.nodeClass)];
+    const cluster = tag(PLACEMENT_TAGS.cluster);
+    const nodeClass = tag(PLACEMENT_TAGS.nodeClass);
     return {
       name: group.GroupName ?? '',
       id: group.GroupId ?? '',
@@ -64,7 +53,7 @@ async function addOccupied(ec2: EC2Client, names: string[], occupied: Set<string
   } while (NextToken && !names.every((name) => occupied.has(name)));
 }
 
-/** Those of the named groups that hold an instance. */
+/** The named groups that hold an instance. */
 export async function occupiedGroups(ec2: EC2Client, names: readonly string[]): Promise<Set<string>> {
   const occupied = new Set<string>();
   for (let start = 0; start < names.length; start += NAMES_PER_CALL) {

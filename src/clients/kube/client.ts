@@ -2,10 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { inClusterConfig, loadKubeconfig, type KubeconfigOptions } from './kubeconfig.js';
 import { apiPath, collectionPath, objectPath, type LiveObject, type Name, type Resource } from './resources.js';
-import { ClusterError, send, serverOf, type Request } from './transport.js';
+import { ClusterError, send, serverOf, stream, type Request } from './transport.js';
 
 const PAGE_SIZE = 250;
 const RETRY_DELAYS_MS = [250, 1000, 3000];
+const WATCH_SECONDS = 300;
+const WATCH_SLACK_SECONDS = 30;
 const PASSING_STATUSES = [429, 500, 502, 503, 504];
 const METADATA_ONLY = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
 
@@ -16,6 +18,15 @@ export interface ListOptions {
   readonly fieldSelector?: string | undefined;
   /** Leaves out everything but `metadata`, which for CRDs and Secrets is nearly all of their size. */
   readonly metadataOnly?: boolean | undefined;
+}
+
+export interface KubeClientSettings {
+  readonly userAgent?: string;
+  readonly pageSize?: number;
+  /** The waits before a read is tried again. */
+  readonly retryDelaysMs?: readonly number[];
+  /** Ends every request. */
+  readonly signal?: AbortSignal;
 }
 
 interface Page<T> {
@@ -36,31 +47,57 @@ function unlessMissing(error: unknown): undefined {
 export class KubeClient {
   private readonly discovered = new Map<string, Promise<Resource[]>>();
 
-  constructor(readonly config: KubeConfig) {}
+  constructor(
+    readonly config: KubeConfig,
+    private readonly settings: KubeClientSettings = {},
+  ) {}
 
   get server(): string {
     return serverOf(this.config);
   }
 
-  /** Every object of a kind, or an error: never a part. A kind that the cluster does not serve is an error too. */
-  async snapshot<T = LiveObject>(
+  /** Visits every object of a kind, holding one page at a time, and returns the list's version. A failed page throws. */
+  async visit<T = LiveObject>(
     resource: Resource,
+    each: (object: T) => void,
     options: ListOptions = {},
-  ): Promise<{ items: T[]; resourceVersion: string }> {
+  ): Promise<string> {
     const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
     const { apiVersion, kind, plural } = resource;
-    const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    const query = new URLSearchParams({ limit: String(this.settings.pageSize ?? PAGE_SIZE) });
     if (labelSelector) query.set('labelSelector', labelSelector);
     if (fieldSelector) query.set('fieldSelector', fieldSelector);
-    const items: T[] = [];
     for (;;) {
       const path = `${collectionPath(resource, namespace)}?${query.toString()}`;
       const page = await this.read<Page<T>>(path, `list ${plural}`, metadataOnly ? METADATA_ONLY : undefined);
       // The items of a built-in kind come without these two fields.
-      for (const item of page.items ?? []) items.push({ ...item, apiVersion, kind });
-      if (!page.metadata.continue) return { items, resourceVersion: page.metadata.resourceVersion };
+      for (const item of page.items ?? []) each({ ...item, apiVersion, kind });
+      if (!page.metadata.continue) return page.metadata.resourceVersion;
       query.set('continue', page.metadata.continue);
     }
+  }
+
+  /** Passes on a kind's events after `resourceVersion`, until the server ends the watch. An `ERROR` holds a Status. */
+  async watch(
+    resource: Resource,
+    resourceVersion: string,
+    onEvent: (type: string, object: unknown) => void,
+  ): Promise<void> {
+    const query = new URLSearchParams({ resourceVersion, timeoutSeconds: String(WATCH_SECONDS) });
+    const path = `${collectionPath(resource)}?watch=true&allowWatchBookmarks=true&${query.toString()}`;
+    const request = this.withSettings({ method: 'GET', path, action: `watch ${resource.plural}` });
+    // The server ends a watch at its time-out. One that is silent for longer has lost its connection without notice.
+    const events = stream<{ type: string; object: unknown }>(this.config, request, WATCH_SECONDS + WATCH_SLACK_SECONDS);
+    for await (const { type, object } of events) onEvent(type, object);
+  }
+
+  /** Every object of a kind, or an error: never a part. A kind that the cluster does not serve is an error too. */
+  async snapshot<T = LiveObject>(
+    resource: Resource,
+    options?: ListOptions,
+  ): Promise<{ items: T[]; resourceVersion: string }> {
+    const items: T[] = [];
+    return { items, resourceVersion: await this.visit<T>(resource, (item) => items.push(item), options) };
   }
 
   /** Every object of a kind. A kind that the cluster does not serve has none. */
@@ -74,12 +111,12 @@ export class KubeClient {
 
   async create<T extends { metadata: Partial<Name> }>(resource: Resource, object: T): Promise<T> {
     const path = collectionPath(resource, object.metadata.namespace);
-    return send(this.config, { method: 'POST', path, action: `create a ${resource.kind}`, body: object });
+    return this.send({ method: 'POST', path, action: `create a new ${resource.kind}`, body: object });
   }
 
   /** Applies a JSON merge patch. With `metadata.resourceVersion` in it, a concurrent edit fails it with status 409. */
   async patch<T = LiveObject>(resource: Resource, name: Name, patch: object): Promise<T> {
-    return send(this.config, {
+    return this.send({
       method: 'PATCH',
       path: objectPath(resource, name),
       action: `change ${resource.kind} ${name.name}`,
@@ -92,7 +129,7 @@ export class KubeClient {
   async delete(resource: Resource, name: Name): Promise<void> {
     const action = `delete ${resource.kind} ${name.name}`;
     const body = { propagationPolicy: 'Background' };
-    await send(this.config, { method: 'DELETE', path: objectPath(resource, name), action, body }).catch(unlessMissing);
+    await this.send({ method: 'DELETE', path: objectPath(resource, name), action, body }).catch(unlessMissing);
   }
 
   /** How the cluster serves a kind in one API version, if it does. The answer is kept for the life of this client. */
@@ -116,23 +153,35 @@ export class KubeClient {
       .map(({ name, kind, namespaced }) => ({ apiVersion, kind, plural: name, namespaced }));
   }
 
+  private send<T>(request: Request): Promise<T> {
+    return send(this.config, this.withSettings(request));
+  }
+
+  private withSettings(request: Request): Request {
+    const { userAgent = 'karpctl', signal } = this.settings;
+    return { ...request, headers: { 'User-Agent': userAgent, ...request.headers }, signal };
+  }
+
   /** A GET, tried again while the server is throttling or restarting. */
   private async read<T>(path: string, action: string, headers?: Request['headers']): Promise<T> {
     const request = { method: 'GET', path, action, headers } as const;
-    for (const delay of RETRY_DELAYS_MS) {
+    for (const delay of this.settings.retryDelaysMs ?? RETRY_DELAYS_MS) {
       try {
-        return await send<T>(this.config, request);
+        return await this.send<T>(request);
       } catch (error) {
         if (!hasStatus(error, ...PASSING_STATUSES)) throw error;
         await sleep(delay);
       }
     }
-    return send<T>(this.config, request);
+    return this.send<T>(request);
   }
 }
 
 /** Connects as kubectl would: by kubeconfig, or in a pod that was given none by its ServiceAccount. */
-export function connect(options: KubeconfigOptions = {}): KubeClient {
+export function connect(options: KubeconfigOptions = {}, settings?: KubeClientSettings): KubeClient {
   const named = options.kubeconfig || options.context || process.env.KUBECONFIG;
-  return new KubeClient(!named && process.env.KUBERNETES_SERVICE_HOST ? inClusterConfig() : loadKubeconfig(options));
+  return new KubeClient(
+    !named && process.env.KUBERNETES_SERVICE_HOST ? inClusterConfig() : loadKubeconfig(options),
+    settings,
+  );
 }

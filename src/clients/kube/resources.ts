@@ -1,4 +1,4 @@
-import type { Metadata } from '../../karpenter/types.js';
+import type { KubeObject, Metadata } from '../../karpenter/types.js';
 import type { ValueMap } from '../../base/tree.js';
 
 /** A kind of object, as the API server's paths name it. */
@@ -44,6 +44,10 @@ export type LiveObject<Spec = ValueMap, Status = ValueMap> = {
   spec?: Spec;
   status?: Status & { conditions?: Condition[] };
 };
+
+export function asManifest({ apiVersion, kind, metadata, spec = {} }: LiveObject): KubeObject {
+  return { apiVersion, kind, metadata, spec };
+}
 
 /** Names one object of a kind. */
 export interface Name {

@@ -1,5 +1,6 @@
 import { request as plainRequest, type IncomingMessage } from 'node:http';
 import { request as secureRequest, type RequestOptions } from 'node:https';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { diagnostic, KarpctlError, type Code, type Problem } from '../../base/diagnostics/diagnostic.js';
@@ -19,7 +20,7 @@ export class ClusterError extends KarpctlError {
 }
 
 export interface Request {
-  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   /** With its query. */
   readonly path: string;
   /** What the request does, for messages: `list nodepools`. */
@@ -86,15 +87,11 @@ function refusal(config: KubeConfig, { action }: Request, status: number, body: 
  * Sends a request with the kubeconfig's credentials, and returns the response of one that succeeded, still unread.
  * The library's typed clients are not used, since they drop the fields that their models do not know.
  */
-export async function open(
-  config: KubeConfig,
-  request: Request,
-  idleSeconds = TIMEOUT_SECONDS,
-): Promise<IncomingMessage> {
+async function open(config: KubeConfig, request: Request, idleSeconds = TIMEOUT_SECONDS): Promise<IncomingMessage> {
   const { method, path, body, signal } = request;
   const payload = body === undefined ? undefined : JSON.stringify(body);
   const content = payload && { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(payload) };
-  const headers = { Accept: 'application/json', 'User-Agent': 'karpctl', ...content, ...request.headers };
+  const headers = { Accept: 'application/json', ...content, ...request.headers };
   const options = await authenticated(config, { method, headers, signal, timeout: idleSeconds * 1000 });
   const url = serverOf(config) + path;
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -107,13 +104,44 @@ export async function open(
   throw refusal(config, request, status, await text(response).catch(() => ''));
 }
 
-/** Sends a request, and returns its JSON answer. */
-export async function send<T>(config: KubeConfig, request: Request): Promise<T> {
-  const response = await open(config, request);
-  const body = await text(response).catch((error: unknown) => Promise.reject(unreachable(config, error)));
+function parse<T>(config: KubeConfig, body: string): T {
   try {
     return JSON.parse(body) as T;
   } catch {
     throw unreachable(config, 'its answer is not JSON, so it is no Kubernetes API server');
   }
+}
+
+/** Sends a request, and returns its JSON answer. */
+export async function send<T>(config: KubeConfig, request: Request): Promise<T> {
+  const response = await open(config, request);
+  return parse(config, await text(response).catch((error: unknown) => Promise.reject(unreachable(config, error))));
+}
+
+/** Sends a request whose answer is one JSON object a line, for as long as the server likes. */
+export async function* stream<T>(config: KubeConfig, request: Request, idleSeconds: number): AsyncGenerator<T> {
+  const response = await open(config, request, idleSeconds);
+  response.socket.setKeepAlive(true, TIMEOUT_SECONDS * 1000);
+  try {
+    for await (const line of createInterface(response)) yield parse<T>(config, line);
+  } finally {
+    response.destroy();
+  }
+}
+
+/**
+ * The library makes an agent for each request, so each would pay for a handshake and leave a TLS context for the
+ * collector. This keeps one agent with its connections, until the certificates change.
+ */
+export function reuseConnections(config: KubeConfig): void {
+  const authenticate = config.applyToHTTPSOptions.bind(config);
+  let kept: { certificates: string; agent: RequestOptions['agent'] } | undefined;
+  config.applyToHTTPSOptions = async (options: RequestOptions): Promise<void> => {
+    await authenticate(options);
+    const certificates = [options.ca, options.cert].join();
+    if (kept?.certificates !== certificates) {
+      kept = { certificates, agent: options.agent && Object.assign(options.agent, { keepAlive: true }) };
+    }
+    options.agent = kept.agent;
+  };
 }

@@ -8,13 +8,13 @@ import { markFailed } from '../../clients/helm/records.js';
 import { describeImage, pushImage } from '../image/index.js';
 import { releaseName } from '../live.js';
 import { checkUnchanged } from '../plan/folder.js';
-import { groupAddress } from '../plan/placement.js';
+import { groupAddress } from '../plan/custody.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying, revisionsOf } from '../plan/releases.js';
 import type { Review } from '../review/review.js';
 import type { Contact, Session } from '../session.js';
 import { codes } from '../../clients/terraform/codes.js';
-import { watchCreations } from '../../clients/terraform/in-flight.js';
+import { watchCreations } from './in-flight.js';
 import { adopt, type Taken } from './adopt.js';
 import { markUnsettled, settle } from './settle.js';
 

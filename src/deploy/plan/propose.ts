@@ -7,11 +7,11 @@ import { describeImage } from '../image/index.js';
 import { findRelease, releaseName } from '../live.js';
 import { checkProviders, readState, type Contact, type Session } from '../session.js';
 import type { Target } from '../target.js';
-import { creationsOf, type Creation } from '../../clients/terraform/in-flight.js';
+import { creationsOf, type Creation } from '../apply/in-flight.js';
 import { isChange, type Change, type TerraformState } from '../../clients/terraform/plan-json.js';
 import type { Import } from '../../clients/terraform/terraform.js';
 import { fingerprint, type Fingerprint } from './folder.js';
-import { groupAddress, readGroupPlan, type GroupPlan } from './placement.js';
+import { groupAddress, readCustody, type Custody } from './custody.js';
 import { recoveryImports, unrecorded } from './recovery.js';
 import { alterations, isStaying, releaseChanges, revisionsOf, type ReleaseChanges } from './releases.js';
 
@@ -30,7 +30,7 @@ export interface Proposal {
   readonly creations: readonly Creation[];
   /** Resources that are imported after a killed apply, and that may be someone else's. */
   readonly unconfirmed: readonly string[];
-  readonly groups: GroupPlan;
+  readonly groups: Custody;
   /** The provisioner's image, which the apply pushes. `base` is pinned, so that it can be built again. */
   readonly image: { readonly reference: string; readonly base: string } | undefined;
   readonly files: Fingerprint;
@@ -73,7 +73,7 @@ export async function propose(
   const files = fingerprint(folder);
   const state = await readState(session);
   const classes = await known?.cluster.list(NODE_CLASSES).catch(() => undefined);
-  const groups = await readGroupPlan(ec2, target, state, classes);
+  const groups = await readCustody(ec2, target, state, classes);
   const image = await planImage(target);
   const variables = {
     ...target.secrets,

@@ -2,7 +2,7 @@ import { ListPodIdentityAssociationsCommand } from '@aws-sdk/client-eks';
 import { eksClient } from '../../clients/aws/clients.js';
 import { callAws } from '../../clients/aws/errors.js';
 import type { EksCluster } from '../access.js';
-import { readInFlight, type Creation, type InFlight } from '../../clients/terraform/in-flight.js';
+import { readInFlight, type Creation, type InFlight } from '../apply/in-flight.js';
 import type { TerraformState } from '../../clients/terraform/plan-json.js';
 import type { Import } from '../../clients/terraform/terraform.js';
 

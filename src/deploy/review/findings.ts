@@ -10,7 +10,7 @@ import { condition, NODE_POOLS } from '../../clients/kube/resources.js';
 import { codes } from '../codes.js';
 import { releaseId } from '../../clients/helm/ownership.js';
 import { findRelease, poolOf, releaseName, type Live } from '../live.js';
-import { groupAddress } from '../plan/placement.js';
+import { groupAddress } from '../plan/custody.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying } from '../plan/releases.js';
 import { RELEASE_KEYS } from '../target.js';

@@ -6,8 +6,15 @@ import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
 import { UNSETTLED_ANNOTATION } from '../../karpenter/marks.js';
 import { isKarpenterObject } from '../../karpenter/schema/index.js';
 import { objectId, type KubeObject } from '../../karpenter/types.js';
-import { CRDS, NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject } from '../../clients/kube/resources.js';
-import { asManifest, editsOf, type Edit } from '../edits.js';
+import {
+  asManifest,
+  CRDS,
+  NODE_CLAIMS,
+  NODE_CLASSES,
+  NODE_POOLS,
+  type LiveObject,
+} from '../../clients/kube/resources.js';
+import { editsOf, type Edit } from '../../analysis/edits.js';
 import { afterUpgrade } from '../../clients/helm/merge-patch.js';
 import { isKept } from '../../clients/helm/ownership.js';
 import { crdName, findRelease, type Live } from '../live.js';

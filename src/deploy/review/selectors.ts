@@ -7,7 +7,7 @@ import { equal, getPath } from '../../base/tree.js';
 import type { LiveObject } from '../../clients/kube/resources.js';
 import { codes } from '../codes.js';
 import type { LiveClaim } from '../live.js';
-import type { Resolver } from '../../clients/aws/selectors/resolver.js';
+import type { Resolver } from '../selectors/resolver.js';
 
 const SELECTORS = [
   { key: 'subnets', field: 'subnetSelectorTerms', noun: 'subnet' },

@@ -6,7 +6,7 @@ import { codes } from '../codes.js';
 import { isKept, releaseId } from '../../clients/helm/ownership.js';
 import { removeRecords, type Release } from '../../clients/helm/records.js';
 import { findObjects, findRelease, poolOf, readFleet, releaseName, type LiveClaim } from '../live.js';
-import { groupAddress, groupsInState } from '../plan/placement.js';
+import { groupAddress, groupsInState } from '../plan/custody.js';
 import type { PlannedChange } from '../plan/propose.js';
 import { unrecorded } from '../plan/recovery.js';
 import { isUninstalling, releaseChanges, type ReleaseChanges } from '../plan/releases.js';
@@ -16,7 +16,7 @@ import { checkProviders, contact, readState, type Session } from '../session.js'
 import { RELEASE_KEYS, type Target } from '../target.js';
 import type { EngineArguments } from '../../clients/terraform/arguments.js';
 import { codes as engineCodes } from '../../clients/terraform/codes.js';
-import type { Creation } from '../../clients/terraform/in-flight.js';
+import type { Creation } from '../apply/in-flight.js';
 import { isChange, type TerraformState } from '../../clients/terraform/plan-json.js';
 import type { MadePlan } from '../../clients/terraform/terraform.js';
 import { awaitEmptyGroups, awaitProvisioner, drainFleet, Waiter } from './drain.js';

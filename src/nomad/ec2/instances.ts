@@ -8,7 +8,7 @@ import {
   type Instance,
 } from '@aws-sdk/client-ec2';
 import { awsErrorCode, awsFailure, callAws } from '../../clients/aws/errors.js';
-import { allItems } from '../../clients/aws/selectors/filters.js';
+import { allItems } from '../../clients/aws/describe.js';
 import { byText } from '../../base/tree.js';
 import { clusterTag, isOwnedBy, type Owner } from '../tags.js';
 

@@ -7,7 +7,7 @@ import { Catalog } from '../../catalog/catalog.js';
 import { fetchTypes } from '../../catalog/fetch.js';
 import type { InstanceType } from '../../catalog/instance-type.js';
 import { shippedCatalog } from '../../catalog/store.js';
-import { allItems } from '../../clients/aws/selectors/filters.js';
+import { allItems } from '../../clients/aws/describe.js';
 import { diagnostic, failure, KarpctlError, type Report } from '../../base/diagnostics/diagnostic.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { LABEL } from '../../karpenter/labels.js';

@@ -1,16 +1,13 @@
 // What a pool's selectors match in the account.
 
+import type { EC2Client, Filter, Image } from '@aws-sdk/client-ec2';
 import {
-  paginateDescribeImages,
-  paginateDescribeSecurityGroups,
-  paginateDescribeSubnets,
-  type DescribeImagesRequest,
-  type EC2Client,
-  type Filter,
-  type Image,
-} from '@aws-sdk/client-ec2';
-import { awsErrorCode, awsFailure, callAws } from '../../clients/aws/errors.js';
-import { allItems } from '../../clients/aws/selectors/filters.js';
+  describeImages,
+  describeSecurityGroups,
+  describeSubnets,
+  tagFilter,
+  TRUSTED_OWNERS,
+} from '../../clients/aws/describe.js';
 import { failure, type KarpctlError, type Report } from '../../base/diagnostics/diagnostic.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { LABEL } from '../../karpenter/labels.js';
@@ -51,26 +48,19 @@ function reportUnusedIds(pool: NomadPool, param: string, selector: Selector, fou
   });
 }
 
-/** `named` gives EC2's filter for each key that is no tag. As in Karpenter, values may hold EC2's wildcards. */
+/** `named` gives EC2's filter for each key that is no tag. */
 function filtersOf(selector: Selector, named: Readonly<Record<string, string>>): Filter[] {
-  return [...selector].map(([key, values]) => {
-    if (Object.hasOwn(named, key)) return { Name: named[key], Values: [...values] };
-    return values.includes('*') ? { Name: 'tag-key', Values: [key] } : { Name: `tag:${key}`, Values: [...values] };
-  });
+  return [...selector].map(([key, values]) =>
+    Object.hasOwn(named, key) ? { Name: named[key], Values: [...values] } : tagFilter(key, values),
+  );
 }
 
-/** Those in the zones that the pool allows, with the most free addresses first. */
+/** The pool's subnets in the zones that it allows, with the most free addresses first. */
 export async function findSubnets(client: EC2Client, pool: NomadPool, report: Report): Promise<Subnet[]> {
-  const pages = paginateDescribeSubnets({ client }, { Filters: filtersOf(pool.subnets, { [IDS_KEY]: 'subnet-id' }) });
-  const all = await callAws('ec2:DescribeSubnets', () => allItems(pages, (page) => page.Subnets));
+  const all = await describeSubnets(client, filtersOf(pool.subnets, { [IDS_KEY]: 'subnet-id' }));
   if (all.length === 0) throw notFound(pool, 'subnets', `No subnet has ${describeSelector(pool.subnets)}.`);
-  reportUnusedIds(
-    pool,
-    'subnets',
-    pool.subnets,
-    all.map(({ SubnetId }) => SubnetId),
-    report,
-  );
+  const ids = all.map(({ SubnetId }) => SubnetId);
+  reportUnusedIds(pool, 'subnets', pool.subnets, ids, report);
   const allowed = all.filter(
     (subnet) =>
       poolAllows(pool, LABEL.zone, subnet.AvailabilityZone) &&
@@ -90,7 +80,7 @@ export async function findSubnets(client: EC2Client, pool: NomadPool, report: Re
     }));
 }
 
-/** Their ids. A group serves only its own VPC, so those of others are left out. */
+/** The ids of the pool's security groups. A group serves only its own VPC, so those of others are left out. */
 export async function findSecurityGroups(
   client: EC2Client,
   pool: NomadPool,
@@ -103,9 +93,7 @@ export async function findSecurityGroups(
     throw notFound(pool, 'subnets', message, 'Select the subnets of one VPC.');
   }
   if (pool.securityGroups.size === 0) return [];
-  const Filters = filtersOf(pool.securityGroups, { [IDS_KEY]: 'group-id' });
-  const pages = paginateDescribeSecurityGroups({ client }, { Filters });
-  const groups = await callAws('ec2:DescribeSecurityGroups', () => allItems(pages, (page) => page.SecurityGroups));
+  const groups = await describeSecurityGroups(client, filtersOf(pool.securityGroups, { [IDS_KEY]: 'group-id' }));
   // A group that is named by its id may be shared with this VPC from another.
   const ids = groups.flatMap(({ GroupId = '', VpcId }) =>
     VpcId === vpc || pool.securityGroups.has(IDS_KEY) ? GroupId : [],
@@ -117,23 +105,10 @@ export async function findSecurityGroups(
   return ids.sort(byText);
 }
 
-/** The available ones, newest first. */
-export async function describeImages(client: EC2Client, request: DescribeImagesRequest): Promise<Image[]> {
-  try {
-    const images = await allItems(paginateDescribeImages({ client }, request), (page) => page.Images);
-    return images
-      .filter(({ State }) => State === 'available')
-      .sort((a, b) => byText(b.CreationDate ?? '', a.CreationDate ?? '') || byText(b.Name ?? '', a.Name ?? ''));
-  } catch (error) {
-    if (awsErrorCode(error)?.startsWith('InvalidAMIID.')) return [];
-    throw awsFailure(error, 'ec2:DescribeImages');
-  }
-}
-
-/** Anyone can publish an image of any name, so without ids or owners only the account's and Amazon's count. */
+/** The pool's available images, newest first. */
 export async function findImages(client: EC2Client, pool: NomadPool, report: Report): Promise<Image[]> {
   const terms = new Map([...pool.images].filter(([key]) => key !== OWNERS_KEY));
-  const owners = pool.images.get(OWNERS_KEY) ?? (terms.has(IDS_KEY) ? undefined : ['self', 'amazon']);
+  const owners = pool.images.get(OWNERS_KEY) ?? (terms.has(IDS_KEY) ? undefined : TRUSTED_OWNERS);
   const images = await describeImages(client, {
     Filters: terms.size > 0 ? filtersOf(terms, { [IDS_KEY]: 'image-id', 'aws::name': 'name' }) : undefined,
     Owners: owners && [...owners],
@@ -142,12 +117,9 @@ export async function findImages(client: EC2Client, pool: NomadPool, report: Rep
   const whose = owners ? ` of ${listed(owners, 'or')}` : '';
   if (images.length === 0)
     throw notFound(pool, 'ami', `No available image${whose} has ${describeSelector(pool.images)}.`);
-  reportUnusedIds(
-    pool,
-    'ami',
-    pool.images,
-    images.map(({ ImageId }) => ImageId),
-    report,
+  const ids = images.map(({ ImageId }) => ImageId);
+  reportUnusedIds(pool, 'ami', pool.images, ids, report);
+  return images.sort(
+    (a, b) => byText(b.CreationDate ?? '', a.CreationDate ?? '') || byText(b.Name ?? '', a.Name ?? ''),
   );
-  return images;
 }

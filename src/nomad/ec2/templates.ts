@@ -12,12 +12,13 @@ import {
   type RequestLaunchTemplateData,
   type Tag,
 } from '@aws-sdk/client-ec2';
+import { describeImages } from '../../clients/aws/describe.js';
 import { awsErrorCode, awsFailure } from '../../clients/aws/errors.js';
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { StringMap } from '../../karpenter/types.js';
 import type { NomadPool } from '../pool.js';
 import { ownerName, ownerTags, type Owner } from '../tags.js';
-import { describeImages, findImages, findSecurityGroups, notFound, type Subnet } from './selectors.js';
+import { findImages, findSecurityGroups, notFound, type Subnet } from './selectors.js';
 
 export interface Template {
   readonly name: string;

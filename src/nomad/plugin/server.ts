@@ -8,7 +8,7 @@ import { Server, ServerCredentials, status, type handleUnaryCall, type ServiceDe
 import { loadSync } from '@grpc/proto-loader';
 import { failure } from '../../base/diagnostics/diagnostic.js';
 import { packagePath } from '../../base/package-files.js';
-import { errorText } from '../../provisioner/log.js';
+import { errorText } from '../../base/log.js';
 import { codes } from '../codes.js';
 import { BadRequest, type KarpenterService, type PluginLog } from './service.js';
 

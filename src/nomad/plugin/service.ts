@@ -2,7 +2,7 @@
 
 import type { EC2Client } from '@aws-sdk/client-ec2';
 import { KarpctlError } from '../../base/diagnostics/diagnostic.js';
-import { errorText } from '../../provisioner/log.js';
+import { errorText } from '../../base/log.js';
 import { isEnding, judgeInstances, listInstances, terminate } from '../ec2/instances.js';
 import { launch, sendFleet, wantedBy, type LaunchResult, type Unanswered } from '../ec2/launch.js';
 import { planLaunch } from '../ec2/plan.js';

@@ -3,7 +3,7 @@ import type { FleetImpact, Side } from '../../analysis/impact/types.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
 import type { RenderedObject } from '../kube/rendered.js';
-import { reverted, type Edit } from './edits.js';
+import { reverted, type Edit } from '../../analysis/edits.js';
 
 /** The cluster's other objects, which decide whose nodes an edit reaches. */
 export interface OtherObjects {

@@ -1,11 +1,10 @@
 import { hasStatus } from '../../clients/kube/client.js';
-import { objectPath } from '../../clients/kube/resources.js';
 import { objectId } from '../../karpenter/types.js';
 import { withPath } from '../../base/tree.js';
 import type { ProvisionerContext } from '../context.js';
 import { RESOURCES, type WatchedObject } from '../kube/objects.js';
-import { errorText } from '../log.js';
-import { describeEdits, revertingPatch, type Edit } from './edits.js';
+import { errorText } from '../../base/log.js';
+import { describeEdits, revertingPatch, type Edit } from '../../analysis/edits.js';
 import { harmlessToRevert } from './effect.js';
 
 /** An edit that keeps coming back is made by a program, and a fight with it would only load the API server. */
@@ -49,10 +48,9 @@ export class Healer {
     const { api, metrics, record, signal } = this.context;
     // With the version that was judged, the patch fails if a release or another copy has written since.
     const patch = withPath(revertingPatch(edits), ['metadata', 'resourceVersion'], live.metadata.resourceVersion);
-    const path = objectPath(RESOURCES[live.kind], { name: live.metadata.name });
     const attempt = { object: objectId(live), time: Date.now() };
     try {
-      await api.send({ method: 'PATCH', path, action: `change ${attempt.object}`, body: patch });
+      await api.patch(RESOURCES[live.kind], live.metadata, patch);
     } catch (error) {
       signal.throwIfAborted();
       if (hasStatus(error, ...OUTDATED)) return RETRY_MS;

@@ -4,7 +4,7 @@ import type { ProvisionerContext } from '../context.js';
 import type { Subject } from '../kube/events.js';
 import { RESOURCES, type WatchedObject } from '../kube/objects.js';
 import { renderedObjects, type RenderedObject } from '../kube/rendered.js';
-import { describeEdits, findEdits, type Edit } from './edits.js';
+import { describeEdits, revertibleEdits, type Edit } from '../../analysis/edits.js';
 import { realEdits } from './effect.js';
 import { Healer } from './healer.js';
 
@@ -51,10 +51,8 @@ export class DriftReconciler {
 
   private compare(rendered: RenderedObject): Finding {
     const around = { pools: this.context.pools(), classes: this.context.classes() };
-    const {
-      kind,
-      metadata: { name, annotations },
-    } = rendered;
+    const { kind } = rendered;
+    const { name, annotations } = rendered.metadata;
     const live = (kind === 'NodePool' ? around.pools : around.classes).get(name);
     if (!live || live.metadata.deletionTimestamp) return { kind, name, state: 'missing' };
     // A release writes a spec and its revision at once. Another revision means that one of the two releases is ahead.
@@ -62,7 +60,7 @@ export class DriftReconciler {
     if (revision !== annotations?.[REVISION_ANNOTATION] || unsettled !== undefined) {
       return { kind, name, state: 'other-revision', live };
     }
-    const edits = realEdits(live, findEdits(rendered, live), around);
+    const edits = realEdits(live, revertibleEdits(live, rendered), around);
     return edits.length === 0 ? { kind, name, state: 'in-sync', live } : { kind, name, state: 'drifted', live, edits };
   }
 

@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
 import { PROVISIONER_NAME } from '../../compiler/config/provisioner-settings.js';
-import { hasStatus } from '../../clients/kube/client.js';
-import { collectionPath, EVENTS } from '../../clients/kube/resources.js';
+import { hasStatus, type KubeClient } from '../../clients/kube/client.js';
+import { EVENTS, type Name } from '../../clients/kube/resources.js';
 import { objectId } from '../../karpenter/types.js';
-import { errorText, type Log } from '../log.js';
-import type { KubeApi } from './api.js';
+import { errorText, type Log } from '../../base/log.js';
 
 /** The Events of objects that have no namespace go here. */
-const PATH = collectionPath(EVENTS, 'default');
+const NAMESPACE = 'default';
 const MOST_REMEMBERED = 10_000;
 const ALREADY_EXISTS = 409;
 
@@ -35,10 +34,12 @@ export interface Subject {
 /** Logs something and records it as an Event, once for a generation of its subject. It never throws. */
 export type RecordEvent = (subject: Subject, reason: Reason, message: string) => Promise<void>;
 
-function event({ apiVersion, kind, metadata }: Subject, reason: Reason, message: string, hash: string): object {
+type KubeEvent = { metadata: Name; [field: string]: unknown };
+
+function event({ apiVersion, kind, metadata }: Subject, reason: Reason, message: string, hash: string): KubeEvent {
   const now = new Date().toISOString();
   return {
-    metadata: { name: `${metadata.name.slice(0, 200).replace(/[.-]+$/, '')}.${hash}` },
+    metadata: { name: `${metadata.name.slice(0, 200).replace(/[.-]+$/, '')}.${hash}`, namespace: NAMESPACE },
     involvedObject: { apiVersion, kind, name: metadata.name, uid: metadata.uid },
     type: TYPES[reason],
     reason,
@@ -51,7 +52,7 @@ function event({ apiVersion, kind, metadata }: Subject, reason: Reason, message:
 }
 
 /** An Event's name is a hash of what it says, so a second copy or a restart adds no twin. */
-export function eventRecorder(api: KubeApi, log: Log): RecordEvent {
+export function eventRecorder(api: KubeClient, log: Log): RecordEvent {
   const recorded = new Set<string>();
   return async (subject, reason, message) => {
     const object = objectId(subject);
@@ -60,12 +61,7 @@ export function eventRecorder(api: KubeApi, log: Log): RecordEvent {
     if (recorded.has(hash)) return;
     log(TYPES[reason] === 'Normal' ? 'info' : 'warn', message, { object, reason });
     try {
-      await api.send({
-        method: 'POST',
-        path: PATH,
-        action: 'create an Event',
-        body: event(subject, reason, message, hash),
-      });
+      await api.create(EVENTS, event(subject, reason, message, hash));
     } catch (error) {
       if (!hasStatus(error, ALREADY_EXISTS)) {
         return log('warn', 'An Event could not be recorded.', { object, reason, error: errorText(error) });

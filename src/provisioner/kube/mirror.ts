@@ -1,42 +1,14 @@
-import { collectionPath } from '../../clients/kube/resources.js';
+import { hasStatus, type KubeClient } from '../../clients/kube/client.js';
+import { codes } from '../../clients/kube/codes.js';
+import { ClusterError } from '../../clients/kube/transport.js';
 import { equal } from '../../base/tree.js';
 import type { ProvisionerContext } from '../context.js';
-import { errorText } from '../log.js';
+import { errorText } from '../../base/log.js';
 import { backoff, jittered, pause } from '../waiting.js';
-import type { KubeApi } from './api.js';
 import { RESOURCES, slim, type WatchedObject } from './objects.js';
 
-const PAGE_SIZE = 25;
 const MOST_BACKOFF_MS = 15_000;
 const GONE = 410;
-
-/** The client gives a watch's error the HTTP status, where there is one. */
-type WatchError = Error & { statusCode?: number };
-
-interface Page<T> {
-  readonly items: readonly T[];
-  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
-}
-
-/**
- * Visits every object of a kind as it is now, and returns the list's version. If any page fails, it throws. Unlike
- * `Cluster.snapshot` it holds only one small page at a time.
- */
-export async function visitAll<T extends WatchedObject>(
-  api: KubeApi,
-  kind: T['kind'],
-  visit: (object: T) => void,
-): Promise<string> {
-  const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
-  const resource = RESOURCES[kind];
-  for (;;) {
-    const path = `${collectionPath(resource)}?${query.toString()}`;
-    const { items, metadata } = await api.send<Page<T>>({ method: 'GET', path, action: `list ${resource.plural}` });
-    for (const item of items) visit(slim(item));
-    if (!metadata.continue) return metadata.resourceVersion;
-    query.set('continue', metadata.continue);
-  }
-}
 
 /** Karpenter writes to a status all the time, and that changes only the resource version. */
 function sameButForStatus(a: WatchedObject | undefined, b: WatchedObject): boolean {
@@ -78,7 +50,7 @@ export class Mirror<T extends WatchedObject> {
       } catch (error) {
         if (signal.aborted) return;
         this.objects = undefined;
-        if ((error as WatchError).statusCode === GONE) {
+        if (hasStatus(error, GONE)) {
           log('info', 'A watch expired, so the objects are listed again.', { kind });
         } else {
           metrics.watchFailures.inc({ kind });
@@ -89,20 +61,22 @@ export class Mirror<T extends WatchedObject> {
     }
   }
 
-  private async list(api: KubeApi): Promise<Map<string, T>> {
+  private async list(api: KubeClient): Promise<Map<string, T>> {
     const objects = new Map<string, T>();
-    this.resourceVersion = await visitAll<T>(api, this.kind, (object) => objects.set(object.metadata.name, object));
+    this.resourceVersion = await api.visit<T>(RESOURCES[this.kind], (object) =>
+      objects.set(object.metadata.name, slim(object)),
+    );
     this.objects = objects;
     this.onChange();
     return objects;
   }
 
-  private async follow(api: KubeApi, objects: Map<string, T>): Promise<void> {
-    let failure: WatchError | undefined;
-    await api.watch(collectionPath(RESOURCES[this.kind]), this.resourceVersion, (type, sent) => {
+  private async follow(api: KubeClient, objects: Map<string, T>): Promise<void> {
+    let failure: ClusterError | undefined;
+    await api.watch(RESOURCES[this.kind], this.resourceVersion, (type, sent) => {
       if (type === 'ERROR') {
         const { code, message } = sent as { code: number; message: string };
-        failure = Object.assign(new Error(message), { statusCode: code });
+        failure = new ClusterError(codes.clusterRefused, { message }, code);
         return;
       }
       const object = slim(sent as T);

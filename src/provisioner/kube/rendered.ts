@@ -1,5 +1,5 @@
 import { PROVISIONER_NAME } from '../../compiler/config/provisioner-settings.js';
-import { hasStatus } from '../../clients/kube/client.js';
+import { CONFIG_MAPS } from '../../clients/kube/resources.js';
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
 import type { ProvisionerContext } from '../context.js';
 
@@ -19,16 +19,11 @@ interface Part {
 type Reader = Pick<ProvisionerContext, 'api' | 'options'>;
 
 async function readPart({ api, options }: Reader, index: number): Promise<Part['data']> {
-  const path = `/api/v1/namespaces/${options.namespace}/configmaps/${PROVISIONER_NAME}-rendered-${index}`;
-  try {
-    return (await api.send<Part>({ method: 'GET', path, action: 'read the rendered objects' })).data;
-  } catch (error) {
-    if (hasStatus(error, 404)) return undefined;
-    throw error;
-  }
+  const name = `${PROVISIONER_NAME}-rendered-${index}`;
+  return (await api.get<Part>(CONFIG_MAPS, { name, namespace: options.namespace }))?.data;
 }
 
-/** There is none once the provisioner has been switched off. */
+/** No installation is left once the provisioner has been switched off. */
 export function installation(reader: Reader): Promise<Installation | undefined> {
   return readPart(reader, 0);
 }

@@ -4,18 +4,17 @@ import {
   deletePlacementGroup,
   listPlacementGroups,
   occupiedGroups,
-  type LiveGroup,
 } from '../../clients/aws/placement-groups.js';
+import { NODE_CLASSES } from '../../clients/kube/resources.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { PLACEMENT_ANNOTATION } from '../../karpenter/placement.js';
 import { NODE_CLASS_API } from '../../karpenter/types.js';
 import type { ProvisionerContext } from '../context.js';
 import type { Subject } from '../kube/events.js';
-import { visitAll } from '../kube/mirror.js';
 import type { LiveClass } from '../kube/objects.js';
 import { installation } from '../kube/rendered.js';
-import { errorText } from '../log.js';
-import { Claims, planGroups, type GroupPlan, type Wish } from './plan.js';
+import { errorText } from '../../base/log.js';
+import { Claims, planGroups, type GroupPlan, type LiveGroup, type Wish } from '../../karpenter/placement-plan.js';
 
 const SOON_MS = 5_000;
 
@@ -61,7 +60,7 @@ export class PlacementReconciler {
     }
   }
 
-  private async report({ kept, missing, unwanted, conflicts, unreadable }: GroupPlan): Promise<void> {
+  private async report({ kept, missing, unwanted, conflicts, unreadable }: GroupPlan<LiveClass>): Promise<void> {
     const { metrics, record } = this.context;
     const states = { wanted: kept, missing, retained: unwanted, conflict: conflicts };
     for (const [state, { length }] of Object.entries(states)) metrics.groups.set({ state }, length);
@@ -87,7 +86,7 @@ export class PlacementReconciler {
     }
   }
 
-  private async create({ group, by }: Wish): Promise<void> {
+  private async create({ group, by }: Wish<LiveClass>): Promise<void> {
     const { options, metrics, record } = this.context;
     if ((await createPlacementGroup(this.ec2, group, options.cluster, options.tags)) === 'exists') return;
     metrics.groupChanges.inc({ action: 'created' });
@@ -120,7 +119,8 @@ export class PlacementReconciler {
   private async checkInstallation(): Promise<boolean> {
     const installed = await installation(this.context);
     if (!installed) return false;
-    const [{ cluster }, region] = [this.context.options, await this.ec2.config.region()];
+    const { cluster } = this.context.options;
+    const region = await this.ec2.config.region();
     const theirs = `${installed.cluster} in ${installed.region || region}`;
     if (theirs === `${cluster} in ${region}`) return true;
     throw new Error(`No group is changed, because the Kubernetes cluster is ${theirs}, not ${cluster} in ${region}.`);
@@ -135,7 +135,7 @@ export class PlacementReconciler {
       );
     }
     const claims = new Claims();
-    await visitAll<LiveClass>(api, 'EC2NodeClass', (nodeClass) => claims.add(nodeClass));
+    await api.visit<LiveClass>(NODE_CLASSES, (nodeClass) => claims.add(nodeClass));
     return claims;
   }
 

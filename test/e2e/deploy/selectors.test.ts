@@ -1,7 +1,7 @@
 import { CreateTagsCommand, DescribeImagesCommand, RunInstancesCommand } from '@aws-sdk/client-ec2';
 import { SSMClient } from '@aws-sdk/client-ssm';
 import { expect, test } from 'vitest';
-import { awsResolver } from '../../../src/clients/aws/selectors/resolver.js';
+import { awsResolver } from '../../../src/deploy/selectors/resolver.js';
 import type { EC2NodeClassSpec } from '../../../src/karpenter/types.js';
 import { awsError, describeWith, jsonReply, startAws } from '../rig/index.js';
 

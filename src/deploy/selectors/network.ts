@@ -1,15 +1,13 @@
 import {
   paginateDescribeCapacityReservations,
   paginateDescribeInstances,
-  paginateDescribeSecurityGroups,
-  paginateDescribeSubnets,
   type EC2Client,
   type Filter,
 } from '@aws-sdk/client-ec2';
-import { awsErrorCode, callAws } from '../errors.js';
-import type { NodeClaim } from '../../../analysis/impact/types.js';
-import type { EC2NodeClassSpec } from '../../../karpenter/types.js';
-import { allItems, tagFilters } from './filters.js';
+import { awsErrorCode, awsFailure, callAws } from '../../clients/aws/errors.js';
+import type { NodeClaim } from '../../analysis/impact/types.js';
+import type { EC2NodeClassSpec } from '../../karpenter/types.js';
+import { allItems, describeSecurityGroups, describeSubnets, tagFilters } from '../../clients/aws/describe.js';
 
 /** EC2 takes 200 filter values in one call. */
 const IDS_PER_CALL = 200;
@@ -17,18 +15,17 @@ const IDS_PER_CALL = 200;
 /** A selector matches what any of its terms matches. */
 async function union<Term>(
   terms: readonly Term[],
-  action: string,
   find: (term: Term) => Promise<(string | undefined)[]>,
 ): Promise<string[]> {
   const ids = new Set<string>();
-  for (const term of terms) for (const id of await callAws(action, () => find(term))) if (id) ids.add(id);
+  for (const term of terms) for (const id of await find(term)) if (id) ids.add(id);
   return [...ids].sort();
 }
 
 export function findSubnets(client: EC2Client, terms: EC2NodeClassSpec['subnetSelectorTerms']): Promise<string[]> {
-  return union(terms, 'ec2:DescribeSubnets', ({ id, tags }) => {
-    const Filters = id ? [{ Name: 'subnet-id', Values: [id] }] : tagFilters(tags);
-    return allItems(paginateDescribeSubnets({ client }, { Filters }), (page) => page.Subnets?.map((it) => it.SubnetId));
+  return union(terms, async ({ id, tags }) => {
+    const subnets = await describeSubnets(client, id ? [{ Name: 'subnet-id', Values: [id] }] : tagFilters(tags));
+    return subnets.map(({ SubnetId }) => SubnetId);
   });
 }
 
@@ -36,10 +33,10 @@ export function findSecurityGroups(
   client: EC2Client,
   terms: EC2NodeClassSpec['securityGroupSelectorTerms'],
 ): Promise<string[]> {
-  return union(terms, 'ec2:DescribeSecurityGroups', ({ id, name, tags }) => {
+  return union(terms, async ({ id, name, tags }) => {
     const single = id ? { Name: 'group-id', Values: [id] } : name && { Name: 'group-name', Values: [name] };
-    const pages = paginateDescribeSecurityGroups({ client }, { Filters: single ? [single] : tagFilters(tags) });
-    return allItems(pages, (page) => page.SecurityGroups?.map((it) => it.GroupId));
+    const groups = await describeSecurityGroups(client, single ? [single] : tagFilters(tags));
+    return groups.map(({ GroupId }) => GroupId);
   });
 }
 
@@ -47,7 +44,7 @@ export function findReservations(
   client: EC2Client,
   terms: NonNullable<EC2NodeClassSpec['capacityReservationSelectorTerms']>,
 ): Promise<string[]> {
-  return union(terms, 'ec2:DescribeCapacityReservations', async ({ id, ownerID, instanceMatchCriteria, tags }) => {
+  return union(terms, async ({ id, ownerID, instanceMatchCriteria, tags }) => {
     const Filters: Filter[] = [{ Name: 'state', Values: ['active'] }, ...tagFilters(tags)];
     if (ownerID) Filters.push({ Name: 'owner-id', Values: [ownerID] });
     if (instanceMatchCriteria) Filters.push({ Name: 'instance-match-criteria', Values: [instanceMatchCriteria] });
@@ -59,7 +56,7 @@ export function findReservations(
       return await allItems(pages, (page) => page.CapacityReservations?.map((it) => it.CapacityReservationId));
     } catch (error) {
       if (awsErrorCode(error) === 'InvalidCapacityReservationId.NotFound') return [];
-      throw error;
+      throw awsFailure(error, 'ec2:DescribeCapacityReservations');
     }
   });
 }

@@ -1,13 +1,13 @@
-import { paginateDescribeImages, type EC2Client, type Filter, type Image } from '@aws-sdk/client-ec2';
+import type { EC2Client, Filter, Image } from '@aws-sdk/client-ec2';
 import { GetParameterCommand, type SSMClient } from '@aws-sdk/client-ssm';
-import { awsErrorCode, awsFailure, callAws } from '../errors.js';
-import type { ResolvedImage } from '../../../analysis/impact/types.js';
-import { amiAlias } from '../../../karpenter/ami.js';
-import { LABEL } from '../../../karpenter/labels.js';
-import type { AmiSelectorTerm, Requirement } from '../../../karpenter/types.js';
-import { byText } from '../../../base/tree.js';
+import { awsErrorCode, awsFailure } from '../../clients/aws/errors.js';
+import type { ResolvedImage } from '../../analysis/impact/types.js';
+import { amiAlias } from '../../karpenter/ami.js';
+import { LABEL } from '../../karpenter/labels.js';
+import type { AmiSelectorTerm, Requirement } from '../../karpenter/types.js';
+import { byText } from '../../base/tree.js';
 import { aliasParameters } from './alias.js';
-import { allItems, tagFilters } from './filters.js';
+import { describeImages, tagFilters, TRUSTED_OWNERS } from '../../clients/aws/describe.js';
 
 export interface ImageSource {
   readonly ec2: EC2Client;
@@ -24,10 +24,8 @@ export interface Candidate {
 const ARCHITECTURES: Readonly<Record<string, string>> = { x86_64: 'amd64', arm64: 'arm64' };
 
 function describe({ ec2 }: ImageSource, filters: Filter[], Owners?: string[]): Promise<Image[]> {
-  const input = { Filters: [...filters, { Name: 'state', Values: ['available'] }], Owners, IncludeDeprecated: true };
-  return callAws('ec2:DescribeImages', () =>
-    allItems(paginateDescribeImages({ client: ec2, pageSize: 1000 }, input), (page) => page.Images),
-  );
+  const Filters = [...filters, { Name: 'state', Values: ['available'] }];
+  return describeImages(ec2, { Filters, Owners, IncludeDeprecated: true, MaxResults: 1000 });
 }
 
 async function imageInParameter(source: ImageSource, Name: string): Promise<Image[]> {
@@ -45,7 +43,8 @@ function imagesOfTerm(source: ImageSource, { id, ssmParameter, name, owner, tags
   if (id) return describe(source, [{ Name: 'image-id', Values: [id] }]);
   if (ssmParameter) return imageInParameter(source, ssmParameter);
   const filters = [...(name ? [{ Name: 'name', Values: [name] }] : []), ...tagFilters(tags)];
-  return describe(source, filters, owner ? [owner] : name ? ['self', 'amazon'] : undefined);
+  if (owner) return describe(source, filters, [owner]);
+  return describe(source, filters, name ? TRUSTED_OWNERS : undefined);
 }
 
 async function candidates(source: ImageSource, terms: AmiSelectorTerm[]): Promise<Candidate[]> {

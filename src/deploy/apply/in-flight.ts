@@ -4,8 +4,8 @@
 
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Change } from './plan-json.js';
-import type { ApplyWatcher } from './terraform.js';
+import type { Change } from '../../clients/terraform/plan-json.js';
+import type { ApplyWatcher } from '../../clients/terraform/terraform.js';
 
 const JOURNAL_FILE = 'karpctl-in-flight.json';
 const ALREADY_EXISTS = /EntityAlreadyExists|ResourceInUseException/;

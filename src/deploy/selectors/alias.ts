@@ -1,6 +1,6 @@
-import { AMI_TRAITS, type AmiAlias } from '../../../karpenter/ami.js';
-import { LABEL } from '../../../karpenter/labels.js';
-import type { Requirement } from '../../../karpenter/types.js';
+import { AMI_TRAITS, type AmiAlias } from '../../karpenter/ami.js';
+import { LABEL } from '../../karpenter/labels.js';
+import type { Requirement } from '../../karpenter/types.js';
 
 const STANDARD: Requirement[] = [
   { key: LABEL.acceleratorCount, operator: 'DoesNotExist' },

@@ -1,5 +1,5 @@
-import { getPath, SENSITIVE_PLACEHOLDER, type Value } from '../../base/tree.js';
-import type { Release } from './records.js';
+import { getPath, SENSITIVE_PLACEHOLDER, type Value } from '../base/tree.js';
+import type { Release } from '../clients/helm/records.js';
 
 function overPlaceholders(chart: Value | undefined, user: Value | undefined): string[] {
   if (user === undefined || user === null) return [];

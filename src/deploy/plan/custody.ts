@@ -1,17 +1,17 @@
 import type { EC2Client } from '@aws-sdk/client-ec2';
-import { listPlacementGroups, occupiedGroups, type LiveGroup } from '../../clients/aws/placement-groups.js';
+import { listPlacementGroups, occupiedGroups } from '../../clients/aws/placement-groups.js';
 import {
   PLACEMENT_GROUPS_ADDRESS,
   RELEASES,
   type PlacementGroupVariable,
 } from '../../compiler/emit/terraform/addresses.js';
-import { getPath } from '../../base/tree.js';
+import { Claims, presentGroups, type LiveGroup } from '../../karpenter/placement-plan.js';
 import type { LiveObject } from '../../clients/kube/resources.js';
 import type { Target } from '../target.js';
 import type { TerraformState } from '../../clients/terraform/plan-json.js';
 
 /** Who holds which placement group in this plan. */
-export interface GroupPlan {
+export interface Custody {
   /** Groups that Terraform keeps although the config does not ask it for them. */
   readonly retained: Readonly<Record<string, PlacementGroupVariable>>;
   /** Groups that enter the state. */
@@ -22,7 +22,7 @@ export interface GroupPlan {
   readonly occupied: readonly string[];
 }
 
-export const NO_GROUPS: GroupPlan = { retained: {}, imported: [], released: [], occupied: [] };
+export const NO_GROUPS: Custody = { retained: {}, imported: [], released: [], occupied: [] };
 
 export function groupAddress(name: string): string {
   return `${PLACEMENT_GROUPS_ADDRESS}[${JSON.stringify(name)}]`;
@@ -57,15 +57,13 @@ export interface GroupFacts {
  * into it until that class has changed, or a class of the config does, as an `existing` one. A hand-over changes only
  * who holds a group, and deletes none.
  */
-export function planGroups({ target, inState, hadProvisioner, inEc2, occupied, classes }: GroupFacts): GroupPlan {
+export function planCustody({ target, inState, hadProvisioner, inEc2, occupied, classes }: GroupFacts): Custody {
   const toProvisioner = target.releases.includes('provisioner');
   const wanted = new Set(toProvisioner ? [] : target.placementGroups.map(({ name }) => name));
-  const selecting = classes && [...classes, ...target.objects.map(({ value }) => value)];
-  const selectors = selecting?.map((each) => getPath(each, ['spec', 'placementGroupSelector']));
-  const selected = ({ name, id }: LiveGroup): boolean =>
-    selectors?.some((each) => getPath(each, ['name']) === name || getPath(each, ['id']) === id) ?? true;
+  const claims = classes && new Claims([...classes, ...target.objects.map(({ value }) => value)]);
+  const selected = (group: LiveGroup): boolean => claims?.holds(group) ?? true;
 
-  const present = inEc2.filter(({ state }) => state !== 'deleting');
+  const present = presentGroups(inEc2);
   const held = present.filter(({ name }) => inState.includes(name));
   const imported = present
     .filter(({ name, cluster }) => cluster === target.cluster && !inState.includes(name))
@@ -82,17 +80,17 @@ export function planGroups({ target, inState, hadProvisioner, inEc2, occupied, c
 }
 
 /** Asks EC2 only where groups are in play, so that other users need no permission for it. */
-export async function readGroupPlan(
+export async function readCustody(
   ec2: EC2Client,
   target: Target,
   state: TerraformState,
   classes: GroupFacts['classes'],
-): Promise<GroupPlan> {
+): Promise<Custody> {
   const inState = groupsInState(state);
   const hadProvisioner = state.resources.has(RELEASES.provisioner.address);
   const mayImport = !target.releases.includes('provisioner') && (hadProvisioner || target.placementGroups.length > 0);
   if (inState.length === 0 && !mayImport) return NO_GROUPS;
   const inEc2 = await listPlacementGroups(ec2);
   const occupied = await occupiedGroups(ec2, inState);
-  return planGroups({ target, inState, hadProvisioner, inEc2, occupied, classes });
+  return planCustody({ target, inState, hadProvisioner, inEc2, occupied, classes });
 }

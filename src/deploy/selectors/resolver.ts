@@ -1,6 +1,6 @@
-import { KarpctlError } from '../../../base/diagnostics/diagnostic.js';
-import type { NodeClaim, ResolvedSelectors } from '../../../analysis/impact/types.js';
-import type { EC2NodeClassSpec } from '../../../karpenter/types.js';
+import { KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import type { NodeClaim, ResolvedSelectors } from '../../analysis/impact/types.js';
+import type { EC2NodeClassSpec } from '../../karpenter/types.js';
 import { findImages, type ImageSource } from './images.js';
 import { findClaimSubnets, findReservations, findSecurityGroups, findSubnets } from './network.js';
 
