@@ -9,8 +9,6 @@ export const LIMITS = {
   documents: 100_000,
   /** The characters of text that aliases repeat, in one file. */
   aliasedText: 32 * 1024 * 1024,
-  /** The size of a file that needs the general YAML reader, which is many times slower and larger. */
-  generalYaml: 256 * 1024,
   /** Helm's own bound on a `--set` index. */
   setIndex: 65_536,
   /** Helm's own bound on the dots in a `--set` name. */

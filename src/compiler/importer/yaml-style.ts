@@ -1,10 +1,9 @@
 // YAML for people to read and edit: with comments, and with short items on one line.
 
-import type { Node, Scalar, YAMLMap, YAMLSeq } from 'yaml';
+import { Document, isMap, isScalar, isSeq, visit, type Node, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
 import type { Path } from '../../base/diagnostics/path.js';
 import { unicodeEscape } from '../../base/diagnostics/wording.js';
 import { inlineJson } from '../../base/json.js';
-import { loadYamlLibrary } from '../../formats/helm-values/yaml/load-library.cjs';
 import { writeYaml } from '../../formats/helm-values/yaml/write.js';
 
 /** A comment for the key at a path. One whose key is absent is left out. */
@@ -22,7 +21,8 @@ const UNESCAPED = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 /** The writer of the chart's values knows which style Helm reads back exactly. */
 function styleOf(text: string): Scalar.Type {
   const written = writeYaml(text);
-  return written.startsWith('"') ? 'QUOTE_DOUBLE' : written.startsWith('|') ? 'BLOCK_LITERAL' : 'PLAIN';
+  if (written.startsWith('"')) return 'QUOTE_DOUBLE';
+  return written.startsWith('|') ? 'BLOCK_LITERAL' : 'PLAIN';
 }
 
 function isShort(node: YAMLMap | YAMLSeq): boolean {
@@ -31,7 +31,6 @@ function isShort(node: YAMLMap | YAMLSeq): boolean {
 }
 
 export function readableYaml(value: object, header: string, comments: readonly Comment[]): string {
-  const { Document, isMap, isScalar, isSeq, visit } = loadYamlLibrary();
   const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {

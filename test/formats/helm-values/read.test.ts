@@ -1,10 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { reportTo, type Diagnostic } from '../../../src/base/diagnostics/diagnostic.js';
-import { describeOrigin, originAt } from '../../../src/base/diagnostics/origin.js';
+import { describeOrigin } from '../../../src/base/diagnostics/origin.js';
 import type { Path } from '../../../src/base/diagnostics/path.js';
-import { parseFast } from '../../../src/formats/helm-values/yaml/fast.js';
-import { parseGeneral } from '../../../src/formats/helm-values/yaml/general.js';
-import { composeDocuments } from '../../../src/formats/helm-values/yaml/read.js';
 import { damaged, Random, yamlFile } from './generate.js';
 import { placeOf, read, thrown } from './support.js';
 
@@ -31,7 +28,7 @@ describe('documents', () => {
     expect(values('{"a": 1}\n{\n  "b": 2\n}{"c": 3}\n')).toEqual([{ a: 1 }, { b: 2 }, { c: 3 }]);
   });
 
-  test('a %TAG directive goes through the general reader', () => {
+  test('a %TAG directive declares a handle', () => {
     expect(values('%TAG !k! tag:yaml.org,2002:\n---\na: !k!str 1\nb: on\n')).toEqual([{ a: '1', b: true }]);
   });
 
@@ -145,7 +142,7 @@ describe('limits', () => {
   test.each([
     ['flow depth', nested(201)],
     ['block depth', `${'- '.repeat(100_000)}x`],
-    ['depth in the general reader', `%YAML 1.1\n---\n${nested(100_000)}`],
+    ['depth after a directive', `%YAML 1.1\n---\n${nested(100_000)}`],
     ['depth through aliases', `a: &a ${nested(150)}\nb: ${'['.repeat(60)}*a${']'.repeat(60)}`],
     ['aliases of aliases', chain(30, (alias) => `[${Array(9).fill(alias)}]`)],
     ['merge keys of merge keys', chain(60, (alias) => `{<<: [${alias}, ${alias}]}`).replace('&a0 x', '&a0 {x: 1}')],
@@ -155,38 +152,25 @@ describe('limits', () => {
   });
 });
 
-describe('the two readers', () => {
+describe('generated texts', () => {
   function paths(value: unknown, path: Path = []): Path[] {
     if (typeof value !== 'object' || value === null) return [path];
     const steps = Array.isArray(value) ? [...value.keys()] : Object.keys(value);
     return [path, ...steps.flatMap((step) => paths(value[step], [...path, step]))];
   }
 
-  function outcome(parse: typeof parseFast, text: string) {
-    try {
-      const file = { path: 'a.yaml', text };
-      const parsed = parse(text, false);
-      return composeDocuments(parsed, { originAt: (offset) => originAt(file, offset) }).map((document) => ({
-        json: JSON.stringify(document.value),
-        // They may differ on where an anchor, a tag or an empty value puts a node within its line.
-        places: paths(document.value).map((path) => {
-          const { line, column, spelling } = document.locate(path).origin;
-          return [spelling === '' ? 0 : line, spelling && column, spelling, document.locate(path, 'key').origin.line];
-        }),
-      }));
-    } catch {
-      return undefined;
-    }
-  }
-
-  test('agree on values and origins wherever both read a text', () => {
+  test('have each bare scalar at its origin', () => {
     const random = new Random(7);
     let compared = 0;
     for (let index = 0; index < 400; index++) {
-      const text = yamlFile(random, index % 2 === 0).replace('\uFEFF', '');
-      const [fast, general] = [outcome(parseFast, text), outcome(parseGeneral, text)];
-      if (!fast || !general) continue;
-      expect(general, text).toEqual(fast);
+      const text = yamlFile(random, index % 2 === 0);
+      if (thrown(() => read(text)).length > 0) continue;
+      const lines = text.split('\n');
+      for (const { value, locate } of read(text)) {
+        const origins = paths(value).flatMap((path) => [locate(path).origin, locate(path, 'key').origin]);
+        for (const { line, column, spelling } of origins.filter(({ spelling }) => spelling))
+          expect(lines[line - 1].slice(column - 1, column - 1 + spelling.length), text).toBe(spelling);
+      }
       compared++;
     }
     expect(compared).toBeGreaterThan(250);

@@ -1,7 +1,7 @@
+import { parseYaml, type ParsedYaml } from '../../helm-values/yaml/parse.js';
 import { YamlProblem } from '../../helm-values/yaml/problem.js';
-import { parseYaml } from '../../helm-values/yaml/read.js';
 import { scalarText } from '../../helm-values/yaml/scalar-text.js';
-import { Kind, type Parsed, type Tape } from '../../helm-values/yaml/tape.js';
+import { pairsOf, type YamlNode } from '../../helm-values/yaml/tree.js';
 import { asNumber, asString } from '../language/convert.js';
 import { invalid, EvaluationError, unsupported } from '../language/errors.js';
 import {
@@ -23,9 +23,9 @@ const DECIMAL = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 /** Other bases, digit groups, infinities and dates, which versions of Terraform read in different ways. */
 const DOUBTFUL = /^[-+]?(?:0[xob][\da-f_]+|\d[\d.]*_[\d_.]*|\.inf|\.nan)$|^\d{4}-\d\d?-\d\d?(?:$|[t ]\s*\d)/i;
 
-function readScalar(tape: Tape, node: number): HclValue {
-  const text = scalarText(tape, node);
-  if (tape.kind(node) === Kind.quoted || tape.kind(node) === Kind.block) return string(text);
+function readScalar(parsed: ParsedYaml, node: YamlNode): HclValue {
+  const text = scalarText(parsed, node);
+  if (node.kind !== 'plain') return string(text);
   if (/^(?:|~|null|Null|NULL)$/.test(text)) return NULL;
   if (TRUE.test(text) || FALSE.test(text)) return bool(TRUE.test(text));
   if (DOUBTFUL.test(text))
@@ -33,38 +33,34 @@ function readScalar(tape: Tape, node: number): HclValue {
   return DECIMAL.test(text) ? number(asNumber(string(text))) : string(text);
 }
 
-function readDocument({ tape, roots: [root, second] }: Parsed, within: HclString['within']): HclValue {
+function readDocument(parsed: ParsedYaml, within: HclString['within']): HclValue {
+  const [root, second] = parsed.roots;
   if (second !== undefined) throw invalid('The text holds more than one YAML document.');
   if (root === undefined) throw unsupported('yamldecode() of a text without a document');
   const anchors = new Map<string, HclValue>();
 
-  const readEntry = (key: number): Iterable<readonly [string, HclValue]> => {
-    const [name, value] = [read(key), read(tape.next(key))];
-    if (tape.kind(key) !== Kind.plain || tape.source(key) !== '<<')
+  const readEntry = ([key, valueNode]: [YamlNode, YamlNode]): (readonly [string, HclValue])[] => {
+    const name = read(key);
+    const value = read(valueNode);
+    if (key.anchor || parsed.text.slice(key.start, key.end) !== '<<')
       return [[asString(name), withMarks(value, { keyOrigin: name.origin })]];
     if (value.kind !== 'object') throw unsupported('yamldecode() of a merge key with anything but one map');
-    return value.entries;
+    return [...value.entries];
   };
 
-  const readContent = (node: number): HclValue => {
-    if (!tape.isCollection(node)) return readScalar(tape, node);
-    const children = tape.children(node);
-    if (!tape.isMap(node)) return sequence('tuple', children.map(read));
-    return mapping(
-      'object',
-      children.flatMap((child, index) => (index % 2 === 0 ? [...readEntry(child)] : [])),
-    );
+  const readContent = (node: YamlNode): HclValue => {
+    if (node.kind === 'map') return mapping('object', pairsOf(node).flatMap(readEntry));
+    return node.children ? sequence('tuple', node.children.map(read)) : readScalar(parsed, node);
   };
 
-  const read = (node: number): HclValue => {
-    const kind = tape.kind(node);
-    if (kind === Kind.tag) throw unsupported('yamldecode() of a value with a tag');
-    if (kind !== Kind.anchor && kind !== Kind.alias)
-      return withMarks(readContent(node), { origin: within?.(tape.start(node)) });
-    const name = tape.source(node).slice(1);
-    const value = kind === Kind.alias ? anchors.get(name) : read(node + 1);
+  const read = (node: YamlNode): HclValue => {
+    if (node.tag !== undefined) throw unsupported('yamldecode() of a value with a tag');
+    const value =
+      node.kind === 'alias'
+        ? anchors.get(parsed.text.slice(node.start + 1, node.end))
+        : withMarks(readContent(node), { origin: within?.(node.start) });
     if (!value) throw invalid('An alias refers to no finished anchor.');
-    anchors.set(name, value);
+    if (node.anchor) anchors.set(node.anchor, value);
     return value;
   };
   return read(root);

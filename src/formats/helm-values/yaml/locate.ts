@@ -2,86 +2,71 @@ import type { Locate, Origin } from '../../../base/diagnostics/origin.js';
 import { OffsetMap } from '../offsets.js';
 import type { Composer } from './compose.js';
 import { scalarText } from './scalar-text.js';
-import { Kind, type Tape } from './tape.js';
+import { pairsOf, type YamlNode, type YamlText } from './tree.js';
 
 export type OriginAt = (offset: number) => Origin;
 
-/** A map's entry or a list's item, as nodes of the tape. */
+/** A map's entry or a list's item. */
 interface Entry {
-  readonly key?: number;
-  readonly value: number;
+  readonly key?: YamlNode;
+  readonly value: YamlNode;
 }
 
-type Entries = Map<string | number, Entry>;
-
-/** Collections with fewer nodes than this are searched again on each look-up, which saves more than it costs. */
-const WORTH_KEEPING = 24;
-
 /** Finds the origins of the document at `root`. An aliased value is where its anchor is. */
-export function locator(composer: Composer, root: number, originAt: OriginAt): Locate {
-  const { tape, targets } = composer;
-  const known = new Map<number, Entries>();
-  const resolve = (node: number): number => tape.content(targets.get(node) ?? node);
+export function locator(composer: Composer, root: YamlNode, originAt: OriginAt): Locate {
+  const known = new Map<YamlNode, Map<string | number, Entry>>();
 
-  function entriesOf(collection: number): Entries {
-    let entries = known.get(collection);
+  function entriesOf(written: YamlNode): ReadonlyMap<string | number, Entry> {
+    const node = written.target ?? written;
+    let entries = known.get(node);
     if (entries) return entries;
-    const children = tape.children(collection);
-    entries = tape.isMap(collection)
-      ? mapEntries(children)
-      : new Map(children.map((value, index) => [index, { value }]));
-    if (Math.max(tape.detail(collection), entries.size) >= WORTH_KEEPING) known.set(collection, entries);
+    entries = new Map(
+      node.kind === 'map'
+        ? pairsOf(node).flatMap(mapEntries)
+        : node.children?.map((value, index) => [index, { value }]),
+    );
+    known.set(node, entries);
     return entries;
   }
 
-  function mapEntries(children: number[]): Entries {
-    const entries: Entries = new Map();
-    for (let index = 0; index < children.length; index += 2) {
-      const [key, value] = [children[index] as number, children[index + 1] as number];
-      const name = composer.key(key);
-      if (name !== undefined) entries.set(name, { key, value });
-      else {
-        const merged = resolve(value);
-        for (const source of tape.isMap(merged) ? [merged] : tape.children(merged).reverse()) {
-          for (const [step, entry] of entriesOf(resolve(source))) entries.set(step, entry);
-        }
-      }
-    }
-    return entries;
+  function mapEntries([key, value]: [YamlNode, YamlNode]): [string | number, Entry][] {
+    const name = composer.key(key);
+    if (name !== undefined) return [[name, { key, value }]];
+    const sources = value.kind === 'list' ? value.children?.toReversed() : undefined;
+    return (sources ?? [value]).flatMap((source) => [...entriesOf(source)]);
   }
 
   return (path, part) => {
     let entry: Entry = { value: root };
     let found = 0;
     for (const step of path) {
-      const parent = resolve(entry.value);
-      const child = tape.isCollection(parent) ? entriesOf(parent).get(step) : undefined;
+      const child = entriesOf(entry.value).get(step);
       if (!child) break;
       entry = child;
       found++;
     }
-    const node = resolve(entry.value);
     const isExact = found === path.length;
+    const { key, value } = entry;
+    if (key && isExact && part === 'key') return { path, origin: nodeOrigin(composer.source, key, originAt) };
+    const node = value.target ?? value;
     // A block map or list starts on a later line than its key, and the key is what a reader looks for.
-    const isBlock = tape.kind(node) === Kind.blockMap || tape.kind(node) === Kind.blockList;
-    if (entry.key !== undefined && (isBlock || (isExact && part === 'key'))) {
-      const key = tape.content(entry.key);
-      return { path, origin: isExact && part === 'key' ? nodeOrigin(tape, key, originAt) : originAt(tape.start(key)) };
-    }
-    return { path, origin: isExact ? nodeOrigin(tape, node, originAt) : originAt(tape.start(node)) };
+    if (key && node.children && node.indent !== undefined) return { path, origin: originAt(key.start) };
+    return { path, origin: isExact ? nodeOrigin(composer.source, node, originAt) : originAt(node.start) };
   };
 }
 
-function nodeOrigin(tape: Tape, node: number, originAt: OriginAt): Origin {
-  const origin = originAt(tape.start(node));
-  if (tape.kind(node) < Kind.plain) return origin;
+function nodeOrigin(source: YamlText, node: YamlNode, originAt: OriginAt): Origin {
+  const origin = originAt(node.start);
+  if (node.children || node.kind === 'alias') return origin;
   let offsets: OffsetMap | undefined;
   const within = (offset: number): Origin => {
     if (!offsets) {
       const map = (offsets = new OffsetMap());
-      scalarText(tape, node, (decoded, source) => map.add(decoded, source));
+      scalarText(source, node, (decoded, written) => map.add(decoded, written));
     }
-    return originAt(Math.min(offsets.sourceOf(offset) ?? tape.start(node), tape.end(node)));
+    return originAt(Math.min(offsets.sourceOf(offset) ?? node.start, node.end));
   };
-  return tape.kind(node) === Kind.plain ? { ...origin, spelling: tape.source(node), within } : { ...origin, within };
+  const spelling = source.text.slice(node.start, node.end);
+  const isOneLine = node.kind === 'plain' && !/[\r\n\x85\u2028\u2029]/.test(spelling);
+  return isOneLine ? { ...origin, spelling, within } : { ...origin, within };
 }

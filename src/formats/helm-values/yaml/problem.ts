@@ -22,6 +22,15 @@ export function tabProblem(offset: number): YamlProblem {
   return new YamlProblem(offset, 'YAML does not allow a tab as indentation.', 'Replace the tab with spaces.');
 }
 
+export function startProblem(offset: number, character: string): YamlProblem {
+  return new YamlProblem(offset, `A key or a value cannot start with "${character}" here.`, QUOTE_IT);
+}
+
+export function nodesProblem(offset: number): YamlProblem {
+  const message = `The file has more than ${count(LIMITS.nodes, 'key')} and values, the most that karpctl reads.`;
+  return new YamlProblem(offset, message, 'Split the file.', baseCodes.limitExceeded);
+}
+
 export function documentsProblem(offset: number): YamlProblem {
   const message = `The file has more than ${count(LIMITS.documents, 'document')}, the most that karpctl reads.`;
   return new YamlProblem(offset, message, 'Split the file.', baseCodes.limitExceeded);

@@ -10,11 +10,9 @@ import { codes } from '../codes.js';
 import type { Value } from '../../../base/tree.js';
 import { resolveAliases } from './aliases.js';
 import { Composer, type ComposeOptions } from './compose.js';
-import { parseFast } from './fast.js';
-import { parseGeneral } from './general.js';
 import { locator, type OriginAt } from './locate.js';
+import { parseYaml, type ParsedYaml } from './parse.js';
 import { YamlProblem } from './problem.js';
-import type { Parsed } from './tape.js';
 
 export interface ReadYamlOptions {
   /** Helm keeps the last of two equal keys, which is the default. */
@@ -29,8 +27,6 @@ export interface ReadYamlOptions {
 
 type Reading = ReadYamlOptions & { readonly originAt: OriginAt };
 
-// eslint-disable-next-line no-control-regex -- these are the characters that YAML forbids
-const FORBIDDEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
 const MOST_SUSPICIONS = 20;
 
 /** The documents of a YAML or JSON text that are not empty, typed as Helm types them. */
@@ -64,16 +60,10 @@ function read(text: string, firstOnly: boolean, options: Reading): { documents: 
   }
 }
 
-/** The structure of a text, without types. Throws a `YamlProblem`. */
-export function parseYaml(text: string, firstOnly: boolean): Parsed {
-  refuseControlCharacters(text);
-  return parseFast(text, firstOnly) ?? parseGeneral(text, firstOnly);
-}
-
-/** The values of a parsed text, whichever reader parsed it. */
-export function composeDocuments(parsed: Parsed, options: Reading): Located<Value>[] {
+function composeDocuments(parsed: ParsedYaml, options: Reading): Located<Value>[] {
   const errors: Diagnostic[] = [];
-  const composer = new Composer(parsed.tape, resolveAliases(parsed), composeOptions(options, errors));
+  resolveAliases(parsed);
+  const composer = new Composer(parsed, composeOptions(options, errors));
   const documents = parsed.roots.map((root) => ({
     value: composer.document(root),
     locate: locator(composer, root, options.originAt),
@@ -84,7 +74,8 @@ export function composeDocuments(parsed: Parsed, options: Reading): Located<Valu
 
 function composeOptions(options: Reading, errors: Diagnostic[]): ComposeOptions {
   const { duplicateKeys, originAt, report } = options;
-  let [duplicates, quotes] = [0, 0];
+  let duplicates = 0;
+  let quotes = 0;
   return {
     exactIntegers: options.exactIntegers ?? false,
     duplicateKey(key, offset, firstOffset) {
@@ -107,14 +98,6 @@ function composeOptions(options: Reading, errors: Diagnostic[]): ComposeOptions 
       });
     },
   };
-}
-
-function refuseControlCharacters(text: string): void {
-  const offset = text.search(FORBIDDEN);
-  if (offset < 0) return;
-  const point = text.charCodeAt(offset).toString(16).toUpperCase().padStart(4, '0');
-  const fix = `Remove it, or write it as \\u${point} in double quotes.`;
-  throw new YamlProblem(offset, `YAML does not allow the control character U+${point}.`, fix);
 }
 
 /** What a word processor or a merge leaves behind explains a syntax error better than the grammar does. */

@@ -1,5 +1,5 @@
 import { YamlProblem } from './problem.js';
-import { Kind, type Tape } from './tape.js';
+import type { YamlNode, YamlText } from './tree.js';
 
 /** Told, for each piece of a decoded text, where it starts in that text and where in the source. */
 export type Mark = (decodedOffset: number, sourceOffset: number) => void;
@@ -20,20 +20,18 @@ const ESCAPES: Readonly<Record<string, string>> = {
 };
 
 /** The text that a scalar stands for, with its lines folded and its escapes read. */
-export function scalarText(tape: Tape, node: number, mark?: Mark): string {
-  const start = tape.start(node);
-  const kind = tape.kind(node);
-  if (kind === Kind.block) return blockText(tape.source(node), start, tape.detail(node), mark);
-  if (kind === Kind.multiLinePlain) return decode(tape.source(node), start, PLAIN_SPECIALS, mark);
-  if (kind === Kind.plain) {
-    mark?.(0, start);
-    return tape.source(node);
-  }
-  const inner = tape.text.slice(start + 1, tape.end(node) - 1);
+export function scalarText(
+  { text, isJson }: YamlText,
+  { kind, start, end, indent = 0 }: YamlNode,
+  mark?: Mark,
+): string {
+  if (kind === 'block') return blockText(text.slice(start, end), start, indent, mark);
+  const inner = kind === 'plain' ? text.slice(start, end) : text.slice(start + 1, end - 1);
   if (!mark && !NEEDS_DECODING.test(inner)) return inner;
-  if (tape.text[start] === "'") return decode(inner, start + 1, SINGLE_SPECIALS, mark);
+  if (kind === 'plain') return decode(inner, start, PLAIN_SPECIALS, mark);
+  if (text[start] === "'") return decode(inner, start + 1, SINGLE_SPECIALS, mark);
   // As in Go, half of a surrogate pair becomes U+FFFD.
-  if (tape.isJson) return decode(inner, start + 1, DOUBLE_SPECIALS, mark, unescapeJson).replace(/\p{Cs}/gu, '\uFFFD');
+  if (isJson) return decode(inner, start + 1, DOUBLE_SPECIALS, mark, unescapeJson).replace(/\p{Cs}/gu, '\uFFFD');
   return decode(inner, start + 1, DOUBLE_SPECIALS, mark);
 }
 
@@ -45,7 +43,7 @@ function decode(source: string, start: number, specials: RegExp, mark: Mark | un
   let shrunk = 0;
   mark?.(0, start);
   return source.replace(specials, (special: string, at: number) => {
-    const text = special === "''" ? "'" : special[0] === '\\' ? read(special, start + at) : fold(special);
+    const text = special[0] === '\\' ? read(special, start + at) : fold(special.replace("''", "'"));
     shrunk += special.length - text.length;
     mark?.(at + special.length - shrunk, start + at + special.length);
     return text;
@@ -97,7 +95,9 @@ function blockText(source: string, start: number, indent: number, mark: Mark | u
     text += folds ? emptyLines || ' ' : lineEnd + emptyLines;
     mark?.(text.length, start + at + indent);
     text += line.slice(indent);
-    [lineEnd, emptyLines, wasIndented] = [normalBreak(end), after, isIndented];
+    lineEnd = normalBreak(end);
+    emptyLines = after;
+    wasIndented = isIndented;
   }
   return text + (chomping === '-' ? '' : lineEnd) + (chomping === '+' ? emptyLines : '');
 }

@@ -86,7 +86,8 @@ export function keyText(key: Typed): string | undefined {
 
 /** The shortest digits that give this 32-bit float back, laid out as Go's `%g`. */
 function float32Text(value: number): string {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? '.nan' : value > 0 ? '.inf' : '-.inf';
+  if (Number.isNaN(value)) return '.nan';
+  if (!Number.isFinite(value)) return value > 0 ? '.inf' : '-.inf';
   if (Object.is(value, -0)) return '-0';
   let decimals = 0;
   while (Math.fround(Number(value.toExponential(decimals))) !== value) decimals++;

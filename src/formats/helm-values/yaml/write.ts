@@ -84,7 +84,8 @@ function inline(value: unknown): string {
     case 'bigint':
       return String(value);
     default:
-      return value === null || value === undefined ? 'null' : Array.isArray(value) ? '[]' : '{}';
+      if (value === null || value === undefined) return 'null';
+      return Array.isArray(value) ? '[]' : '{}';
   }
 }
 

@@ -1,3 +1,0 @@
-import type * as Yaml from 'yaml';
-
-export function loadYamlLibrary(): typeof Yaml;
