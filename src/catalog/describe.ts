@@ -1,5 +1,5 @@
 import type { InstanceTypeInfo, NetworkInfo } from '@aws-sdk/client-ec2';
-import type { Device, Feature, InstanceType } from './instance-type.js';
+import type { Device, InstanceFeature, InstanceType } from './instance-type.js';
 
 function labelText(text: string | undefined): string {
   return (text ?? '').replaceAll(' ', '-').toLowerCase();
@@ -20,9 +20,9 @@ function networkMbps({ NetworkPerformance: rate = '', NetworkCards: cards = [] }
   return rate.startsWith('Up to') && baseline > 0 ? Math.round(baseline * 1000) : undefined;
 }
 
-function features(info: InstanceTypeInfo): Set<Feature> {
+function features(info: InstanceTypeInfo): Set<InstanceFeature> {
   const strategies = info.PlacementGroupInfo?.SupportedStrategies;
-  const has: Record<Feature, boolean | undefined> = {
+  const has: Record<InstanceFeature, boolean | undefined> = {
     'on-demand': info.SupportedUsageClasses?.includes('on-demand'),
     spot: info.SupportedUsageClasses?.includes('spot'),
     cluster: strategies?.includes('cluster'),
@@ -33,7 +33,7 @@ function features(info: InstanceTypeInfo): Set<Feature> {
     'encryption-in-transit': info.NetworkInfo?.EncryptionInTransitSupported,
     'nested-virtualization': info.ProcessorInfo?.SupportedFeatures?.includes('nested-virtualization'),
   };
-  return new Set((Object.keys(has) as Feature[]).filter((feature) => has[feature]));
+  return new Set((Object.keys(has) as InstanceFeature[]).filter((feature) => has[feature]));
 }
 
 function device({ Name, Manufacturer, Count }: { Name?: string; Manufacturer?: string; Count?: number }): Device {

@@ -2,7 +2,7 @@
  * What EC2 says a type can do: how it is bought, the placement groups that take it, and the rest by name.
  * `nvme` is about its local disks, and `ena` about the Elastic Network Adapter.
  */
-export type Feature =
+export type InstanceFeature =
   | 'on-demand'
   | 'spot'
   | 'cluster'
@@ -42,7 +42,7 @@ export interface InstanceType {
   readonly interfaces: number;
   readonly addressesPerInterface: number;
   readonly efaInterfaces: number;
-  readonly features: ReadonlySet<Feature>;
+  readonly features: ReadonlySet<InstanceFeature>;
   /** The zones that offer it. Only a refreshed table knows them. */
   readonly zones: ReadonlySet<string> | undefined;
   /** The network interfaces of each card, where there are several cards. */

@@ -4,7 +4,7 @@ import { isWellKnownLabel, LABEL } from '../karpenter/labels.js';
 import type { Requirements } from '../karpenter/requirements.js';
 import type { Catalog, TypeSet } from './catalog.js';
 import { classFilters } from './class-filters.js';
-import type { Feature, InstanceType } from './instance-type.js';
+import type { InstanceFeature, InstanceType } from './instance-type.js';
 import type { NodeSettings } from './settings.js';
 import { TYPE_LABELS } from './type-labels.js';
 
@@ -14,7 +14,7 @@ export type LabelIndex = ReadonlyMap<string | undefined, TypeSet>;
 /** Every node has these, even where the table cannot tell their values. */
 const ALWAYS_SET: readonly string[] = [LABEL.zone, LABEL.zoneId, LABEL.region, LABEL.os];
 
-function withFeature(catalog: Catalog, feature: Feature): TypeSet {
+function withFeature(catalog: Catalog, feature: InstanceFeature): TypeSet {
   return catalog.remember(`feature ${feature}`, () => catalog.where((type) => type.features.has(feature)));
 }
 
@@ -86,7 +86,8 @@ export function typesAllowed(catalog: Catalog, key: string, constraint: Constrai
 /** The zones of the table that pass the requirements on both names and ids. Nothing before a refresh. */
 export function allowedZones(catalog: Catalog, requirements: Requirements, type?: InstanceType): string[] | undefined {
   if (!catalog.zones) return undefined;
-  const [names, ids] = [requirements.get(LABEL.zone), requirements.get(LABEL.zoneId)];
+  const names = requirements.get(LABEL.zone);
+  const ids = requirements.get(LABEL.zoneId);
   return [...catalog.zones]
     .filter(([zone, id]) => (!names || allows(names, zone)) && (!ids || id === undefined || allows(ids, id)))
     .map(([zone]) => zone)

@@ -81,7 +81,8 @@ function scheme({ shipped }: Catalog): Scheme {
 function isPlausibleFamily(catalog: Catalog, family: string): boolean {
   const [, category = '', digits, letters = '', variant] = FAMILY.exec(family) ?? [];
   const { newest, newestByCategory, options } = scheme(catalog);
-  const [generation, current] = [Number(digits), newestByCategory.get(category)];
+  const generation = Number(digits);
+  const current = newestByCategory.get(category);
   if (current === undefined || !options.has(letters) || generation > newest + GENERATIONS_AHEAD) return false;
   return generation > current || (generation === current && (letters !== '' || variant !== undefined));
 }

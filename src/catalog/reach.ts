@@ -63,14 +63,14 @@ export const STEP = {
 export interface PoolRefusal {
   readonly pool: string;
   readonly step: number;
-  /** It follows the pool's name and a colon. */
+  /** A phrase that follows the pool's name and a colon. */
   readonly reason: string;
 }
 
 export interface Reach {
   /** Nothing where the pool could take the pod. */
   readonly refusal: (pool: NodePool, demand: Demand) => PoolRefusal | undefined;
-  /** Also where no node that holds the pod is within the pool's limits. Those come and go, so no output depends on them. */
+  /** `refusal`, or else that each node for the pod exceeds the pool's limits. Limits change, so no output rests on this. */
   readonly refusalWithLimits: (pool: NodePool, demand: Demand) => PoolRefusal | undefined;
   /** The zones of the pools that could take the pod. Nothing where one of those pools' zones are unknown. */
   readonly zones: (demand: Demand) => string[] | undefined;
@@ -176,7 +176,8 @@ export function reachOf(launch: FleetLaunch): Reach {
     if (taint) return refuse(STEP.taints, `the pod does not tolerate the taint ${describeTaint(taint)}`);
     if (isRetired(pool)) return refuse(STEP.taints, 'it is retired');
 
-    const [both, settings] = [intersectRequirements(requirements, term), settingsOf(pool)];
+    const both = intersectRequirements(requirements, term);
+    const settings = settingsOf(pool);
     const types = matchTypes(catalog, both, settings);
     const judged = (step: number, reason: string | undefined): PoolRefusal | undefined =>
       reason === undefined || newerThanTable(catalog, both, settings).length > 0 ? undefined : refuse(step, reason);

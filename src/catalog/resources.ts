@@ -55,7 +55,8 @@ function storageCapacity(type: InstanceType, plan: ResourcePlan): number {
 
 /** 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest. */
 function defaultReservedCpu(vcpus: number): number {
-  return vcpus <= 2 ? 50 + 10 * vcpus : vcpus <= 4 ? 60 + 5 * vcpus : 80 + Math.floor(2.5 * (vcpus - 4));
+  if (vcpus <= 2) return 50 + 10 * vcpus;
+  return vcpus <= 4 ? 60 + 5 * vcpus : 80 + Math.floor(2.5 * (vcpus - 4));
 }
 
 /** The highest threshold that the class sets, or else the kubelet's default. */

@@ -1,7 +1,7 @@
 // A stored table is JSON with one type on each line, so that it is quick to read and its changes are easy to review.
 
 import { isMap } from '../base/tree.js';
-import type { Feature, InstanceType, Table } from './instance-type.js';
+import type { InstanceFeature, InstanceType, Table } from './instance-type.js';
 
 /** Projects keep saved tables, so a change that an older karpctl would misread takes a new number. */
 const FORMAT = 1;
@@ -133,7 +133,7 @@ export function readTable(json: unknown): Table {
     interfaces: row[10],
     addressesPerInterface: row[11],
     efaInterfaces: row[12],
-    features: words(row[13]) as ReadonlySet<Feature>,
+    features: words(row[13]) as ReadonlySet<InstanceFeature>,
     zones: typeof row[14] === 'string' ? words(row[14]) : undefined,
     cards: row[15]?.cards,
     gpus: row[15]?.gpus,

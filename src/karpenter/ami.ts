@@ -7,7 +7,7 @@ export interface AmiTraits {
   readonly windowsBuild?: string;
   /** The device that holds the pods' storage. A custom image has none that Karpenter knows. */
   readonly storageDevice?: string;
-  /** That device's size where the class does not give one. */
+  /** The storage device's size where the class does not give one. */
   readonly defaultStorage: string;
   /** Whether the type's addresses cap the pods, in place of the kubelet's 110. */
   readonly podsLimitedByAddresses: boolean;

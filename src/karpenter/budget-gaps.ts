@@ -53,8 +53,8 @@ function describeWeek(minutes: Uint8Array): string {
   const parts: string[] = [];
   for (let first = 0, last = 0; first < DAYS.length; first = ++last) {
     while (texts[last + 1] === texts[first]) last++;
-    const days = last - first === 6 ? 'daily' : last > first ? `${DAYS[first]}-${DAYS[last]}` : DAYS[first];
-    if (texts[first]) parts.push(`${days} ${texts[first]}`);
+    const span = last > first ? `${DAYS[first]}-${DAYS[last]}` : DAYS[first];
+    if (texts[first]) parts.push(`${last - first === 6 ? 'daily' : span} ${texts[first]}`);
   }
   return parts.join('; ');
 }

@@ -1,5 +1,6 @@
 import { listed } from '../base/diagnostics/wording.js';
 import { byText } from '../base/tree.js';
+import { getKey } from '../base/tree.js';
 import type { Operator } from './types.js';
 
 /**
@@ -27,13 +28,9 @@ export function constraintOf(operator: Operator, values: readonly string[] = [],
     return { complement: operator === 'NotIn', values: new Set(values), minValues };
   }
   const bound = integer(values[0]) ?? 0;
-  return {
-    complement: operator !== 'DoesNotExist',
-    values: NO_VALUES,
-    min: operator === 'Gt' ? bound + 1 : operator === 'Gte' ? bound : undefined,
-    max: operator === 'Lt' ? bound - 1 : operator === 'Lte' ? bound : undefined,
-    minValues,
-  };
+  const min = getKey({ Gt: bound + 1, Gte: bound }, operator);
+  const max = getKey({ Lt: bound - 1, Lte: bound }, operator);
+  return { complement: operator !== 'DoesNotExist', values: NO_VALUES, min, max, minValues };
 }
 
 function isBounded({ min, max }: Pick<Constraint, 'min' | 'max'>): boolean {
@@ -85,7 +82,8 @@ export function overlaps(a: Constraint, b: Constraint): boolean {
 
 /** Whether a complement allows an integer from `from` to `to`. A run longer than its list always holds one. */
 function allowsInteger(constraint: Constraint, from: number, to: number, besides = NO_VALUES): boolean {
-  const [low, high] = [Math.max(from, constraint.min ?? -Infinity), Math.min(to, constraint.max ?? Infinity)];
+  const low = Math.max(from, constraint.min ?? -Infinity);
+  const high = Math.min(to, constraint.max ?? Infinity);
   if (high - low >= constraint.values.size + besides.size) return true;
   for (let step = 0; step <= high - low; step++) {
     if (!constraint.values.has(String(low + step)) && !besides.has(String(low + step))) return true;

@@ -3,7 +3,7 @@
 import { FEATURES, type KarpenterRelease } from './features.js';
 
 export interface ChartValue {
-  /** Its keys, joined with dots. */
+  /** The value's keys, joined with dots. */
   readonly name: string;
   /** The first release that reads it, and the first that no longer does. */
   readonly since: KarpenterRelease;

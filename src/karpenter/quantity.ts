@@ -34,7 +34,8 @@ export function parseQuantity(text: string | number | bigint): Quantity | undefi
   const shift = power + 9 - fraction.length;
   let nanos = shift >= 0 ? digits * 10n ** BigInt(shift) : divideUp(digits, 10n ** BigInt(-shift));
   if (binary && nanos > LARGEST_BINARY) nanos = LARGEST_BINARY;
-  return { nanos: sign === '-' ? -nanos : nanos, format: binary ? 'binary' : exponent ? 'exponent' : 'decimal' };
+  const notBinary = exponent ? 'exponent' : 'decimal';
+  return { nanos: sign === '-' ? -nanos : nanos, format: binary ? 'binary' : notBinary };
 }
 
 /** A whole number of units, such as bytes or pods. */
@@ -59,12 +60,13 @@ export function milliValue({ nanos }: Quantity): number {
 
 /** Negative where `a` is less than `b`, zero where they are equal in any spelling, and otherwise positive. */
 export function compareQuantities(a: Quantity, b: Quantity): number {
-  return a.nanos < b.nanos ? -1 : a.nanos > b.nanos ? 1 : 0;
+  return Math.sign(Number(a.nanos - b.nanos));
 }
 
 /** Takes out `step` as often as it divides `amount`, up to `most` times. */
 function factorOut(amount: bigint, step: bigint, most: number): { rest: bigint; times: number } {
-  let [rest, times] = [amount, 0];
+  let rest = amount;
+  let times = 0;
   for (; times < most && rest % step === 0n; times++) rest /= step;
   return { rest, times };
 }

@@ -62,7 +62,7 @@ function readRange(text: string, bounds: Bounds): { start: number; end: number; 
   if (moreSteps.length > 0 || (moreEnds.length > 0 && !star)) throw new Refused(`"${text}" is not a range`);
   const start = star ? min : readNumber(low, bounds);
   const isOpen = star || (high === undefined && stepText !== undefined);
-  const end = isOpen ? max : high === undefined ? start : readNumber(high, bounds);
+  const end = isOpen ? max : readNumber(high ?? low, bounds);
   const step = stepText === undefined ? 1 : readNumber(stepText, { label: 'step', min, max });
   if (start < min || Math.max(start, end) > max)
     throw new Refused(`the ${label} must be from ${min} to ${max}, and "${text}" is not`);
@@ -113,7 +113,8 @@ export function parseSchedule(text: string): Schedule | { readonly error: string
 }
 
 function matchesDay({ day, month, weekday }: Calendar, date: Date): boolean {
-  const [byDay, byWeekday] = [day.values.has(date.getUTCDate()), weekday.values.has(date.getUTCDay())];
+  const byDay = day.values.has(date.getUTCDate());
+  const byWeekday = weekday.values.has(date.getUTCDay());
   return (
     month.values.has(date.getUTCMonth() + 1) && (day.star || weekday.star ? byDay && byWeekday : byDay || byWeekday)
   );

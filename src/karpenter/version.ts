@@ -58,7 +58,8 @@ export function resolveVersion(text: string | undefined, site: Site, report: Rep
       fix: `Use a version from 1.0 to 1.${NEWEST_MINOR}, such as ${karpenterVersion().release}.`,
     });
   }
-  const [major, minor] = [Number(match[1]), Number(match[2])];
+  const major = Number(match[1]);
+  const minor = Number(match[2]);
   const known = major === 1 && minor <= NEWEST_MINOR;
   if (!known) {
     report(codes.newerVersion, {

@@ -22,7 +22,7 @@ import type { FleetImpact, Impact, ImpactOptions, NodeClaim, PoolImpact, Side } 
 interface Matched<T> {
   readonly before: ReadonlyMap<string, Located<T>>;
   readonly after: ReadonlyMap<string, Located<T>>;
-  /** Those on both sides that may differ. */
+  /** The objects on both sides that may differ. */
   readonly edited: ReadonlyMap<string, Pair<T>>;
 }
 
@@ -46,7 +46,8 @@ function match<T extends NodePool | EC2NodeClass>(was: readonly Located<T>[], is
         { value: withDefaults(value, karpenterVersion()), locate },
       ]),
     );
-  const [before, after] = [byName(was), byName(is)];
+  const before = byName(was);
+  const after = byName(is);
   const edited = new Map<string, Pair<T>>();
   for (const [name, object] of after) {
     const earlier = before.get(name);
@@ -63,7 +64,8 @@ function classOf(pool: NodePool): string {
 
 /** What reaches a pool's nodes through the class that it keeps. */
 function throughClass(name: string, { before, after, classes, classFindings }: Comparison): readonly Finding[] {
-  const [was, is] = [classes.before.get(name), classes.after.get(name)];
+  const was = classes.before.get(name);
+  const is = classes.after.get(name);
   if (was && is) return [...(classFindings.get(name) ?? []), ...clusterUpgradeFindings(before, after, is.value)];
   const only = was ?? is;
   const reason = was

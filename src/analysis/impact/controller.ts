@@ -53,7 +53,8 @@ function valuesFindings({ controller: before }: Side, { controller: after, versi
 function targetFindings({ cluster: before }: Side, { cluster: after }: Side): Finding[] {
   const reason = 'The two sides are for different clusters. Never apply one on the Terraform state of the other.';
   return (['name', 'region'] as const).flatMap((field): Finding[] => {
-    const [old, now] = [before?.[field], after?.[field]];
+    const old = before?.[field];
+    const now = after?.[field];
     if (old === undefined || now === undefined || old === now) return [];
     return [{ object: 'Cluster', field, old, new: now, impact: 'none', caution: true, reason, site: {}, side: 'new' }];
   });
@@ -66,7 +67,8 @@ export function controllerFindings(before: Side, after: Side): Finding[] {
 
 /** The config only states the cluster's version. It is the upgrade of the cluster that makes an alias move on. */
 export function clusterUpgradeFindings(before: Side, after: Side, nodeClass: EC2NodeClass): Finding[] {
-  const [was, is] = [before.kubernetesVersion, after.kubernetesVersion];
+  const was = before.kubernetesVersion;
+  const is = after.kubernetesVersion;
   if (!was || !is || was === is || !amiAlias(nodeClass.spec)) return [];
   const reason = `Applying this replaces nothing, but upgrading the cluster moves the alias of ${objectId(nodeClass)} to other images, and every node drifts then.`;
   const change = { object: 'Cluster', field: 'kubernetesVersion', old: was, new: is };

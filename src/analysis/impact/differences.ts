@@ -34,7 +34,8 @@ function unmatched({ value, path }: Spot, other: Spot): Spot[] {
 }
 
 function listDifferences(before: Spot, after: Spot): Difference[] {
-  const [gone, come] = [unmatched(before, after), unmatched(after, before)];
+  const gone = unmatched(before, after);
+  const come = unmatched(after, before);
   if (gone.length === come.length) return gone.flatMap((item, index) => differences(item, come[index] ?? item));
   return [
     ...gone.map((item) => ({ before: item, after: { value: undefined, path: after.path } })),

@@ -107,7 +107,8 @@ export function poolFieldFindings(pair: Pair<NodePool>): Finding[] {
 /** Every edit of a class but those of its selector terms. */
 export function classFieldFindings(pair: Pair<EC2NodeClass>): Finding[] {
   const written = differenceAt(pair, ['spec', 'amiFamily']);
-  const [was, is] = [effectiveAmiFamily(pair.before.value.spec), effectiveAmiFamily(pair.after.value.spec)];
+  const was = effectiveAmiFamily(pair.before.value.spec);
+  const is = effectiveAmiFamily(pair.after.value.spec);
   // Where only an alias tells the family, the alias's own finding says it all.
   const isNewFamily = (was !== is && isCertain(written)) || hasPlaceholder([was, is]);
   const verdict = hasPlaceholder([was, is])

@@ -29,7 +29,8 @@ function idsOf({ amiSelectorTerms }: EC2NodeClassSpec, images: Images): string[]
 
 /** Two pinned releases of a family are different images. Bottlerocket's are named with or without a `v`. */
 function pinnedVerdict(before: EC2NodeClassSpec, after: EC2NodeClassSpec): Verdict | undefined {
-  const [was, is] = [amiAlias(before), amiAlias(after)];
+  const was = amiAlias(before);
+  const is = amiAlias(after);
   if (!was || !is) return undefined;
   if (was.family !== is.family) return { impact: 'all', reason: OTHERS };
   if (was.version === 'latest' || is.version === 'latest') return undefined;

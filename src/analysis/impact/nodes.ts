@@ -25,7 +25,8 @@ export function heldAgainst(found: Finding, claims: readonly NodeClaim[]): Cause
   const { hits, ...cause } = found;
   const answers = hits ? claims.map((claim) => reaches(found, claim)) : [];
   if (answers.length === 0 || answers.includes(undefined)) return cause;
-  const impact: Impact = answers.every(Boolean) ? 'all' : answers.includes(true) ? 'some' : 'none';
+  const ifAny: Impact = answers.every(Boolean) ? 'all' : 'some';
+  const impact = answers.includes(true) ? ifAny : 'none';
   if (impact === cause.impact) return cause;
   if (impact === 'none') return { ...cause, impact, reason: 'Every running node still fits.' };
   const keepsReason = cause.impact === 'some' || cause.impact === 'unknown';

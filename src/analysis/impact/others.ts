@@ -13,7 +13,8 @@ export function otherFindings(
   after: readonly Located<KubeObject>[],
   differ: (was: KubeObject, is: KubeObject) => boolean = (was, is) => !equal(was.spec, is.spec),
 ): Finding[] {
-  const [was, is] = [byId(before), byId(after)];
+  const was = byId(before);
+  const is = byId(after);
   const note = (object: Located<KubeObject>, side: Finding['side'], what: string): Finding =>
     wholeObject(objectId(object.value), object, side, { impact: 'none', reason: `It is ${what}.` });
   return [

@@ -36,7 +36,8 @@ function atValues({ before, after }: Difference): Difference {
 
 /** One finding for each label whose requirements changed. `population` is asked for only where one is narrowed. */
 export function requirementFindings(pair: Pair<NodePool>, population: () => Population): Finding[] {
-  const [was, is] = [pair.before.value, pair.after.value];
+  const was = pair.before.value;
+  const is = pair.after.value;
   const before = requirementsOf(was.spec.template.spec.requirements);
   const after = requirementsOf(is.spec.template.spec.requirements);
   const keys = narrowedLabels(before, after);

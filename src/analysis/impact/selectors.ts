@@ -86,7 +86,8 @@ export interface Resolutions {
 
 /** The edits of a class's selector terms. Karpenter does not hash these: it compares what they match with each node. */
 export function selectorFindings(pair: Pair<EC2NodeClass>, resolved: Resolutions, options: ImpactOptions): Finding[] {
-  const [was, is] = [pair.before.value.spec, pair.after.value.spec];
+  const was = pair.before.value.spec;
+  const is = pair.after.value.spec;
   // A live class with an empty list in its status has not resolved yet.
   const known = <T>(list: readonly T[] | undefined): readonly T[] | undefined => (list?.length ? list : undefined);
   const verdicts: Record<SelectorField, () => Verdict> = {

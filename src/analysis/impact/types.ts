@@ -76,7 +76,7 @@ export interface Cause {
   readonly impact: Impact;
   /** Why, as a full sentence. It never holds a sensitive value. */
   readonly reason: string;
-  /** It drifts no node, and yet nodes may go, as with fewer replicas. */
+  /** The edit drifts no node, and yet nodes may go, as with fewer replicas. */
   readonly caution?: boolean | undefined;
   /** The line that set the new value, or the old one where it was removed. */
   readonly site: Site;

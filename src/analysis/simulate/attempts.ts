@@ -39,7 +39,8 @@ export function attemptsOf(pod: Pod, all: readonly TopologyRule[], respectsPrefe
   const { tolerations = [] } = pod.workload.spec;
   const preferences = respectsPreferences ? [...pod.preferences] : [];
   const attempts: Attempt[] = [];
-  let [term, rules]: [Requirements, readonly TopologyRule[]] = [new Map(), all];
+  let term: Requirements = new Map();
+  let rules = all;
   const add = (): void => {
     const [heaviest] = preferences;
     attempts.push(attempt(heaviest ? intersectRequirements(term, heaviest) : term, tolerations, rules));

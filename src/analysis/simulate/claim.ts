@@ -51,10 +51,12 @@ export class Claim {
     else this.open(target, types);
     if (!(types & this.typeBit)) {
       const index = smallestIndex(types);
-      [this.type, this.typeBit] = [pool.catalog.types[index], 1n << BigInt(index)];
+      this.type = pool.catalog.types[index];
+      this.typeBit = 1n << BigInt(index);
       if (this.type) pool.charge(this.type, before);
     }
-    [this.template, this.types] = [target, types];
+    this.template = target;
+    this.types = types;
     if (replica) this.take(replica);
     target.enter(this);
   }
@@ -67,7 +69,8 @@ export class Claim {
 
   private open(target: ClaimTemplate, types: TypeSet): void {
     this.keepsMinValues &&= !missesMinValues(types, target);
-    const [nodes, zone = ''] = [target.pool.placementGroup?.nodes, target.valueOf(LABEL.zone)];
+    const nodes = target.pool.placementGroup?.nodes;
+    const zone = target.valueOf(LABEL.zone) ?? '';
     nodes?.set(zone, (nodes.get(zone) ?? 0) + 1);
   }
 

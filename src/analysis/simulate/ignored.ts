@@ -141,7 +141,8 @@ export function findIgnored(
     for (const finding of inWorkload(workload, lowered)) add(workloadId(workload), finding);
   for (const [object, finding] of inFleet(lowered)) add(object, finding);
   for (const { value, locate } of documents) {
-    const [kind, name] = [value.kind, getPath(value, ['metadata', 'name'])];
+    const kind = value.kind;
+    const name = getPath(value, ['metadata', 'name']);
     if (typeof kind !== 'string' || concernsPods(value) || HARMLESS_KINDS.has(kind)) continue;
     const hint = kind === 'NodePool' || kind === 'EC2NodeClass' ? ' among the workloads: pools come from --config' : '';
     add(typeof name === 'string' ? `${kind}/${name}` : kind, [`${kind} objects${hint}`, () => locate(['kind'])]);

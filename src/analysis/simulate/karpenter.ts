@@ -109,7 +109,8 @@ function findNode(search: Search, plan: Provisioning): Fit | undefined {
   if (pools.length === 0) return undefined;
   const { topology } = plan;
   const choices = choicesOf(rules, topology.of(pod).countedIn, (key) => topology.domainsOf(key));
-  const [fixed, dynamic] = [pools.filter(({ isStatic }) => isStatic), pools.filter(({ isStatic }) => !isStatic)];
+  const fixed = pools.filter(({ isStatic }) => isStatic);
+  const dynamic = pools.filter(({ isStatic }) => !isStatic);
   return (
     plannedNode(fixed, search, choices) ??
     plannedNode(dynamic, search, choices) ??

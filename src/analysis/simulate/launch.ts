@@ -22,7 +22,7 @@ export interface LaunchedNode {
   readonly type: InstanceType;
   readonly allocatable: Resources;
   readonly labels: Readonly<StringMap>;
-  /** Those of `labels` that the type does not decide. */
+  /** The labels that the type does not decide. */
   readonly launchLabels: Readonly<StringMap>;
   readonly daemons: readonly Pod[];
   readonly daemonRequests: Amounts;

@@ -15,7 +15,7 @@ export interface SimulatedNode {
   /** Without those of DaemonSets. */
   readonly pods: readonly { readonly name: string; readonly workload: string }[];
   readonly daemonSets: readonly string[];
-  /** Those that the pool and the launch decide. The type adds its own. */
+  /** The labels that the pool and the launch decide. The type adds its own. */
   readonly labels: Readonly<StringMap>;
   readonly taints: readonly Taint[];
   /** With the DaemonSets' share. */

@@ -43,7 +43,8 @@ export class TypesByAmount {
   }
 
   atLeast(wanted: number): TypeSet {
-    let [low, high] = [0, this.levels.length];
+    let low = 0;
+    let high = this.levels.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((this.levels[middle]?.amount ?? -Infinity) >= wanted) low = middle + 1;

@@ -84,7 +84,8 @@ export class Topology {
 
   private add(term: Term, pod: Pod): void {
     const entry = cached(this.entries, termId(term, pod), (): Entry => {
-      const [group, selected] = [this.newGroup(term, pod), new Set(this.search(term))];
+      const group = this.newGroup(term, pod);
+      const selected = new Set(this.search(term));
       for (const each of selected) this.of(each).countedIn.push(group);
       return { group, selected };
     });

@@ -45,7 +45,8 @@ export function inReadingOrder(diagnostics: readonly Diagnostic[]): Diagnostic[]
   const place = ({ origin }: Diagnostic): [string, number, number] =>
     origin?.kind === 'file' ? [origin.file.path, origin.line, origin.column] : ['', 0, 0];
   return [...new Map(diagnostics.map((each) => [key(each), each])).values()].sort((a, b) => {
-    const [one, other] = [place(a), place(b)];
+    const one = place(a);
+    const other = place(b);
     return byText(one[0], other[0]) || one[1] - other[1] || one[2] - other[2];
   });
 }

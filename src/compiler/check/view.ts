@@ -50,7 +50,8 @@ export function viewOf(fleet: Fleet, context: LoweringContext): FleetView {
     launchOf: (pool) => {
       let known = launches.get(pool);
       if (!known) {
-        const [requirements, settings] = [poolRequirements(pool), launch.settingsOf(pool)];
+        const requirements = poolRequirements(pool);
+        const settings = launch.settingsOf(pool);
         known = { requirements, settings, types: matchTypes(launch.catalog, requirements, settings) };
         launches.set(pool, known);
       }

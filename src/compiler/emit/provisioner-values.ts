@@ -39,14 +39,17 @@ export type ProvisionerValues = {
 /** Packs lines into texts that stay under `PART_BYTES` even when they are quoted as JSON. */
 function pack(lines: readonly string[]): string[] {
   const parts: string[] = [];
-  let [part, bytes] = ['', 0];
+  let part = '';
+  let bytes = 0;
   for (const line of lines) {
     const size = Buffer.byteLength(JSON.stringify(line));
     if (part !== '' && bytes + size > PART_BYTES) {
       parts.push(part);
-      [part, bytes] = ['', 0];
+      part = '';
+      bytes = 0;
     }
-    [part, bytes] = [`${part}${line}\n`, bytes + size];
+    part += `${line}\n`;
+    bytes += size;
   }
   return [...parts, part];
 }
@@ -77,10 +80,12 @@ function resourcesOf({ resources }: ProvisionerSettings): ProvisionerValues['res
     Object.fromEntries(
       Object.entries({ ...RESOURCES[side], ...resources?.[side] }).map(([name, amount]) => [name, String(amount)]),
     );
-  const [requests, limits] = [over('requests'), over('limits')];
+  const requests = over('requests');
+  const limits = over('limits');
   // The API server refuses a request above its limit, so a default gives way to what the user set.
   for (const name of ['cpu', 'memory'] as const) {
-    const [request, limit] = [parseQuantity(requests[name] ?? ''), parseQuantity(limits[name] ?? '')];
+    const request = parseQuantity(requests[name] ?? '');
+    const limit = parseQuantity(limits[name] ?? '');
     if (!request || !limit || compareQuantities(request, limit) <= 0) continue;
     if (resources?.limits?.[name] === undefined) limits[name] = String(requests[name]);
     else if (resources.requests?.[name] === undefined) requests[name] = String(limits[name]);

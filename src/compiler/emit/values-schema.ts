@@ -25,7 +25,8 @@ function anyCase(word: string): string {
 /** Matches a word with one letter added, lost, changed or swapped, in any letter case. */
 function misspellings(word: string): string {
   const variants = [...word].flatMap((letter, at) => {
-    const [before, after] = [word.slice(0, at), word.slice(at + 1)];
+    const before = word.slice(0, at);
+    const after = word.slice(at + 1);
     return [
       `${before}.?${after}`,
       `${before}${letter}.${after}`,

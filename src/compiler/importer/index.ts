@@ -38,7 +38,7 @@ export interface ImportOptions {
 export interface Imported {
   /** The text of `karpctl.yaml`. */
   readonly text: string;
-  /** That text, compiled. Its diagnostics are what `validate` will say. */
+  /** The config's text, compiled. Its diagnostics are what `validate` will say. */
   readonly compilation: Compiled;
   readonly diagnostics: readonly Diagnostic[];
 }

@@ -37,7 +37,8 @@ function whyLeftOut({ value }: Document): string | undefined {
 }
 
 function isWanted(document: Document, report: Report): boolean {
-  const [id, reason] = [documentId(document), whyLeftOut(document)];
+  const id = documentId(document);
+  const reason = whyLeftOut(document);
   if (reason === undefined) return true;
   report(codes.leftOut, {
     ...document.locate(['metadata', 'name']),

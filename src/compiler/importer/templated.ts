@@ -18,7 +18,8 @@ function firstPlaceholder(value: Value | undefined, path: Path): { path: Path; t
     const text = PLACEHOLDER.exec(value)?.[0];
     return text === undefined ? undefined : { path, text };
   }
-  const parts = Array.isArray(value) ? [...value.entries()] : isMap(value) ? Object.entries(value) : [];
+  if (!Array.isArray(value) && !isMap(value)) return undefined;
+  const parts = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return parts
     .filter(([step]) => step !== 'userData')
     .map(([step, part]) => firstPlaceholder(part, [...path, step]))

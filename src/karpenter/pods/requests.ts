@@ -33,7 +33,8 @@ function containerRequests({ resources }: Container): Amounts {
 
 /** The larger of the running containers with their sidecars, and of each init container with the sidecars before it. */
 function peakOfContainers({ containers, initContainers = [] }: PodSpec): Map<string, number> {
-  let [sidecars, starting]: [Amounts, Amounts] = [new Map(), new Map()];
+  let sidecars: Amounts = new Map();
+  let starting: Amounts = new Map();
   for (const container of initContainers) {
     const running = addAmounts(sidecars, containerRequests(container));
     if (container.restartPolicy === 'Always') sidecars = running;

@@ -80,13 +80,17 @@ export function resourceId(prefix: string, anchoring: 'whole' | 'anywhere'): For
 
 const compiled = new Map<string, RegExp>();
 
+/** The tokens that match more in JavaScript than in RE2. */
+const RE2_MEANINGS = new Map([
+  ['.', '[^\\n]'],
+  ['\\s', '[\\t\\n\\f\\r ]'],
+]);
+
 /** Matches as Go does: there `.` stops only at a line feed, and `\s` is ASCII without the vertical tab. */
 export function matches(pattern: string, value: string): boolean {
   let regexp = compiled.get(pattern);
   if (!regexp) {
-    const source = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|\./g, (token) =>
-      token === '.' ? '[^\\n]' : token === '\\s' ? '[\\t\\n\\f\\r ]' : token,
-    );
+    const source = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|\./g, (token) => RE2_MEANINGS.get(token) ?? token);
     compiled.set(pattern, (regexp = new RegExp(source, 'u')));
   }
   return regexp.test(value);

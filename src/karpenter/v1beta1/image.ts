@@ -12,11 +12,10 @@ const ALIASED = /^(al2|al2023|bottlerocket|windows20\d\d)$/i;
 
 /** Completes the image fields that lie under `at`: a document's `spec`, or an entry itself. */
 export function completeImage<T extends Located<ValueMap>>(holder: T, at: Path, image: BetaImage, report: Report): T {
-  const [familyPath, termsPath] = [
-    [...at, 'amiFamily'],
-    [...at, 'amiSelectorTerms'],
-  ];
-  const [family, terms] = [getPath(holder.value, familyPath), getPath(holder.value, termsPath)];
+  const familyPath = [...at, 'amiFamily'];
+  const termsPath = [...at, 'amiSelectorTerms'];
+  const family = getPath(holder.value, familyPath);
+  const terms = getPath(holder.value, termsPath);
   if (isOmitted('amiSelectorTerms', terms)) {
     if (typeof family !== 'string' || !ALIASED.test(family)) return holder;
     const alias = `${family.toLowerCase()}@${image.version}`;

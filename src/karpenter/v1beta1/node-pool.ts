@@ -38,10 +38,8 @@ function convertClassRef(pool: Document, { changes }: Conversion): Document {
 }
 
 function moveExpiry(pool: Document, { changes, report }: Conversion): Document {
-  const [from, to] = [
-    [...DISRUPTION, 'expireAfter'],
-    [...TEMPLATE, 'expireAfter'],
-  ];
+  const from = [...DISRUPTION, 'expireAfter'];
+  const to = [...TEMPLATE, 'expireAfter'];
   const expireAfter = getPath(pool.value, from) ?? getPath(pool.value, to);
   const budgets = [...DISRUPTION, 'budgets'];
   if (expireAfter !== 'Never' && !isOmitted('budgets', getPath(pool.value, budgets))) {

@@ -46,7 +46,8 @@ export const spreadLimit: Rule = {
     if (groupOf(nodeClass.value, context)?.spreadLevel !== 'rack') return;
     const pools = context.poolsOf(nodeClass.value);
     const reached = pools.map(({ value }) => reachableZones(value, context.config.zones));
-    const zones = hasOneSubnet(nodeClass) ? 1 : reached.includes(undefined) ? undefined : new Set(reached.flat()).size;
+    const ofPools = reached.includes(undefined) ? undefined : new Set(reached.flat()).size;
+    const zones = hasOneSubnet(nodeClass) ? 1 : ofPools;
     const room = PER_ZONE * (zones ?? MOST_ZONES);
     const needs = pools.map((pool) => nodesToLimit(pool, context));
     const [usual, most] = needs.reduce(([a, b], [c, d]) => [a + c, b + d], [0, 0]);

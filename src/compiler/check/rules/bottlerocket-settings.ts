@@ -56,7 +56,8 @@ function misfit(value: TomlValue, shape: Shape): { keys: string[]; shape: Shape 
 
 function typeFinding(path: readonly string[], shape: Shape): Finding {
   const words = { text: 'a text in quotes', integer: 'a whole number', boolean: 'true or false', unknown: 'a value' };
-  const wanted = typeof shape === 'string' ? words[shape] : 'list' in shape ? 'a list of texts' : 'a table';
+  const collection = typeof shape === 'object' && 'list' in shape ? 'a list of texts' : 'a table';
+  const wanted = typeof shape === 'string' ? words[shape] : collection;
   const message = `Karpenter can read ${path.join('.')} only as ${wanted}, so no node launches.`;
   const hasDots = shape === 'text' && path.length > 3;
   return [

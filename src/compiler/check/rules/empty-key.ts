@@ -28,7 +28,8 @@ function nullsIn(map: ValueMap, above: Path = [], found: Path[] = []): Path[] {
 function losses(merged: MergedValues): { path: Path; origin: Origin; layer: string }[] {
   return nullsIn(merged.supplied).flatMap((path) => {
     const steps = merged.trace(path);
-    const [earlier, origin] = [steps.at(-2), steps.at(-1)?.origin];
+    const earlier = steps.at(-2);
+    const origin = steps.at(-1)?.origin;
     if (!earlier || origin?.spelling !== '') return [];
     const { value, layer } = earlier;
     return typeof value === 'object' && Object.keys(value ?? {}).length > 0 ? { path, origin, layer } : [];

@@ -37,14 +37,13 @@ export const instanceNames: Rule = {
       const verdict = judgeName(catalog, what, value);
       if (verdict.kind === 'misspelt' && (operator === 'In' || !OLD_FAMILY.test(value))) {
         const isOther = judgeName(catalog, what === 'type' ? 'family' : 'type', value).kind === 'known';
+        const guess = verdict.suggestion
+          ? `Did you mean "${verdict.suggestion}"?`
+          : '"karpctl instances --all" lists the types.';
         report(codes.unknownInstanceType, {
           ...each.site(),
           message: `There is no instance ${what} "${value}", ${wastedEffect(each)}.`,
-          fix: isOther
-            ? `List it under ${what === 'type' ? LABEL.family : LABEL.instanceType}.`
-            : verdict.suggestion
-              ? `Did you mean "${verdict.suggestion}"?`
-              : '"karpctl instances --all" lists the types.',
+          fix: isOther ? `List it under ${what === 'type' ? LABEL.family : LABEL.instanceType}.` : guess,
         });
       } else if (operator !== 'In') continue;
       else if (verdict.kind === 'unsupported') {

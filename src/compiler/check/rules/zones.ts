@@ -33,7 +33,8 @@ function idPrefixOf(region: string | undefined): string | undefined {
 /** Why no node of the cluster can be in a zone, as the rest of a sentence. */
 function zoneFault(zone: string, context: RuleContext): string | undefined {
   const { config, catalog } = context;
-  const [own, region] = [regionOfZone(zone), regionOf(context)];
+  const own = regionOfZone(zone);
+  const region = regionOf(context);
   if (own === undefined) return ZONE_ID.test(zone) ? `is a zone's id, for ${LABEL.zoneId}` : "is not a zone's name";
   if (region !== undefined && own !== region) return `is outside ${region}`;
   if (catalog.zones && !catalog.zones.has(zone)) return `is not a zone of your account in ${own}`;

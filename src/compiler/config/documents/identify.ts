@@ -38,13 +38,12 @@ function unknownFields({ value, locate }: Located<ValueMap>, at: Path, known: st
 
 function missingFields({ value, locate }: Located<ValueMap>): Problem[] {
   return [['apiVersion'], ['kind'], ['metadata', 'name'], ['spec']].flatMap((path) => {
-    const [field, found] = [path.join('.'), getPath(value, path)];
+    const field = path.join('.');
+    const found = getPath(value, path);
     if (field === 'spec' ? isMap(found) : typeof found === 'string') return [];
-    return {
-      ...locate(path),
-      message: found == null ? `This document has no ${field}.` : `${field} cannot be ${describeValue(found)}.`,
-      fix: found == null ? `Add ${field}.` : field === 'spec' ? 'Write it as a map.' : 'Put it in quotes.',
-    };
+    if (found == null) return { ...locate(path), message: `This document has no ${field}.`, fix: `Add ${field}.` };
+    const fix = field === 'spec' ? 'Write it as a map.' : 'Put it in quotes.';
+    return { ...locate(path), message: `${field} cannot be ${describeValue(found)}.`, fix };
   });
 }
 

@@ -13,7 +13,7 @@ export type { Document };
 export interface DocumentSource {
   readonly path: string;
   readonly namedAt: Site;
-  /** It is an environment's, so its documents take the place of the config's of the same kind and name. */
+  /** Whether the source is an environment's, whose documents take the place of the config's of the same kind and name. */
   readonly overlay: boolean;
 }
 

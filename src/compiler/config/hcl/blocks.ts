@@ -39,13 +39,15 @@ const isHelm = (address: string): boolean => /^(?:helm_release|data\.helm_templa
 
 function fits(address: string, block: Block, scope: Scope): boolean {
   if (!isHelm(address)) return block.type === 'module' && block.attributes.has('karpenter');
-  const [chart, name] = [argument(block, 'chart', scope), argument(block, 'name', scope)];
+  const chart = argument(block, 'chart', scope);
+  const name = argument(block, 'name', scope);
   const telling = chart?.kind === 'string' ? chart : name;
   return telling?.kind === 'string' && /(?:^|\/)karpenter-resources(?:\/|[-:]v?\d[^/]*|\.tgz)?$/.test(telling.value);
 }
 
 function instancesOf(address: string, block: Block, scope: Scope): BlockInstance[] {
-  const [count, forEach] = [argument(block, 'count', scope), argument(block, 'for_each', scope)];
+  const count = argument(block, 'count', scope);
+  const forEach = argument(block, 'for_each', scope);
   const repeater = count ?? forEach;
   if (!repeater) return [{ address, block, scope }];
   if (repeater.kind === 'unknown') requireKnown([repeater]);

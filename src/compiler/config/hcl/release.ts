@@ -26,7 +26,7 @@ import { codes } from './codes.js';
 
 const SET_LISTS = ['set', 'set_list', 'set_sensitive'];
 const VALUE_ARGUMENTS = ['values', ...SET_LISTS];
-/** They change what Helm installs, in ways that the files do not show. */
+/** The arguments that change what Helm installs in ways that the files do not show. */
 const REFUSED = ['set_wo', 'set_string', 'postrender'];
 
 /** Another value in the place of `source`. */

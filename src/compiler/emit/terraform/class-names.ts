@@ -47,7 +47,8 @@ export function namedByClasses({ config, fleet }: Lowered): Named[] {
       if (written === undefined || PUBLIC_PARAMETER.test(written)) return;
       const name = bareName(kind, written);
       if (found.has(`${kind} ${name}`) || (kind === 'role' && name === nodeRole)) return;
-      const [valid, site] = [VALID_NAME[kind].test(name), locate(['spec', ...path])];
+      const valid = VALID_NAME[kind].test(name);
+      const site = locate(['spec', ...path]);
       found.set(`${kind} ${name}`, { kind, name, written, valid, site, object: objectId(value) });
     };
     add('role', value.spec.role, ['role']);

@@ -72,7 +72,9 @@ function controllerServiceAccount({ lowered, secrets }: Inputs): string {
     const value = getPath(lowered.controller.supplied, path);
     return typeof value === 'string' ? value : '';
   };
-  const [own, full, suffix] = [text('serviceAccount', 'name'), text('fullnameOverride'), text('nameOverride')];
+  const own = text('serviceAccount', 'name');
+  const full = text('fullnameOverride');
+  const suffix = text('nameOverride');
   if (own !== '') return secrets.holding(own) ?? literal(own);
   const { name: release } = RELEASES.controller;
   if (full === '' && release.includes(suffix)) return release;

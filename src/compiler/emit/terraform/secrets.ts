@@ -48,7 +48,8 @@ export class SecretVariables {
   }
 
   private entry({ path, value, variable }: Secret): ReleaseSetSensitive {
-    const [name, reference = ''] = [literal(formatPath(path)), this.references.get(variable)];
+    const name = literal(formatPath(path));
+    const reference = this.references.get(variable) ?? '';
     if (typeof value !== 'string') return { name, value: reference };
     // The provider reads the value as `--set-string` does, where a backslash, a comma and a brace have a meaning.
     return { name, type: 'string', value: hclString`replace(${reference}, ${'/[\\\\,{]/'}, ${'\\$0'})` };

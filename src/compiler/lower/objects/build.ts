@@ -101,7 +101,8 @@ function buildSpec(kind: EntryKind, entry: ValueMap, globals: Globals, document:
 
 /** An entry's `metadata` gives its object's own labels and annotations. Without it, a pool has those of its nodes. */
 export function ownMetadata(kind: EntryKind, entry: ValueMap): ValueMap {
-  return isMap(entry.metadata) ? entry.metadata : kind.kind === 'NodePool' ? entry : {};
+  if (isMap(entry.metadata)) return entry.metadata;
+  return kind.kind === 'NodePool' ? entry : {};
 }
 
 /** The object of an entry, not yet validated. `document` is the `spec` of the document that the entry is based on. */

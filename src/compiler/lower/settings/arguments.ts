@@ -24,7 +24,8 @@ interface Form {
 
 /** Reads a boolean as Go does. */
 export function readBoolean(text: string): boolean | undefined {
-  return /^(1|t|true)$/i.test(text) ? true : /^(0|f|false)$/i.test(text) ? false : undefined;
+  if (/^(1|t|true)$/i.test(text)) return true;
+  return /^(0|f|false)$/i.test(text) ? false : undefined;
 }
 
 function single(value: Value | undefined): ReturnType<Form['read']> {

@@ -80,7 +80,8 @@ export const applySettings: Pass = (fleet, context, report) => {
   const wanted = wantedTargets(settings);
   const classes = new Classes(fleet, settings, context, report);
   const pools = fleet.nodePools.map((pool): Launching => {
-    const [requirements, own] = [poolRequirements(pool.value), settingsOf(pool.value)];
+    const requirements = poolRequirements(pool.value);
+    const own = settingsOf(pool.value);
     return { pool, requirements, settings: own, types: matchTypes(catalog, requirements, own) };
   });
 

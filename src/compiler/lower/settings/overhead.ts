@@ -65,11 +65,14 @@ export function overheadValues(
   const values: ValueMap = wanted.length > 0 ? { settings: { vmMemoryOverheadPercent: largest || '0' } } : {};
   const assumed = controllerSettings(values, controller).vmMemoryOverhead;
   const decisive = needs.find(({ won, share }) => won !== 0n && share === assumed);
-  const toLower = decisive
-    ? `That is what "${decisive.setting.name}" needs. To lower it, let that setting reserve less.`
-    : unset === 0n || assumed !== controllerSettings().vmMemoryOverhead
+  const fixFor = (won: bigint, share: number): string => {
+    if (share > assumed) return "Remove the controller's own vmMemoryOverheadPercent, so that karpctl can raise it.";
+    if (won === 0n) return 'Remove it: it decides nothing for any type that a pool launches.';
+    if (decisive) return `That is what "${decisive.setting.name}" needs. To lower it, let that setting reserve less.`;
+    return unset === 0n || assumed !== controllerSettings().vmMemoryOverhead
       ? "That is the controller's own vmMemoryOverheadPercent. To lower it, change it there."
       : 'To lower that figure, give every type that a pool launches a vmReservedMemory, as with the selector "*".';
+  };
   for (const { setting, won, share } of needs.filter(
     (each) => each.share < assumed || (each.share > assumed && each.won !== 0n),
   )) {
@@ -77,12 +80,7 @@ export function overheadValues(
       ...setting.vmReservedMemory?.site,
       object: settingId(setting.name),
       message: `This reserves at most ${percent(share)} of memory, but Karpenter has one figure for all types and will assume ${percent(assumed)}.`,
-      fix:
-        share > assumed
-          ? "Remove the controller's own vmMemoryOverheadPercent, so that karpctl can raise it."
-          : won === 0n
-            ? 'Remove it: it decides nothing for any type that a pool launches.'
-            : toLower,
+      fix: fixFor(won, share),
     });
   }
   return values;

@@ -33,7 +33,8 @@ export function settingId(name: string): string {
 
 /** `maxPods`, `kubeReserved.cpu` or `--kube-api-qps`. */
 function fieldName({ path: [key, item] }: Field): string {
-  return key === FLAGS ? `--${item}` : item === undefined ? key : `${key}.${item}`;
+  if (key === FLAGS) return `--${item}`;
+  return item === undefined ? key : `${key}.${item}`;
 }
 
 function fieldsOf({ value: spec, locate }: Located<SettingSpec>, report: Report): Map<string, Field> {

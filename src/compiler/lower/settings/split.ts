@@ -33,11 +33,8 @@ export function canLaunch(
   if (types !== 0n) return (types & launchable) !== 0n;
   const listed = requirements.get(LABEL.instanceType);
   const isType = key === LABEL.instanceType;
-  const names = isType
-    ? [value]
-    : listed?.complement === false
-      ? [...listed.values].filter((name) => nameParts(name).family === value)
-      : undefined;
+  const allowed = listed?.complement === false ? [...listed.values] : undefined;
+  const names = isType ? [value] : allowed?.filter((name) => nameParts(name).family === value);
   const decided = [...NAME_LABELS].filter(
     ([label]) => names !== undefined || (label !== LABEL.instanceType && label !== LABEL.size),
   );

@@ -31,7 +31,7 @@ interface Difference {
   readonly effect: string;
 }
 
-/** That chart pastes user data into a YAML block scalar, so YAML's rules for line ends and indentation apply to it. */
+/** DND-IT's chart pastes user data into a YAML block scalar, so YAML's rules for line ends and indentation apply to it. */
 function throughBlockScalar(text: string): string {
   const block = `userData: |\n    ${text.replaceAll('\n', '\n    ')}\n`;
   const read = attempt(

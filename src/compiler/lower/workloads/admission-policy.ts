@@ -33,7 +33,8 @@ export function admissionPolicy(policy: Policy, version: string, entry: Located<
     { from: 'namespaces', expression: { key, operator: 'In', values: namespaces } },
     { from: 'excludeNamespaces', expression: { key, operator: 'NotIn', values: excluded } },
   ].filter(({ expression }) => expression.values.length > 0);
-  const [apiVersion, metadata] = [`admissionregistration.k8s.io/${version}`, { name: POLICY_NAME }];
+  const apiVersion = `admissionregistration.k8s.io/${version}`;
+  const metadata = { name: POLICY_NAME };
   const spec = {
     matchConstraints: {
       resourceRules: [

@@ -65,7 +65,8 @@ const spread = object('The topology spread constraints.', { zones: strictness('z
 const quantities = (description: string): Schema => mapOf(description, { type: 'int-or-string', ...quantity });
 
 const withinLimits = rule<NonNullable<WorkloadEntry['resources']>>('requests-within-limits', (resources) => {
-  const [requests, limits] = [amountsOf(resources.requests), amountsOf(resources.limits)];
+  const requests = amountsOf(resources.requests);
+  const limits = amountsOf(resources.limits);
   const negative = (field: string, amounts: typeof limits): { at: string[]; message: string; fix: string }[] =>
     [...amounts]
       .filter(([, amount]) => amount < 0)
