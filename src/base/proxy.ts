@@ -34,7 +34,7 @@ class SelectiveAgent extends HttpsProxyAgent {
   }
 }
 
-/** Nothing where no proxy is set. */
+/** The agent for the proxy, where one is set. */
 export function proxyAgent(): Agent | undefined {
   const proxy = proxyUrl();
   return proxy === undefined ? undefined : new SelectiveAgent({ proxy, keepAlive: true });

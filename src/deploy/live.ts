@@ -73,7 +73,8 @@ export function findRelease(releases: readonly Release[], name: ReleaseName | un
 
 /** Whether a manifest's entry is this live object. A manifest may leave out the release's own namespace. */
 export function isSameObject(entry: { kind: string; metadata: Metadata }, live: LiveObject): boolean {
-  const [written, actual] = [entry.metadata.namespace, live.metadata.namespace];
+  const written = entry.metadata.namespace;
+  const actual = live.metadata.namespace;
   return objectId(entry) === objectId(live) && (!written || !actual || written === actual);
 }
 
@@ -126,7 +127,7 @@ async function findControllerObjects(cluster: KubeClient): Promise<Found[]> {
   return found;
 }
 
-/** Those of a manifest's objects that exist. */
+/** The objects of a manifest that exist. */
 export async function findObjects(
   cluster: KubeClient,
   objects: readonly KubeObject[],
@@ -141,7 +142,7 @@ export async function findObjects(
   return found;
 }
 
-/** Those of the `resources` release's objects that exist. The pools and classes are already at hand. */
+/** The objects of the `resources` release that exist. The pools and classes are already at hand. */
 export async function findResources(
   cluster: KubeClient,
   target: Target,

@@ -117,13 +117,12 @@ function secretsInState({ set_sensitive: entries }: ValueMap): string[] {
 /** Terraform finds its own credentials, and a file beside ours can override its providers. */
 export function checkProviders({ found }: TerraformPlan, eks: EksCluster): void {
   const { region, account } = placeOf(eks.arn);
-  const other = (actual: unknown, same: (text: string) => boolean): string[] =>
-    typeof actual === 'string' && !same(actual) ? [actual] : [];
-  const [elsewhere] = [
-    ...other(found.aws_caller_identity?.account_id, (text) => text === account),
-    ...other(found.aws_region?.region, (text) => text === region),
-    ...other(found.aws_eks_cluster?.endpoint, (text) => sameServer(text, eks.endpoint)),
-  ];
+  const other = (actual: unknown, same: (text: string) => boolean): string | undefined =>
+    typeof actual === 'string' && !same(actual) ? actual : undefined;
+  const elsewhere =
+    other(found.aws_caller_identity?.account_id, (text) => text === account) ??
+    other(found.aws_region?.region, (text) => text === region) ??
+    other(found.aws_eks_cluster?.endpoint, (text) => sameServer(text, eks.endpoint));
   if (elsewhere === undefined) return;
   throw failure(codes.wrongCluster, {
     message: `Terraform's AWS provider works in ${elsewhere}, but karpctl has read ${eks.arn}.`,

@@ -134,8 +134,10 @@ interface Compared {
 
 function differencesOf({ wanted, live, applied }: Compared, redactor: Redactor): DifferenceStatus[] {
   const object = objectId(wanted.value);
-  const cause = (byHand: boolean): DifferenceStatus['cause'] =>
-    applied === undefined ? 'unknown' : byHand ? 'edited' : 'unapplied';
+  const cause = (byHand: boolean): DifferenceStatus['cause'] => {
+    if (applied === undefined) return 'unknown';
+    return byHand ? 'edited' : 'unapplied';
+  };
   if (!live) return [{ object, field: null, live: null, config: null, cause: cause(applied !== null) }];
   const byHand = applied ? editsOf(live, applied) : [];
   const field = (path: readonly (string | number)[]): typeof path => {
@@ -145,7 +147,7 @@ function differencesOf({ wanted, live, applied }: Compared, redactor: Redactor):
   return editsOf(live, wanted.value).map((edit) => {
     const secret = holdsSecret(wanted, field(edit.path)) || redactor.finds([edit.live, edit.wanted]);
     const shown = (value: Value | undefined): Value =>
-      value === undefined ? null : secret ? SENSITIVE_PLACEHOLDER : value;
+      secret && value !== undefined ? SENSITIVE_PLACEHOLDER : (value ?? null);
     const edited = byHand.some(({ path }) => equal(field(path), field(edit.path)));
     return {
       object,
@@ -159,7 +161,7 @@ function differencesOf({ wanted, live, applied }: Compared, redactor: Redactor):
 
 export interface Observed extends Pick<Live, 'pools' | 'classes' | 'claims'> {
   readonly releases: readonly Release[] | undefined;
-  /** Those of the config's objects that exist. */
+  /** The config's objects that exist. */
   readonly existing: readonly LiveObject[];
 }
 

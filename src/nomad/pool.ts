@@ -10,7 +10,7 @@ export const IDS_KEY = 'aws-ids';
 /** A requirement under its normal key. */
 export interface PoolRequirement extends Requirement {
   readonly values: string[];
-  /** Its entry in `reqs`. */
+  /** The requirement's entry in `reqs`. */
   readonly locate: Locate;
 }
 

@@ -20,7 +20,7 @@ export function sameRelease(a: ReleaseName | undefined, b: ReleaseName | undefin
 
 /** The release that an object says it belongs to. Helm takes an existing object only if it says so. */
 export function ownerOf({ labels, annotations }: Metadata): ReleaseName | undefined {
-  const [name, namespace] = [annotations?.[NAME], annotations?.[NAMESPACE]];
+  const { [NAME]: name, [NAMESPACE]: namespace } = annotations ?? {};
   return name && namespace && labels?.[MANAGED_BY] === 'Helm' ? { name, namespace } : undefined;
 }
 

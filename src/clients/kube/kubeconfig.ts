@@ -67,11 +67,8 @@ export function loadKubeconfig({ kubeconfig, context }: KubeconfigOptions): Kube
 
   const names = [...new Set(config.contexts.map(({ name }) => name))];
   const wanted = config.currentContext;
-  const fault = !wanted
-    ? 'has no current context'
-    : names.includes(wanted)
-      ? `has no cluster for the context "${wanted}"`
-      : `has no context "${wanted}"`;
+  const lacking = names.includes(wanted) ? 'cluster for the context' : 'context';
+  const fault = wanted ? `has no ${lacking} "${wanted}"` : 'has no current context';
   const choices =
     names.length > 0 ? `Choose one of ${listed(names, 'or', 8)}.` : 'Add one with "aws eks update-kubeconfig".';
   throw failure(codes.invalidKubeconfig, {

@@ -19,7 +19,7 @@ const RESERVED: Readonly<Record<string, string>> = {
 /** The arguments after `--`. */
 export interface EngineArguments {
   readonly plan: readonly string[];
-  /** Those of them that also go to the apply. */
+  /** The arguments that also go to the apply. */
   readonly run: readonly string[];
 }
 
@@ -33,14 +33,15 @@ export function engineArguments(args: readonly string[]): EngineArguments | { me
   for (let index = 0; index < args.length; index++) {
     const [, name, attached] = /^--?([a-z][a-z-]*)(?:=(.*))?$/s.exec(args[index] ?? '') ?? [];
     if (name === undefined) {
-      // It is not quoted, since it may be half of a -var with a sensitive value.
+      // The argument is not quoted, since it may be half of a -var with a sensitive value.
       const message = `Argument ${index + 1} after "--" is not an option of Terraform.`;
       return { message, fix: 'Put the config before the "--", and write options as -name=value.' };
     }
     if (Object.hasOwn(RESERVED, name)) return { message: `-${name} cannot be passed on.`, fix: RESERVED[name] ?? '' };
-    const value = attached ?? (TAKES_VALUE.includes(name) ? args[++index] : undefined);
+    let value = attached ?? (TAKES_VALUE.includes(name) ? args[++index] : undefined);
     // Terraform runs in the output folder, but the user means a path from here.
-    const option = value === undefined ? `-${name}` : `-${name}=${name === 'var-file' ? resolve(value) : value}`;
+    if (name === 'var-file' && value !== undefined) value = resolve(value);
+    const option = value === undefined ? `-${name}` : `-${name}=${value}`;
     plan.push(option);
     if (RUN_OPTIONS.includes(name)) run.push(option);
   }

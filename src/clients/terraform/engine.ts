@@ -20,7 +20,8 @@ function usedOpenTofu(folder: string): boolean {
 /** The engine that the user chose, or else the one that this folder was last run with, or else either. */
 export function findEngine(chosen: string | undefined, folder: string): Engine {
   const either = usedOpenTofu(folder) ? ['tofu', 'terraform'] : ['terraform', 'tofu'];
-  for (const command of chosen ? [chosen === 'opentofu' ? 'tofu' : chosen] : either) {
+  const named = chosen === 'opentofu' ? 'tofu' : chosen;
+  for (const command of named ? [named] : either) {
     const path = findProgram(command);
     if (path) return { name: /tofu/i.test(basename(path)) ? 'OpenTofu' : 'Terraform', path, command };
   }

@@ -22,7 +22,9 @@ export function engineCommand({ engine, folder }: Pick<FailedRun, 'engine' | 'fo
 
 function lockFailure(run: FailedRun): KarpctlError {
   const field = (name: string): string | undefined => new RegExp(`^\\s*${name}: +(\\S.*)$`, 'm').exec(run.stderr)?.[1];
-  const [id, who, created] = [field('ID'), field('Who'), field('Created')];
+  const id = field('ID');
+  const who = field('Who');
+  const created = field('Created');
   const holder = `${who ? ` by ${who}` : ''}${created ? ` since ${created.replace(/\.\d+ \+0000/, '')}` : ''}`;
   const unlock = id ? ` If it was killed, run: ${engineCommand(run, `force-unlock ${id}`)}` : '';
   return failure(codes.stateLocked, {

@@ -32,7 +32,8 @@ export async function runToEnd(
 ): Promise<ProcessOutcome> {
   const { cwd, env, onLine, onInterrupt } = options;
   const detached = process.platform !== 'win32';
-  const [out, err] = [new Transcript(), new Transcript()];
+  const out = new Transcript();
+  const err = new Transcript();
   const child = execa(program, args, {
     cwd,
     env,
@@ -49,7 +50,8 @@ export async function runToEnd(
     onInterrupt(interrupts, child.pid);
   };
   for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
-  let [stdout, unfinished] = ['', ''];
+  let stdout = '';
+  let unfinished = '';
   const follow = (): void => {
     const text = out.read();
     stdout += text;

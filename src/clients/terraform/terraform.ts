@@ -27,10 +27,10 @@ export interface Import {
 
 export interface PlanRequest {
   readonly args: readonly string[];
-  /** They reach Terraform through its environment, so that none is in a file or in the list of processes. */
+  /** Variables reach Terraform through its environment, so that none is in a file or in the list of processes. */
   readonly variables: Readonly<Record<string, string>>;
   readonly imports?: readonly Import[];
-  /** Each of these is dropped if Terraform finds no such object, or no longer has the resource. */
+  /** Such an import is dropped if Terraform finds no such object, or no longer has the resource. */
   readonly importsIfThere?: readonly Import[];
 }
 

@@ -33,7 +33,8 @@ export function creationsOf(changes: readonly Change[], clusterArn: string): Cre
   const nodeRole = changes.find(({ address }) => address === 'aws_iam_role.node');
 
   function idOf(change: Change): Creation['id'] | undefined {
-    const [namespace = '', serviceAccount = ''] = [text(change, 'namespace'), text(change, 'service_account')];
+    const namespace = text(change, 'namespace') ?? '';
+    const serviceAccount = text(change, 'service_account') ?? '';
     return {
       aws_iam_role: text(change, 'name'),
       aws_iam_policy: arn('policy', change),

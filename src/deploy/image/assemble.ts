@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { pack } from 'tar-stream';
 import type { Base, BaseVariant } from './base.js';
+import type { LayeredImage } from '../../clients/registry/layout.js';
 import { storedGzip } from './gzip.js';
 import {
   blob,
@@ -9,7 +10,6 @@ import {
   MEDIA_TYPES,
   ociLayer,
   type Blob,
-  type Descriptor,
   type ImageConfig,
 } from '../../clients/registry/oci.js';
 
@@ -22,7 +22,7 @@ const NODE_FLAGS = ['--optimize-for-size'];
 const EPOCH = new Date(0);
 
 /** The provisioner's image, without the base's layers, which only `writeImage` downloads. */
-export interface Image {
+export interface Image extends LayeredImage {
   /** Of the index over all platforms. */
   readonly digest: string;
   /** Such as `linux/arm64`. */
@@ -31,10 +31,6 @@ export interface Image {
   readonly base: string;
   /** The size of the one layer that it adds to the base. */
   readonly addedBytes: number;
-  readonly index: Descriptor;
-  readonly blobs: readonly Blob[];
-  /** The base's image for each platform, by digest. */
-  readonly baseVariants: readonly string[];
 }
 
 /** `diffId` is the digest of the archive inside the gzip file. */

@@ -1,14 +1,11 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { PROVISIONER_DEFAULTS, type ProvisionerSettings } from '../../compiler/config/provisioner-settings.js';
 import { failure } from '../../base/diagnostics/diagnostic.js';
 import { packagePath, packageVersion } from '../../base/package-files.js';
 import { assembleImage, type Image } from './assemble.js';
 import { readBase } from './base.js';
 import { codes } from '../../clients/registry/codes.js';
-import { crane } from '../../clients/registry/crane.js';
-import { fillLayout } from './layout.js';
+import { push } from '../../clients/registry/layout.js';
 
 export type { Image } from './assemble.js';
 export { writeImage } from './layout.js';
@@ -38,17 +35,6 @@ function contentTag({ digest }: Image): string {
 
 /** Pushes the image unless the tag already names it, and returns `repository@digest`. */
 export async function pushImage(image: Image, repository: string, tag: string = contentTag(image)): Promise<string> {
-  const target = `${repository}:${tag}`;
-  // A failure here most often means "not there yet". Any other cause fails the push too, and is reported from there.
-  const present = await crane(['digest', target], 'read', target).catch(() => '');
-  if (present.toString().trim() !== image.digest) {
-    const folder = await mkdtemp(join(tmpdir(), 'karpctl-image-'));
-    try {
-      await fillLayout(image, folder);
-      await crane(['push', folder, target], 'push', target);
-    } finally {
-      await rm(folder, { recursive: true, force: true });
-    }
-  }
+  await push(image, `${repository}:${tag}`);
   return `${repository}@${image.digest}`;
 }

@@ -1,26 +1,14 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { failure, KarpctlError } from '../../base/diagnostics/diagnostic.js';
 import { writeFolder } from '../../base/files/write.js';
 import type { Image } from './assemble.js';
 import { codes } from '../../clients/registry/codes.js';
-import { crane } from '../../clients/registry/crane.js';
+import { fillLayout } from '../../clients/registry/layout.js';
 
 const LAYOUT_FILES = ['blobs', 'index.json', 'oci-layout'];
 const TITLE = { 'org.opencontainers.image.title': 'karpctl-provisioner' };
-
-/** Fills an empty folder with the image as an OCI layout, downloading the base's layers. */
-export async function fillLayout(image: Image, folder: string): Promise<void> {
-  for (const reference of image.baseVariants) {
-    await crane(['pull', '--format=oci', reference, folder], 'pull the base image', reference);
-  }
-  for (const { descriptor, bytes } of image.blobs) {
-    await writeFile(join(folder, 'blobs', ...descriptor.digest.split(':')), bytes);
-  }
-  const index = { schemaVersion: 2, manifests: [image.index], annotations: TITLE };
-  await writeFile(join(folder, 'index.json'), JSON.stringify(index));
-}
 
 /** Whether a folder can be replaced without loss: it is absent, empty, or holds only an earlier build. */
 async function isReplaceable(folder: string): Promise<boolean> {
@@ -34,7 +22,8 @@ async function isReplaceable(folder: string): Promise<boolean> {
 export async function writeImage(image: Image, folder: string): Promise<void> {
   const fix = 'Choose a new or empty folder with --output.';
   try {
-    if (await isReplaceable(folder)) return await writeFolder(resolve(folder), (staging) => fillLayout(image, staging));
+    if (await isReplaceable(folder))
+      return await writeFolder(resolve(folder), (staging) => fillLayout(image, staging, TITLE));
   } catch (error) {
     if (error instanceof KarpctlError) throw error;
     throw failure(codes.imageNotWritten, { message: `Could not write ${folder}: ${(error as Error).message}`, fix });

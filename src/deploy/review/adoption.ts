@@ -12,7 +12,7 @@ import { RELEASE_KEYS, type ReleaseKey, type Target } from '../target.js';
 /** An existing object that one of our releases takes over. */
 export interface Adopted extends Found {
   readonly into: ReleaseKey;
-  /** Its release until now, if it has one. */
+  /** The object's release until now, if it has one. */
   readonly from: ReleaseName | undefined;
 }
 
@@ -20,7 +20,7 @@ export interface Adopted extends Found {
 export interface Donor {
   readonly release: Release;
   readonly taken: readonly Adopted[];
-  /** Its other objects. */
+  /** The release's other objects. */
   readonly rest: readonly KubeObject[];
   /** A record is removed only where it holds nothing but Karpenter's objects. Otherwise it only forgets `taken`. */
   readonly record: 'removed' | 'trimmed';
@@ -82,7 +82,8 @@ export function idsOf(objects: readonly { kind: string; metadata: Metadata }[]):
 /** Says what an adoption leaves for the user to do. */
 export function reportCaveats({ releases, objects, donors }: Adoption, report: Report): void {
   for (const { release, taken, rest, record } of donors.filter(({ rest }) => rest.length > 0)) {
-    const [id, ids] = [releaseId(release), idsOf(taken.map(({ object }) => object))];
+    const id = releaseId(release);
+    const ids = idsOf(taken.map(({ object }) => object));
     report(
       codes.adoptionCaveat,
       record === 'removed'

@@ -74,6 +74,8 @@ function droppedEntries(key: ReleaseKey, { target, live, changes, adoption }: Fo
   return entries.filter((entry) => isKarpenterObject(entry) || (key !== 'crds' && entry.kind === CRDS.kind));
 }
 
+const VERBS: Partial<Record<string, string>> = { update: 'changes the chart of', replace: 'reinstalls' };
+
 function removalsOf(facts: ForecastInput): Map<string, DeletionCause> {
   const { pools, classes } = facts.live;
   const lostWith = new Map([
@@ -84,8 +86,7 @@ function removalsOf(facts: ForecastInput): Map<string, DeletionCause> {
   const removals = new Map<string, DeletionCause>();
   for (const key of RELEASE_KEYS) {
     const action = facts.changes[key]?.action;
-    const verb = action === 'update' ? 'changes the chart of' : action === 'replace' ? 'reinstalls' : 'uninstalls';
-    const deed = `The plan ${verb} the release ${RELEASES[key].name}`;
+    const deed = `The plan ${VERBS[action ?? ''] ?? 'uninstalls'} the release ${RELEASES[key].name}`;
     for (const entry of droppedEntries(key, facts)) {
       const byConfig = key === 'resources' && action === 'update';
       const reason = `${deed}, which deletes ${entry.kind === CRDS.kind ? 'the CRDs, and every object of them' : 'it'}.`;
@@ -116,7 +117,8 @@ function outcomes({ live, changes, adoption, revertEdits }: ForecastInput): (wan
 
   return (wanted) => {
     const id = objectId(wanted);
-    const [current, entry] = [existing.get(id), recorded.get(id)];
+    const current = existing.get(id);
+    const entry = recorded.get(id);
     if (!isStaying(change)) return { value: current };
     if (!current && isDeploying(change)) return { value: wanted };
     if (!current) return revertEdits ? { value: wanted, written: true } : { value: undefined, edit: [] };

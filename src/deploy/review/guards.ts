@@ -30,7 +30,8 @@ const NODE_ACCESS =
 
 function describePool({ name, impact, nodes }: PoolImpact): string {
   const { total = 0, affected = 0, uncertain = 0 } = nodes ?? {};
-  const share = impact === 'deleted' ? '' : `${uncertain > 0 ? 'up to ' : ''}${affected + uncertain} of `;
+  const bound = uncertain > 0 ? 'up to ' : '';
+  const share = impact === 'deleted' ? '' : `${bound}${affected + uncertain} of `;
   return `"${name}" (${share}${count(total, 'node')})`;
 }
 

@@ -86,7 +86,8 @@ export async function liveImpact(
     !foreign.has(objectId(value)) ||
     (getPath(value, ['spec', 'template', 'spec', 'nodeClassRef', 'kind']) ?? NODE_CLASSES.kind) === NODE_CLASSES.kind;
   const now = [...live.pools, ...live.classes].map((object) => ({ value: asManifest(object), locate: () => ({}) }));
-  const [before, after] = [sideOf(now.filter(relevant)), sideOf(objects.filter(relevant))];
+  const before = sideOf(now.filter(relevant));
+  const after = sideOf(objects.filter(relevant));
   const managed = after.nodeClasses.filter(({ value }) => !foreign.has(objectId(value)));
   const resolution = await resolveSelectors(managed, live, resolver, report);
   const [oldController, newController] = controllers(facts);

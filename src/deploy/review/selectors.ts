@@ -72,11 +72,13 @@ export async function resolveSelectors(
     const { name } = value.metadata;
     const current = liveClasses.get(name);
     const resolved = await resolver.resolve(value.spec);
-    const [before, after]: [Record<string, Matches>, Record<string, Matches>] = [{}, {}];
+    const before: Record<string, Matches> = {};
+    const after: Record<string, Matches> = {};
     for (const selector of SELECTORS) {
       const { key, field, noun } = selector;
       const edited = current !== undefined && !equal(current.spec?.[field], value.spec[field]);
-      const [old, matches] = [edited ? await matchedNow(current, selector, resolver) : resolved[key], resolved[key]];
+      const matches = resolved[key];
+      const old = edited ? await matchedNow(current, selector, resolver) : matches;
       if (noun && matches?.length === 0) {
         report(codes.selectorMatchesNothing, {
           ...locate(['spec', field]),
@@ -89,7 +91,8 @@ export async function resolveSelectors(
               : `Check the terms, or tag the ${noun}s.`,
         });
       }
-      [before[key], after[key]] = [old, matches];
+      before[key] = old;
+      after[key] = matches;
       if (key === 'subnets' && edited) resolution.movesSubnets = true;
       if (key === 'amis' && resolved.amis?.length && equal(idsOf(old), idsOf(matches)))
         reportMovedImage(name, resolved.amis, live.claims, report);

@@ -5,7 +5,7 @@ import type { KubeClient } from '../../clients/kube/client.js';
 import { condition, DISRUPTION_BUDGETS, PODS, type LiveObject } from '../../clients/kube/resources.js';
 import { readControllers, type LiveClaim } from '../live.js';
 
-/** Each costs a request, and a longer list would not be read. */
+/** Each claim costs a request, and a longer list would not be read. */
 const CLAIMS_SHOWN = 10;
 const KARPENTER_FINALIZER = /^karpenter\.(sh|k8s\.aws)\/termination$/;
 

@@ -10,7 +10,7 @@ export type LiveFleet = Pick<Live, 'pools' | 'classes' | 'claims'>;
 
 /** What must be gone from the cluster before Terraform may start. */
 export interface TeardownScope extends LiveFleet {
-  /** Those of them that the config's release does not own, or would keep. They go only because the controller or CRDs do. */
+  /** The objects that the config's release does not own, or would keep. They go only with the controller or CRDs. */
   readonly foreign: readonly LiveObject[];
 }
 

@@ -80,13 +80,14 @@ export async function judgeInstances(
     const Values = asked.slice(start, start + FILTER_VALUES);
     for (const instance of await describe(ec2, [{ Name: 'instance-id', Values }])) {
       if (!verdicts.has(instance.id)) continue;
-      verdicts.set(instance.id, !isOwnedBy(instance.tags, owner) ? 'foreign' : isEnding(instance) ? 'ended' : 'own');
+      const state = isEnding(instance) ? 'ended' : 'own';
+      verdicts.set(instance.id, isOwnedBy(instance.tags, owner) ? state : 'foreign');
     }
   }
   return verdicts;
 }
 
-/** One at a time, since a protected instance fails a request for all others in its zone. */
+/** Instances go one at a time, since a protected instance fails a request for all others in its zone. */
 export async function terminate(ec2: EC2Client, id: string): Promise<'terminated' | 'ended' | 'protected'> {
   try {
     await ec2.send(new TerminateInstancesCommand({ InstanceIds: [id] }));

@@ -27,7 +27,7 @@ import { createTemplate } from './templates.js';
 /** A request that EC2 may have acted on. Only the same request is then safe to send. */
 export interface Unanswered {
   readonly request: CreateFleetRequest;
-  /** Those of its instances that were found all the same. */
+  /** The request's instances that were found all the same. */
   readonly found: readonly string[];
 }
 

@@ -117,6 +117,7 @@ export function offersLeft(
   batch: readonly Offer[],
   errors: readonly CreateFleetError[],
 ): Offer[] {
-  const [asked, lasting] = [new Set(batch), errors.filter((error) => !isTransient(error))];
+  const asked = new Set(batch);
+  const lasting = errors.filter((error) => !isTransient(error));
   return offers.filter((offer) => !lasting.some((error) => rulesOut(error, offer, asked)));
 }

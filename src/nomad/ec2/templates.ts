@@ -77,9 +77,10 @@ function rootVolume(image: Image, diskMiB: number): LaunchTemplateBlockDeviceMap
 }
 
 function templateData({ profile, needs }: NomadPool, image: Image, groups: string[]): RequestLaunchTemplateData {
+  const profileKey = profile?.startsWith('arn:') ? 'Arn' : 'Name';
   return {
     ImageId: image.ImageId,
-    IamInstanceProfile: profile === undefined ? undefined : { [profile.startsWith('arn:') ? 'Arn' : 'Name']: profile },
+    IamInstanceProfile: profile === undefined ? undefined : { [profileKey]: profile },
     SecurityGroupIds: groups.length > 0 ? groups : undefined,
     BlockDeviceMappings: rootVolume(image, needs.diskMiB),
     // Two hops let a container reach the instance's role.
@@ -105,7 +106,7 @@ async function ownTemplate(
   return { name, version: '1', image, arch: archOf(image), creation: exists ? undefined : creation };
 }
 
-/** One for each architecture that the pool has an image for. This creates nothing. */
+/** A template for each architecture that the pool has an image for. This creates nothing. */
 export async function findTemplates(
   ec2: EC2Client,
   owner: Owner,

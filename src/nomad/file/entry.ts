@@ -75,7 +75,8 @@ function readSelector(
 
 function readNeeds(entry: Located<unknown>, { freqPerCpuCore }: Params, report: Report): Needs {
   const cpu = readCpu(entry, report);
-  const [memoryMiB, diskMiB] = [readSize(entry, ['mem'], report), readSize(entry, ['disk'], report)];
+  const memoryMiB = readSize(entry, ['mem'], report);
+  const diskMiB = readSize(entry, ['disk'], report);
   // Reservations play no part in a launch, but a size that cannot be read stops the scaler.
   for (const key of ['mem', 'disk']) readSize(entry, ['reserved', key], report);
   if (freqPerCpuCore !== undefined) {
@@ -106,7 +107,7 @@ function checkParams(params: Params, entry: Located<unknown>, report: Report): v
   }
 }
 
-/** Nothing where the pool's shape is wrong. Other errors are reported, and still give a pool. */
+/** The pool of an entry, unless its shape is wrong. Other errors are reported, and still give a pool. */
 export function readEntry(entry: Located<ValueMap>, reportAny: Report): NomadPool | undefined {
   checkKeys(entry, reportAny);
   const params = checkShape(entry, entrySchema, reportAny)?.provider.params;

@@ -58,7 +58,9 @@ function readValues({ Values = [] }: Req): string[] {
 
 /** One entry of `reqs`. Nothing where it is wrong, or asks for nothing. */
 export function readRequirement(req: Req, locate: Locate, report: Report): PoolRequirement | undefined {
-  const [key, operator, values] = [readKey(req, locate, report), readOperator(req, locate, report), readValues(req)];
+  const key = readKey(req, locate, report);
+  const operator = readOperator(req, locate, report);
+  const values = readValues(req);
   const takesValues = operator !== 'Exists' && operator !== 'DoesNotExist';
   if (req.Values === undefined) {
     report(codes.scalerDiffers, {
@@ -75,5 +77,6 @@ export function readRequirement(req: Req, locate: Locate, report: Report): PoolR
     report(codes.invalid, { ...locate(['Values']), message, fix: 'Write it like Values: ["4"].' });
     return undefined;
   }
-  return key === undefined ? undefined : { key, operator, values: takesValues ? values : [], locate };
+  if (key === undefined) return undefined;
+  return { key, operator, values: takesValues ? values : [], locate };
 }
