@@ -14,6 +14,9 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v5
+        with:
+          # The test of an upgrade builds the release from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: 20

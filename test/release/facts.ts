@@ -74,6 +74,10 @@ function shared(value: unknown, seen = new Map<string, unknown>()): unknown {
   return seen.get(text);
 }
 
+function filled(indent: string, list: string) {
+  return indent + list.replaceAll(/(.{80,}?,) /g, `$1\n${indent}  `);
+}
+
 export function writeFacts(name: string, facts: Facts) {
   const document = new Document(shared(JSON.parse(JSON.stringify(facts))));
   document.commentBefore = ` Recorded from commit ${RELEASE_COMMIT}. Do not edit: see test/release/record.ts.`;
@@ -84,6 +88,9 @@ export function writeFacts(name: string, facts: Facts) {
       node.flow = isListOfWords || plain.length < 90;
     },
   });
-  const text = document.toString({ lineWidth: 120, flowCollectionPadding: false });
+  // The library would give each member of a long list a line of its own.
+  const text = document
+    .toString({ lineWidth: 0, flowCollectionPadding: false })
+    .replaceAll(/^( *)(.+?: (?:&\w+ )?\[.{100,})$/gm, (_, indent: string, line: string) => filled(indent, line));
   writeFileSync(join(FIXTURES, `${name}.yaml`), text);
 }

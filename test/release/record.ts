@@ -2,7 +2,11 @@
 //
 //   npx tsx test/release/record.ts FOLDER
 //
-// Run it to pin more of the release, never to make a test pass.
+// The fixtures in live/ need the rig, which builds the release itself:
+//
+//   KARPCTL_RECORD_RELEASE=1 npm run test:e2e -- upgrade
+//
+// Record to pin more of the release, never to make a test pass.
 
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -11,6 +15,7 @@ import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { example, EXAMPLES } from './examples.js';
 import { FIXTURES, writeFacts, type Facts } from './facts.js';
+import { recordTypes } from './record-types.js';
 import type { Subject } from './subject.js';
 import { SURFACES } from './surfaces.js';
 
@@ -34,6 +39,7 @@ try {
   const examples: Facts = {};
   for (const line of EXAMPLES) examples[line] = await example(subject, line);
   writeFacts('examples', examples);
+  await recordTypes(root);
 } finally {
   rmSync(subject.examples, { recursive: true, force: true });
 }
