@@ -2,12 +2,12 @@
 // KARPCTL_TEST_MINORS (such as `3,8`), KARPCTL_TEST_SEED and KARPCTL_TEST_TRIES widen the search.
 
 import { beforeAll, expect, test } from 'vitest';
+import { readCrd, type Crd } from '../../scripts/karpenter/crds.js';
 import { checkObject, withDefaults } from '../../src/karpenter/schema/index.js';
 import { karpenterVersion, NEWEST_MINOR } from '../../src/karpenter/version.js';
 import { equal } from '../../src/base/tree.js';
 import { EDGE_CASES } from '../karpenter/schema/edge-cases.js';
 import { crdFiles, describeWith, startCluster, waitFor, type Cluster, type Json } from './rig/index.js';
-import { readCrd, type Crd } from './schema/crds.js';
 import { manifestGenerator } from './schema/generate.js';
 
 const MINORS = (process.env.KARPCTL_TEST_MINORS ?? `${NEWEST_MINOR},0`).split(',').map(Number);

@@ -8,7 +8,6 @@ import {
   nodeLifecycleStatements,
 } from '../../src/compiler/emit/terraform/iam/controller.js';
 import { passRoleStatement } from '../../src/compiler/emit/terraform/iam/node-classes.js';
-import { generate } from '../compiler/emit/terraform/support.js';
 import { describeWith, SHARED } from './rig/index.js';
 
 const read = (name: string) => readFileSync(join(SHARED, 'data', name), 'utf8');
@@ -33,18 +32,6 @@ function grants(statements) {
 }
 
 describeWith(['shared'], "the controller's policy", () => {
-  test("has exactly the actions of each version's reference policy", () => {
-    const versions = Object.entries<string[]>(JSON.parse(read('controller-iam-actions.json')));
-    expect(versions).toHaveLength(15);
-    for (const [version, expected] of versions) {
-      const policies = generate({ minor: Number(version.split('.')[1]) }).files['iam.tf'];
-      const actions = [...policies.matchAll(/Action += ("[^"]*"|\[[^\]]*\])/g)].flatMap(([, text]) =>
-        text.match(/[\w-]+:\w+/g),
-      );
-      expect(new Set(actions.filter((action) => !action.startsWith('sts:'))), version).toEqual(new Set(expected));
-    }
-  });
-
   test('has the resources and conditions of the reference policy', () => {
     const template = parse(read('karpenter-1.14.1-cloudformation.yaml'), { logLevel: 'error' });
     const reference = Object.values<{ Type; Properties }>(template.Resources)

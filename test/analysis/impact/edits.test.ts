@@ -1,27 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { CLASS_DRIFTS, CLASS_SAME, POOL_DRIFTS, POOL_SAME, type Case } from './hash-cases.js';
+import type { Edit } from '../../../scripts/karpenter/edits.js';
 import { CLASS, diffClass, diffOf, diffPool, nodeClass, POOL, pool } from './support.js';
-
-describe.each([
-  ['pool', diffPool, POOL_DRIFTS, POOL_SAME],
-  ['class', diffClass, CLASS_DRIFTS, CLASS_SAME],
-] as const)('a %s', (_, diff, drifts, same) => {
-  test.each(drifts)('replaces all nodes when %s goes from %j to %j, and back', async (field, before, after) => {
-    for (const [was, is] of [
-      [before, after],
-      [after, before],
-    ]) {
-      const { impact, pools } = await diff({ [field]: was }, { [field]: is });
-      expect(impact).toBe('all');
-      expect(pools[0].causes[0].field.startsWith(field)).toBe(true);
-    }
-  });
-
-  test.each(same)('is unchanged when %s goes from %j to %j', async (field, before, after) => {
-    const result = await diff({ [field]: before }, { [field]: after }, '--detailed-exitcode');
-    expect(result).toMatchObject({ impact: 'none', changed: false, exitCode: 0 });
-  });
-});
 
 test('a volume size is hashed in its canonical form, which keeps binary and decimal units apart', async () => {
   const size = (volumeSize: string) => ({ 'spec.blockDeviceMappings': [{ ebs: { volumeSize } }] });
@@ -31,7 +10,7 @@ test('a volume size is hashed in its canonical form, which keeps binary and deci
 });
 
 describe('edits that replace nothing', () => {
-  test.each<Case>([
+  test.each<Edit>([
     ['spec.disruption', undefined, { consolidateAfter: '1h', budgets: [{ nodes: '1' }] }],
     ['spec.limits', { cpu: 10 }, { cpu: 5 }],
     ['spec.weight', undefined, 10],
@@ -44,14 +23,14 @@ describe('edits that replace nothing', () => {
     expect(result.pools[0].harmless[0]).toMatchObject({ field: expect.stringContaining(field), caution: false });
   });
 
-  test.each<Case>([
+  test.each<Edit>([
     ['spec.ipPrefixCount', undefined, 2],
     ['metadata.labels', undefined, { team: 'a' }],
   ])("a class's %s", async (field, before, after) => {
     expect(await diffClass({ [field]: before }, { [field]: after })).toMatchObject({ impact: 'none', changed: true });
   });
 
-  test.each<Case>([
+  test.each<Edit>([
     ['spec.replicas', 3, 2],
     ['spec.disruption', { consolidateAfter: '0s', consolidationPolicy: 'WhenEmpty' }, { consolidateAfter: '0s' }],
     ['spec.disruption', { consolidateAfter: 'Never' }, { consolidateAfter: '1m' }],
@@ -60,7 +39,7 @@ describe('edits that replace nothing', () => {
     expect(pools).toMatchObject([{ impact: 'none', harmless: [{ caution: true }] }]);
   });
 
-  test.each<Case>([
+  test.each<Edit>([
     ['spec.limits', { cpu: 1000, memory: '1Ti' }, { cpu: '1k', memory: '1024Gi' }],
     ['spec.disruption', undefined, { consolidateAfter: '0m', budgets: [{ nodes: '10%' }] }],
     ['metadata.annotations', { 'karpenter.sh/nodepool-hash': '1', 'meta.helm.sh/release-name': 'x' }, undefined],
@@ -140,7 +119,7 @@ describe('edits that the API server refuses', () => {
     stderr: expect.stringContaining('refused-edit'),
   });
 
-  test.each<Case>([
+  test.each<Edit>([
     ['spec.template.spec.nodeClassRef.group', 'karpenter.k8s.aws', 'eks.amazonaws.com'],
     ['spec.template.spec.nodeClassRef.kind', 'EC2NodeClass', 'NodeClass'],
     ['spec.replicas', undefined, 1],

@@ -7,7 +7,7 @@ import { sandbox } from './sandbox.js';
 
 const DEFAULT = karpenterVersion().release;
 
-/** Releases whose module the project's Go proxy does not serve, each with one of its minor that has the same CRDs. */
+/** Releases whose module the project's Go proxy does not serve, each with one whose pool and class CRDs are equal. */
 const SAME_CRDS: Record<string, string> = {
   '1.0.14': '1.0.8',
   '1.6.8': '1.6.2',

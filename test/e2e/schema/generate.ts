@@ -1,8 +1,8 @@
 // A seeded generator of edited manifests. It follows the CRDs' own schema, and knows nothing of ours.
 
+import { celRules, quotedIn, type Crd } from '../../../scripts/karpenter/crds.js';
 import { setKey } from '../../../src/base/tree.js';
 import type { Json } from '../rig/index.js';
-import { celRules, quotedIn, type Crd } from './crds.js';
 import { CHARACTERS, KEYS, METADATA, ODD_VALUES, SPECS, TEXTS } from './samples.js';
 
 const isMap = (value: Json) => typeof value === 'object' && value !== null && !Array.isArray(value);

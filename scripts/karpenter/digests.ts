@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 
 /** Identifies a CEL rule. The provider's list of labels is left out, since a test of its own covers that. */
-export function digest(rule: string) {
+export function digest(rule: string): string {
   const essence = rule.replace(/\s+/g, '').replace(/"karpenter\.k8s\.aws\/[\w-]+",?/g, '');
   return createHash('sha256').update(essence).digest('hex').slice(0, 8);
 }

@@ -1,21 +1,20 @@
-// Edits, and whether they change Karpenter 1.14.1's hash of the object. Each was checked by decoding both objects into
-// Karpenter's Go structs and hashing them with hashstructure 2.0.2.
+// What the script asks a release about. The answers come from that release's own code, and none stands here.
 
-import type { Value } from '../../../src/base/tree.js';
+import type { Value, ValueMap } from '../../src/base/tree.js';
 
 /** A field, and its value before and after. `undefined` is absent. */
-export type Case = [field: string, before: Value | undefined, after: Value | undefined];
+export type Edit = [field: string, before: Value | undefined, after: Value | undefined];
 
 const taint = { key: 'a', effect: 'NoSchedule' };
 const other = { key: 'b', effect: 'NoExecute' };
-const disk = (ebs: object = {}, more: object = {}) => ({
+const disk = (ebs: ValueMap = {}, more: ValueMap = {}): ValueMap => ({
   deviceName: '/dev/xvda',
   ebs: { volumeSize: '20Gi', ...ebs },
   ...more,
 });
 const card = { networkCardIndex: 0, deviceIndex: 0, interfaceType: 'interface' };
 const efa = { networkCardIndex: 0, deviceIndex: 1, interfaceType: 'efa-only' };
-const soft = (period: string) => ({
+const soft = (period: string): ValueMap => ({
   evictionSoft: { 'memory.available': '5%' },
   evictionSoftGracePeriod: { 'memory.available': period },
 });
@@ -26,7 +25,7 @@ const METADATA_DEFAULTS = {
   httpTokens: 'required',
 };
 
-export const POOL_DRIFTS: Case[] = [
+export const POOL_EDITS: Edit[] = [
   ['spec.template.metadata.labels', { team: 'a' }, { team: 'b' }],
   ['spec.template.metadata.labels', undefined, { team: '' }],
   ['spec.template.metadata.annotations', undefined, { note: 'x' }],
@@ -44,9 +43,6 @@ export const POOL_DRIFTS: Case[] = [
   ['spec.template.spec.taints', undefined, []],
   ['spec.template.spec.startupTaints', undefined, []],
   ['spec.template.spec.taints', [taint], [taint, taint]],
-];
-
-export const POOL_SAME: Case[] = [
   ['spec.template.spec.taints', [taint, other], [other, taint]],
   ['spec.template.spec.taints', [taint], [{ ...taint, value: '' }]],
   ['spec.template.spec.startupTaints', [taint], [{ ...taint, value: '' }]],
@@ -63,7 +59,7 @@ export const POOL_SAME: Case[] = [
   ['spec.template.metadata', undefined, {}],
 ];
 
-export const CLASS_DRIFTS: Case[] = [
+export const CLASS_EDITS: Edit[] = [
   ['spec.userData', 'echo a', 'echo b'],
   ['spec.role', 'node', 'other'],
   ['spec.tags', { team: 'a' }, { team: 'a', cost: 'b' }],
@@ -93,9 +89,6 @@ export const CLASS_DRIFTS: Case[] = [
   ['spec.blockDeviceMappings', [disk()], [disk({ encrypted: false })]],
   ['spec.userData', 'echo a', 'echo a\n'],
   ['spec.kubelet', { kubeReserved: { memory: '1Gi' } }, { kubeReserved: { memory: '1024Mi' } }],
-];
-
-export const CLASS_SAME: Case[] = [
   ['spec.amiFamily', undefined, 'AL2023'],
   ['spec.blockDeviceMappings', [disk()], [disk({}, { rootVolume: false })]],
   [
@@ -109,4 +102,60 @@ export const CLASS_SAME: Case[] = [
   ['spec.metadataOptions', undefined, METADATA_DEFAULTS],
   ['spec.metadataOptions', {}, METADATA_DEFAULTS],
   ['spec.metadataOptions', undefined, { httpTokens: 'required' }],
+  ['spec.kubelet', { maxPods: 50, podsPerCore: 4 }, { podsPerCore: 4, maxPods: 50 }],
+  ['spec.kubelet', { kubeReserved: { cpu: '1', memory: '1Gi' } }, { kubeReserved: { memory: '1Gi', cpu: '1' } }],
+  ['spec.kubelet', { maxPods: 50 }, { maxPods: 50, podsPerCore: null }],
+  ['spec.kubelet', undefined, { maxPods: null }],
+  ['spec.kubelet', { maxPods: 50 }, { maxPods: 50, kubeReserved: {} }],
+  ['spec.kubelet', { maxPods: 12 }, { maxPods: 21 }],
+  ['spec.kubelet', { clusterDNS: ['10.0.0.1'] }, { clusterDNS: ['10.0.0.1', '10.0.0.2', '10.0.0.2'] }],
+  ['spec.kubelet', undefined, { serializeImagePulls: false }],
+  ['spec.kubelet', { shutdownGracePeriod: '1m' }, { shutdownGracePeriod: '60s' }],
+  [
+    'spec.kubelet',
+    { allowedUnsafeSysctls: ['net.*', 'kernel.sem'] },
+    { allowedUnsafeSysctls: ['kernel.sem', 'net.*'] },
+  ],
+  ['spec.enclaveOptions', undefined, { enabled: true }],
+  ['spec.enclaveOptions', undefined, { enabled: false }],
+  ['spec.enclaveOptions', { enabled: false }, { enabled: true }],
+  ['spec.cpuOptions', undefined, {}],
+];
+
+const hard = (level: string): ValueMap => ({ evictionHard: { 'memory.available': level } });
+
+/** Values of a class's `kubelet`, for the releases that check it themselves. */
+export const KUBELETS: ValueMap[] = [
+  {},
+  ...[0, 110, -1, 1.5, 2 ** 31, true, 'vcpus * 8'].map((maxPods) => ({ maxPods })),
+  ...[4, -1, '4'].map((podsPerCore) => ({ podsPerCore })),
+  ...[0, -1].map((evictionMaxPodGracePeriod) => ({ evictionMaxPodGracePeriod })),
+  ...['5%', '100%', '12.345%', '1e1%', '+5%', '101%', '-1%', '%', '5 %', '500Mi', '-1Gi', '-0', '1GB', ''].map(hard),
+  ...['1m', '0', '1.5h', '-1s', '30', '1d', ''].map(soft),
+  ...['1Gi', '-1Gi', 'vcpus * 10', 1].map((memory) => ({ kubeReserved: { memory } })),
+  ...['1h30m', '-5s', '30', 30, ''].map((shutdownGracePeriod) => ({ shutdownGracePeriod })),
+  ...['5s', 5, 'soon'].map((flushFrequency) => ({ logging: { flushFrequency } })),
+  ...[2, -1].map((verbosity) => ({ logging: { verbosity } })),
+  ...[0.9, 1, '0.9'].map((memoryThrottlingFactor) => ({ memoryThrottlingFactor })),
+  ...['1Gi', 1024, 'much'].map((memory) => ({ reservedMemory: [{ numaNode: 0, limits: { memory } }] })),
+  ...[80, 101, 70].map((high) => ({ imageGCHighThresholdPercent: high, imageGCLowThresholdPercent: 70 })),
+  { evictionHard: { 'memory.free': '5%' } },
+  { evictionMinimumReclaim: { 'nodefs.available': '1Gi' } },
+  { evictionMinimumReclaim: { 'containerfs.available': '1Gi' } },
+  { evictionSoft: { 'memory.available': '5%' } },
+  { evictionSoftGracePeriod: { 'memory.available': '1m' } },
+  { systemReserved: { 'hugepages-2Mi': '1Gi' } },
+  { registerWithTaints: [] },
+  { maxpods: 110 },
+  { serialiseImagePulls: false },
+  { serializeImagePulls: 'false' },
+  { serializeImagePulls: false, maxParallelImagePulls: 4, cpuManagerPolicy: 'static', podPidsLimit: -1 },
+  { kind: 'KubeletConfiguration', apiVersion: 'kubelet.config.k8s.io/v1beta1' },
+  { featureGates: { Anything: true } },
+  { featureGates: { Anything: 'true' } },
+  { logging: { format: 'json', options: { json: { splitStream: true, infoBufferSize: '1Mi' } } } },
+  { logging: { formats: 'json' } },
+  { logging: { format: null } },
+  { clusterDNS: '10.0.0.1' },
+  { clusterDNS: ['10.0.0.1', '10.0.0.2'] },
 ];
