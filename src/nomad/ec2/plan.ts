@@ -28,7 +28,7 @@ const FEW_TYPES = 100;
 async function catalogFor(ec2: EC2Client, pool: NomadPool): Promise<Catalog> {
   const shipped = shippedCatalog();
   if (fitPool(shipped, pool).newer.length === 0) return shipped;
-  return new Catalog({ types: await fetchTypes(ec2, () => undefined) });
+  return new Catalog({ types: await fetchTypes(ec2, () => undefined) }, { shipped });
 }
 
 function fittingTypes(catalog: Catalog, pool: NomadPool, more?: readonly PoolFilter[]): readonly InstanceType[] {
