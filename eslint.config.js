@@ -73,6 +73,7 @@ export default defineConfig(
   { ignores: ['dist', '.cache', '**/karpctl.out'] },
   js.configs.recommended,
   { files: ['**/*.js'], languageOptions: { globals: { process: 'readonly' } } },
+  { files: ['bin/*.js'], languageOptions: { sourceType: 'commonjs' } },
   { files: ['test/**/*.ts', '*.ts'], extends: [ts.configs.recommended] },
   {
     files: ['src/**/*.ts', 'scripts/**/*.ts'],

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
-import { main } from '../dist/cli.js';
+// CommonJS, which Node starts sooner than a module.
+const { main } = require('../dist/cli.cjs');
 
-await main(process.argv.slice(2));
+main(process.argv.slice(2));

@@ -3,14 +3,14 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join, sep } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { buildProvisioner } from './build-provisioner.js';
 import { thirdPartyNotices } from './notices.js';
 
 /** Few commands need these, so each is a file of its own that the others never read. */
 const HEAVY = /^(@aws-sdk\/client-\w+|@kubernetes\/.+|@grpc\/[\w-]+|execa|prom-client|tar-stream|web-tree-sitter)$/;
-const ON_USE = /^(handlebars|re2js|smol-toml)$/;
+const ON_USE = /^(handlebars|re2js|smol-toml|node:(child_process|crypto|readline\/promises))$/;
 const WASM = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'];
 
 const COMMON = {
@@ -31,6 +31,7 @@ const COMMON_JS = {
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.url': 'importMetaUrl' },
+  banner: { js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
 } satisfies BuildOptions;
 
 /** The function that src/cli/start.ts calls. A script from V8's cache cannot `import()`. */
@@ -64,14 +65,17 @@ const vendorHeavyPackages: Plugin = {
 };
 
 /**
- * The source imports these as usual, and a bundle evaluates each at its first use. Their callers are synchronous, so
- * `import()` cannot do that. The proxy is a prototype because esbuild copies a module's own keys when it is imported.
+ * Makes a bundle evaluate each module of `ON_USE` at its first use. Their callers are synchronous, so `import()` cannot
+ * do that. The proxy is a prototype because esbuild copies a module's own keys when it is imported. Commander needs
+ * child processes only for a feature that karpctl does not use.
  */
 const evaluateOnUse: Plugin = {
   name: 'on-use',
   setup(bundler): void {
-    bundler.onResolve({ filter: ON_USE }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'on-use' } : undefined,
+    bundler.onResolve({ filter: ON_USE }, ({ path, namespace, importer }) =>
+      namespace === 'file' && !/node_modules.(?!commander)/.test(relative('.', importer))
+        ? { path, namespace: 'on-use' }
+        : undefined,
     );
     bundler.onLoad({ filter: /.*/, namespace: 'on-use' }, ({ path }) => ({
       contents: `module.exports = Object.create(new Proxy({}, { get: (_, key) => require('${path}')[key] }));`,
@@ -97,13 +101,13 @@ const trimCdktf: Plugin = {
 rmSync('dist', { recursive: true, force: true });
 const provisioner = buildProvisioner();
 const bundles = await Promise.all([
-  build({ ...COMMON, format: 'esm', entryPoints: { cli: 'src/cli/start.ts' } }),
+  build({ ...COMMON_JS, entryPoints: { cli: 'src/cli/start.ts' } }),
   build({
     ...SCRIPT,
     entryPoints: { karpctl: 'src/cli/main.ts' },
     plugins: [vendorHeavyPackages, evaluateOnUse, trimCdktf],
   }),
-  build({ ...SCRIPT, entryPoints: { help: 'src/cli/main.ts' }, external: ['./commands/*'] }),
+  build({ ...SCRIPT, entryPoints: { help: 'src/cli/main.ts' }, external: ['./commands/*'], plugins: [evaluateOnUse] }),
   build({ ...MODULE, entryPoints: { index: 'src/index.ts' }, splitting: true, plugins: [evaluateOnUse, trimCdktf] }),
   // CDKTF's tokens do not work across two copies of it, so the construct takes the user's own.
   build({ ...MODULE, entryPoints: { cdktf: 'src/cdktf.ts' }, external: ['cdktf', 'constructs', '@cdktf/*'] }),
@@ -111,7 +115,6 @@ const bundles = await Promise.all([
 const vendors = await build({
   ...COMMON_JS,
   entryPoints: Object.fromEntries([...vendored].map((name) => [vendorName(name), name])),
-  banner: { js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
 });
 await provisioner;
 

@@ -1,3 +1,5 @@
+import { setKey } from '../../../base/tree.js';
+
 /** Text that cannot hold a token of any kind, or anything that CDKTF treats specially. */
 const PLAIN = /^[\w:*/. -]*$/;
 
@@ -16,9 +18,14 @@ export function resolveData(value: unknown, resolve: (value: unknown) => unknown
     if (!value.every((item) => isPlain(item) || typeof item === 'object')) return resolve(value);
     return value.map((item) => resolveData(item, resolve)).filter((item) => item !== undefined);
   }
-  const isData = typeof value === 'object' && Object.getPrototypeOf(value) === Object.prototype;
-  const entries = isData ? Object.entries(value as object) : [];
-  if (!isData || entries.some(([key, item]) => !PLAIN.test(key) || typeof item === 'function')) return resolve(value);
-  const resolved = entries.map(([key, item]) => [key, resolveData(item, resolve)]);
-  return Object.fromEntries(resolved.filter(([, item]) => item !== undefined));
+  if (typeof value !== 'object' || Object.getPrototypeOf(value) !== Object.prototype) return resolve(value);
+  const object = value as Record<string, unknown>;
+  const keys = Object.keys(object);
+  if (keys.some((key) => !PLAIN.test(key) || typeof object[key] === 'function')) return resolve(value);
+  const resolved: Record<string, unknown> = {};
+  for (const key of keys) {
+    const item = resolveData(object[key], resolve);
+    if (item !== undefined) setKey(resolved, key, item);
+  }
+  return resolved;
 }

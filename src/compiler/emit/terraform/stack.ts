@@ -109,15 +109,15 @@ function bare(expression: string): string {
 function contentsOf(body: JsonObject): Pick<PrintedBlock, 'groups' | 'blocks'> {
   const { '//': metadata, for_each, tags, depends_on, ...rest } = body;
   const rank = (name: string): number => (LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length);
-  const entries = Object.entries(rest)
-    .filter(([name]) => !NESTED_BLOCKS.includes(name))
-    .sort(([a], [b]) => rank(a) - rank(b));
-  const long = entries.filter(([, value]) => printValue(value).includes('\n'));
+  const names = Object.keys(rest)
+    .filter((name) => !NESTED_BLOCKS.includes(name))
+    .sort((a, b) => rank(a) - rank(b));
+  const long = names.filter((name) => printValue(rest[name]).includes('\n'));
   return {
     groups: [
       { for_each },
-      Object.fromEntries(entries.filter((entry) => !long.includes(entry))),
-      ...long.map(([name, value]) => ({ [name]: value })),
+      Object.fromEntries(names.filter((name) => !long.includes(name)).map((name) => [name, rest[name]])),
+      ...long.map((name) => ({ [name]: rest[name] })),
       { tags },
       { depends_on: Array.isArray(depends_on) && depends_on.length > 0 ? depends_on.map(bare) : undefined },
     ],

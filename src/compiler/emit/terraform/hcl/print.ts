@@ -41,19 +41,24 @@ function width(text: string): number {
 
 /** Lines up the `=` of neighbouring arguments. One that spans lines stands apart. */
 function printArguments(object: JsonObject): string {
-  const runs: { key: string; value: string }[][] = [[]];
-  for (const [name, item] of Object.entries(object)) {
-    if (item === undefined) continue;
-    const argument = { key: printKey(name), value: printValue(item) };
-    if (argument.value.includes('\n')) runs.push([argument], []);
-    else runs.at(-1)?.push(argument);
+  const lines: string[] = [];
+  let run: { key: string; value: string; columns: number }[] = [];
+  const endRun = (): void => {
+    const widest = run.reduce((most, { columns }) => Math.max(most, columns), 0);
+    for (const { key, value, columns } of run) lines.push(`${key}${' '.repeat(widest - columns)} = ${value}`);
+    run = [];
+  };
+  for (const name of Object.keys(object)) {
+    if (object[name] === undefined) continue;
+    const key = printKey(name);
+    const value = printValue(object[name]);
+    const standsApart = value.includes('\n');
+    if (standsApart) endRun();
+    run.push({ key, value, columns: width(key) });
+    if (standsApart) endRun();
   }
-  return runs
-    .flatMap((run) => {
-      const widest = run.reduce((most, { key }) => Math.max(most, width(key)), 0);
-      return run.map(({ key, value }) => `${key}${' '.repeat(widest - width(key))} = ${value}`);
-    })
-    .join('\n');
+  endRun();
+  return lines.join('\n');
 }
 
 function printList(list: readonly unknown[]): string {
