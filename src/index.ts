@@ -1,19 +1,43 @@
-// karpctl as a library. All that this file exports keeps working in every later release, so it exports little.
+// karpctl as a library. All that this file exports keeps working in every later release.
+// Each action is loaded when it is first called, since some bring large dependencies.
 
+import { impactJson } from './actions/diff/json.js';
+import { reporter } from './actions/host.js';
+import { call, CompileError, type CallerHost as Host, type Reported } from './actions/library.js';
+import type {
+  ApplyOptions,
+  DestroyOptions,
+  DiffOptions,
+  ExplainOptions,
+  ImportConfigOptions,
+  InstancesOptions,
+  PlanOptions,
+  ProjectOptions,
+  SimulateOptions,
+  ValidateOptions,
+} from './actions/options.js';
+import type {
+  AdoptedRelease,
+  DiffReport,
+  ExplanationReport,
+  ImportReport,
+  InstancesReport,
+  PlanReport,
+  SimulationReport,
+  TeardownReport,
+} from './actions/results.js';
+import { diagnosticJson, type DiagnosticJson as Diagnostic } from './base/diagnostics/json.js';
 import { analyze } from './compiler/compile.js';
 import { defaultOutputFolder } from './compiler/config/find.js';
-import type { CompileOptions } from './compiler/config/options.js';
-import { KarpctlError, reportTo, type Diagnostic as Found } from './base/diagnostics/diagnostic.js';
-import { diagnosticJson, type DiagnosticJson as Diagnostic } from './base/diagnostics/json.js';
 import { fleetManifests } from './compiler/emit/manifests.js';
 import type { OutputFile } from './compiler/emit/output.js';
+import type { Status } from './deploy/status.js';
 import type { KubeObject } from './karpenter/types.js';
 
+export type * from './actions/options.js';
+export type * from './actions/results.js';
 export type { EC2NodeClass, KubeObject, NodePool } from './karpenter/types.js';
-export type { Diagnostic, OutputFile };
-
-/** The command line's flags, in camel case. `values` is `-f`, and `vars` is `--var`. */
-export type Options = Omit<CompileOptions, 'optional' | 'release' | 'checks' | 'cache' | 'relocate' | 'zones'>;
+export { CompileError, type Diagnostic, type Host, type OutputFile, type Status };
 
 export interface Compilation {
   /** Warnings and notes. */
@@ -24,39 +48,120 @@ export interface Compilation {
   readonly files: (folder?: string) => Promise<readonly OutputFile[]>;
 }
 
-/** The config has an error, or a warning under `strict`. */
-export class CompileError extends Error {
-  override readonly name = 'CompileError';
-
-  constructor(readonly diagnostics: readonly Diagnostic[]) {
-    const lines = diagnostics.filter(({ severity }) => severity !== 'note');
-    super(lines.map(({ file, line, message }) => (file === null ? message : `${file}:${line}: ${message}`)).join('\n'));
-  }
+/** A result that can be bad news. */
+interface Judged extends Reported {
+  /** The command would exit with 1. */
+  failed: boolean;
 }
 
-/** Every problem of a config, or of `options.manifests`. It does not throw for anything that a user wrote. */
-export async function validate(options: Options = {}): Promise<Diagnostic[]> {
-  return (await analyze(options)).diagnostics.map(diagnosticJson);
+export interface DiffResult extends DiffReport, Judged {}
+export interface SimulateResult extends SimulationReport, Judged {}
+export interface InstancesResult extends InstancesReport, Judged {}
+export interface ExplainResult extends ExplanationReport, Reported {}
+export interface ImportResult extends ImportReport, Reported {}
+export interface PlanResult extends PlanReport, Judged {}
+export interface DestroyResult extends TeardownReport, Reported {}
+export interface StatusResult extends Status, Reported {}
+export interface ApplyResult extends PlanReport {
+  adopted: AdoptedRelease[];
+}
+
+/** Every problem of a config, of `paths` or of `manifests`. It does not throw for anything that a user wrote. */
+export async function validate(options: ValidateOptions = {}): Promise<Diagnostic[]> {
+  const action = await import('./actions/validate.js');
+  return (await action.validate(options)).diagnostics.map(diagnosticJson);
 }
 
 /** Compiles a config, with all checks. Throws a `CompileError` where `render` would fail. */
-export async function compile(options: Omit<Options, 'manifests' | 'schemaOnly'> = {}): Promise<Compilation> {
+export async function compile(options: ProjectOptions = {}): Promise<Compilation> {
   const { compilation, diagnostics } = await analyze(options);
   if (!compilation) throw new CompileError(diagnostics.map(diagnosticJson));
-  const { config } = compilation;
   return {
     diagnostics: diagnostics.map(diagnosticJson),
     objects: structuredClone(Object.values(fleetManifests(compilation)).flat()),
-    async files(folder = defaultOutputFolder(config)) {
+    async files(folder = defaultOutputFolder(compilation.config)) {
       const { renderOutput } = await import('./compiler/emit/render.js');
-      const found: Found[] = [];
-      try {
-        return (await renderOutput(compilation, folder, reportTo(found))).files;
-      } catch (error) {
-        throw error instanceof KarpctlError
-          ? new CompileError([...found, ...error.diagnostics].map(diagnosticJson))
-          : error;
-      }
+      return (await call(undefined, (host) => renderOutput(compilation, folder, reporter(host)))).files;
     },
   };
+}
+
+/** What a change does to nodes, offline. */
+export function diff(options: DiffOptions, caller?: Host): Promise<DiffResult> {
+  return call(caller, async (host) => {
+    const action = await import('./actions/diff/index.js');
+    const impact = await action.diff(options, host);
+    host.report(action.refusalErrors(impact));
+    return { ...impactJson(impact), failed: impact.refusals.length > 0 };
+  });
+}
+
+/** The nodes that workloads would get in an empty cluster. */
+export function simulate(options: SimulateOptions = {}, caller?: Host): Promise<SimulateResult> {
+  return call(caller, async (host) => {
+    const action = await import('./actions/simulate.js');
+    const { simulation, failed } = await action.simulate(options, host);
+    return { ...action.simulationJson(simulation), failed };
+  });
+}
+
+/** The instance types that pools can launch. */
+export function instances(options: InstancesOptions = {}, caller?: Host): Promise<InstancesResult> {
+  return call(caller, async (host) => {
+    const found = await (await import('./actions/instances/index.js')).instances(options, host);
+    return { ...(await import('./actions/instances/json.js')).instancesJson(found), failed: found.failed };
+  });
+}
+
+/** Every layer that touched a value, and the winner. */
+export function explain(options: ExplainOptions, caller?: Host): Promise<ExplainResult> {
+  return call(caller, async (host) => {
+    const action = await import('./actions/explain.js');
+    return action.explanationJson(await action.explain(options, host));
+  });
+}
+
+/** Writes a config from manifests or a cluster. */
+export function importConfig(options: ImportConfigOptions, caller?: Host): Promise<ImportResult> {
+  return call(caller, async (host) => (await import('./actions/import/index.js')).importConfig(options, host));
+}
+
+/** Renders the output folder, and says what an apply would do to AWS and to live nodes. */
+export function plan(options: PlanOptions = {}, caller?: Host): Promise<PlanResult> {
+  return call(caller, async (host) => {
+    const { planJson } = await import('./actions/deploy/json.js');
+    const planned = await (await import('./actions/deploy/plan.js')).plan(options, { ...host, show: () => undefined });
+    return { ...planJson(planned), failed: planned.failed };
+  });
+}
+
+/** Plans, asks the host unless `autoApprove` is set, and applies. It returns the plan that it carried out. */
+export function apply(options: ApplyOptions = {}, caller?: Host<PlanReport>): Promise<ApplyResult> {
+  return call(caller, async (host, show) => {
+    const { planJson } = await import('./actions/deploy/json.js');
+    const action = await import('./actions/deploy/apply.js');
+    const adopted: AdoptedRelease[] = [];
+    const applied = await action.apply(options, {
+      ...host,
+      show: (shown) => show(planJson(shown)),
+      onTaken({ name, namespace, record, backup }) {
+        adopted.push({ name, namespace, record, backup });
+        host.progress(`The release ${namespace}/${name} is backed up in ${backup}.`);
+      },
+    });
+    return { ...planJson(applied), adopted };
+  });
+}
+
+/** Removes everything, in the safe order. It asks the host unless `autoApprove` is set. */
+export function destroy(options: DestroyOptions = {}, caller?: Host<TeardownReport>): Promise<DestroyResult> {
+  return call(caller, async (host, show) => {
+    const action = await import('./actions/deploy/destroy.js');
+    return action.destroy(options, { ...host, show: ({ report }) => show(report) });
+  });
+}
+
+/** The live pools, their nodes and hand edits. */
+export function status(options: ProjectOptions = {}, caller?: Host): Promise<StatusResult> {
+  return call(caller, async () => (await import('./actions/status.js')).status(options));
 }

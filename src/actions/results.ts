@@ -151,3 +151,12 @@ export interface TeardownReport {
   /** Helm releases whose first install never finished, as `namespace/name`. */
   unfinishedReleases: string[];
 }
+
+export interface AdoptedRelease {
+  name: string;
+  namespace: string;
+  /** What became of Helm's record of it. */
+  record: 'removed' | 'trimmed' | 'imported';
+  /** The file with its records as they were. */
+  backup: string;
+}

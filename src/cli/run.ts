@@ -22,7 +22,8 @@ export async function run(args: readonly string[], io: Io): Promise<number> {
 }
 
 function unexpected(error: unknown): KarpctlError {
-  const cause = error instanceof Error ? (process.env.KARPCTL_DEBUG ? error.stack : error.message) : String(error);
+  const detail = process.env.KARPCTL_DEBUG ? 'stack' : 'message';
+  const cause = error instanceof Error ? error[detail] : String(error);
   return new KarpctlError([
     diagnostic(codes.internal, {
       message: `karpctl failed unexpectedly: ${cause}`,

@@ -4,7 +4,8 @@ import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { writeFiles } from '../support/cli.js';
-import { ROOT, sandbox, tempFolder } from './rig/index.js';
+import { POOLS_ONLY, startStack } from './deploy/stack.js';
+import { describeWith, ROOT, sandbox, tempFolder } from './rig/index.js';
 
 const PROGRAM = `
 import { compile, CompileError, validate, type Diagnostic, type NodePool } from 'karpctl';
@@ -22,6 +23,65 @@ console.log(JSON.stringify([
   failure instanceof CompileError,
 ]));
 `;
+
+const DEPLOYER = `
+import { apply, CompileError, destroy, diff, importConfig, instances, plan, simulate, status, validate } from 'karpctl';
+import type { Host, PlanReport } from 'karpctl';
+
+const asked: PlanReport[] = [];
+const progress: string[] = [];
+const host: Host<PlanReport> = { progress: (line) => progress.push(line), confirm: (_, shown) => asked.push(shown) > 0 };
+const impacts = ({ pools }: Pick<PlanReport, 'pools'>) => pools.map(({ name, impact }) => [name, impact]);
+const lastCode = (error: unknown) => error instanceof CompileError && error.diagnostics.at(-1)?.code;
+
+export const results = {
+  hcl: await validate({ paths: ['hcl'], strict: true }),
+  diff: impacts(await diff({ old: 'change/before.yaml', new: 'change/after.yaml' })).length > 0,
+  against: (await diff({ against: 'HEAD' })).changed,
+  running: (await simulate({ workloads: ['web.json'] })).workloads.map(({ running }) => running),
+  types: (await instances()).instances.length > 0,
+  plan: impacts(await plan({ out: 'saved.plan' })),
+  unasked: await apply({ config: 'saved.plan' }).catch(lastCode),
+  apply: (await apply({ config: 'saved.plan' }, host)).changed,
+  asked: asked.map(impacts),
+  progress: progress.length > 0,
+  live: (await status()).pools.map(({ name }) => name),
+  imported: (await importConfig({ cluster: true, name: 'demo', output: 'imported' })).pools,
+  destroyed: (await destroy({ autoApprove: true })).pools,
+};
+`;
+
+/** Runs the program above, and saves its results with the state of the process before and after. */
+const WATCHER = `
+import { writeFileSync } from 'node:fs';
+
+const state = () => [process.cwd(), { ...process.env }, process.listenerCount('SIGINT'), process.exitCode];
+const before = state();
+const { results } = await import('./deployer.js');
+writeFileSync('results.json', JSON.stringify({ results, before, after: state() }));
+`;
+
+const POD = {
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: { name: 'web' },
+  spec: { containers: [{ name: 'web', image: 'web' }] },
+};
+
+const TSC = [
+  join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc'),
+  '--strict',
+  '--module',
+  'nodenext',
+  '--target',
+  'es2022',
+];
+const IDENTITY = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+
+async function commitAll(cwd: string) {
+  for (const args of [['init'], ['add', '.'], ['commit', '--message', 'test', '--no-gpg-sign']])
+    await execa('git', [...IDENTITY, ...args], { cwd });
+}
 
 const STACK = `
 import { Testing, TerraformStack } from 'cdktf';
@@ -51,22 +111,21 @@ describe('the package', () => {
       .filter((each) => each && statSync(join(ROOT, each), { throwIfNoEntry: false }))) {
       cpSync(join(ROOT, file), join(repository, file));
     }
-    const git = (...args: string[]) =>
-      execa('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd: repository });
-    await git('init');
-    await git('add', '.');
-    await git('commit', '--message', 'test', '--no-gpg-sign');
+    await commitAll(repository);
   });
 
   /** `npm ci` has filled npm's cache, so installing need not download. */
   const npm = (cwd: string, ...args: string[]) =>
     execa('npm', args, { cwd, env: { npm_config_prefer_offline: 'true', npm_config_audit: 'false' } });
 
-  async function tarball() {
+  async function pack() {
     symlinkSync(join(ROOT, 'node_modules'), join(repository, 'node_modules'));
     await npm(repository, 'pack');
     return join(repository, `karpctl-${JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).version}.tgz`);
   }
+
+  let packed: Promise<string> | undefined;
+  const tarball = () => (packed ??= pack());
 
   it.each([
     ['a tarball', tarball],
@@ -85,8 +144,7 @@ describe('the package', () => {
     cpSync(join(ROOT, 'examples', 'hcl'), box.path('hcl'), { recursive: true });
     await karpctl('validate', 'hcl', '--strict');
 
-    const tsc = join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc');
-    await box.run(process.execPath, [tsc, '--strict', '--module', 'nodenext', '--target', 'es2022', 'program.ts']);
+    await box.run(process.execPath, [...TSC, 'program.ts']);
     expect(JSON.parse((await box.run(process.execPath, ['program.js'])).stdout)).toEqual([
       7,
       true,
@@ -100,17 +158,39 @@ describe('the package', () => {
       symlinkSync(join(ROOT, 'node_modules', name), box.path('node_modules', name));
     }
     writeFiles(box.folder, { 'stack.ts': STACK });
-    await box.run(process.execPath, [
-      tsc,
-      '--strict',
-      '--skipLibCheck',
-      '--module',
-      'nodenext',
-      '--target',
-      'es2022',
-      'stack.ts',
-    ]);
+    await box.run(process.execPath, [...TSC, '--skipLibCheck', 'stack.ts']);
     expect((await box.run(process.execPath, ['stack.js'])).stdout).toBe('3\n');
+  });
+
+  describeWith(['terraform', 'cluster', 'crds', 'aws'], 'its library', () => {
+    it('diffs, simulates, plans and applies for a typed program, and prints nothing', async () => {
+      const { box } = await startStack({ terraform: POOLS_ONLY }, { crds: undefined });
+      box.write({ '.gitignore': 'karpctl.out\n', 'package.json': '{"type": "module", "private": true}' });
+      await commitAll(box.folder);
+      box.write({ 'deployer.ts': DEPLOYER, 'watcher.js': WATCHER, 'web.json': JSON.stringify(POD) });
+      for (const name of ['hcl', 'change']) cpSync(join(ROOT, 'examples', name), box.path(name), { recursive: true });
+      await npm(box.folder, 'install', await tarball());
+      await box.run(process.execPath, [...TSC, 'deployer.ts']);
+
+      expect(await box.run(process.execPath, ['watcher.js'])).toMatchObject({ stdout: '', stderr: '' });
+      const { results, before, after } = JSON.parse(readFileSync(box.path('results.json'), 'utf8'));
+      expect(after).toEqual(before);
+      expect(results).toEqual({
+        hcl: [],
+        diff: true,
+        against: false,
+        running: [1],
+        types: true,
+        plan: [['default', 'created']],
+        unasked: 'approval-needed',
+        apply: true,
+        asked: [[['default', 'created']]],
+        progress: true,
+        live: ['default'],
+        imported: ['default'],
+        destroyed: [{ name: 'default', nodes: 0 }],
+      });
+    });
   });
 
   it('installs globally from a git URL', async () => {

@@ -59,7 +59,7 @@ export async function apply(options: ApplyOptions, host: ApplyHost): Promise<Rev
     host.show(shown);
     reportOrFail(shown.diagnostics, options.strict, host);
     if (!shown.changed) return shown;
-    if (!options.autoApprove) await confirm('Apply this plan?', host);
+    if (options.autoApprove !== true) await confirm('Apply this plan?', host);
 
     // Planning and asking take time, and the cluster has gone on changing.
     const now = await contact(session);

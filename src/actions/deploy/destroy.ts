@@ -28,7 +28,8 @@ export async function destroy(options: DestroyOptions, host: ShowingHost<Planned
     if (!report.changed) return report;
 
     const nodes = count(teardown.scope.claims.length, 'node');
-    if (!options.autoApprove) await confirm(`Destroy all this in "${session.eks.name}", and terminate ${nodes}?`, host);
+    if (options.autoApprove !== true)
+      await confirm(`Destroy all this in "${session.eks.name}", and terminate ${nodes}?`, host);
     const seconds = deployable.config?.terraform.timeouts?.resources ?? DEFAULT_TIMEOUTS.resources;
     await tearDown(session, teardown, args, options.timeoutMs ?? seconds * 1000);
     return report;

@@ -1,5 +1,5 @@
-import type { Paint, Style } from '../../base/diagnostics/text.js';
 import type { Cause, FleetImpact, Impact, PoolImpact } from '../../analysis/impact/types.js';
+import type { Paint, Style } from '../../base/diagnostics/text.js';
 import { headline, place, poolsToShow, printable, subject, valueLines, verdict } from './impact-words.js';
 
 const STYLES: Record<Impact, Style> = {
@@ -25,7 +25,8 @@ function editLines(edit: Omit<Cause, 'impact'>, paint: Paint): string[] {
 function harmlessLines(edit: Cause, paint: Paint): string[] {
   if (edit.caution) return editLines(edit, paint);
   const values = valueLines(edit).map((line) => line.slice(2));
-  const change = values.length === 2 ? values.join(' -> ') : edit.field === '' ? edit.reason : 'changed';
+  const summary = edit.field === '' ? edit.reason : 'changed';
+  const change = values.length === 2 ? values.join(' -> ') : summary;
   return [paint('dim', `  ${subject(edit)}: ${change}`)];
 }
 

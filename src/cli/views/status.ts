@@ -1,5 +1,5 @@
-import type { DifferenceStatus, Health, PoolStatus, Readiness, Status } from '../../deploy/status.js';
 import type { Paint } from '../../base/diagnostics/text.js';
+import type { DifferenceStatus, Health, PoolStatus, Readiness, Status } from '../../deploy/status.js';
 import { parseQuantity, quantityValue } from '../../karpenter/quantity.js';
 import { formatTable } from '../table.js';
 import { printable, valueLines } from './impact-words.js';
@@ -19,13 +19,16 @@ function amountOf(text: string | null): number | undefined {
 
 /** `12/100 (12%)`. Karpenter adds memory up in KiB, which nobody can read. */
 function use(resource: string, { used, limit }: PoolStatus['resources'][string]): string {
-  const [amount = 0, most] = [amountOf(used), amountOf(limit)];
+  const amount = amountOf(used) ?? 0;
+  const most = amountOf(limit);
   const shown = resource === 'memory' && amount > 0 ? `${Math.round(amount / GIB)}Gi` : used;
-  return limit === null ? shown : `${shown}/${limit}${most ? ` (${Math.floor((100 * amount) / most)}%)` : ''}`;
+  if (limit === null) return shown;
+  return most ? `${shown}/${limit} (${Math.floor((100 * amount) / most)}%)` : `${shown}/${limit}`;
 }
 
 function ready({ ready }: Readiness): string {
-  return ready === null ? 'unknown' : ready ? 'yes' : 'no';
+  if (ready === null) return 'unknown';
+  return ready ? 'yes' : 'no';
 }
 
 function poolTable(pools: readonly PoolStatus[]): string {

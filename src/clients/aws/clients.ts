@@ -37,8 +37,6 @@ export function regionFromEnvironment(): string | undefined {
 
 /** The SDK itself reads `AWS_ENDPOINT_URL` and `AWS_RETRY_MODE`, and backs off with jitter. It sets no time-outs. */
 function clientConfig({ region, profile, maxAttempts }: AwsOptions): ClientConfig {
-  // The SDK's notice about the versions of Node that its later releases need is nothing that our users can act on.
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   return {
     region: region ?? regionFromEnvironment(),
     profile,
@@ -52,19 +50,33 @@ function clientConfig({ region, profile, maxAttempts }: AwsOptions): ClientConfi
   };
 }
 
+const NO_NOTICE = 'AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED';
+
+/** A new client prints a notice about the Node that later SDKs need, which is nothing that our users can act on. */
+function create<T>(Client: new (config: ClientConfig) => T, options: AwsOptions): T {
+  const wasSet = NO_NOTICE in process.env;
+  process.env[NO_NOTICE] ??= 'true';
+  try {
+    return new Client(clientConfig(options));
+  } finally {
+    // The environment belongs to the program that uses the library.
+    if (!wasSet) delete process.env[NO_NOTICE];
+  }
+}
+
 /** The region that a client ends up with. `action` names what it is needed for. */
 export async function regionOf(client: { config: { region: () => Promise<string> } }, action: string): Promise<string> {
   return callAws(action, () => client.config.region());
 }
 
 export async function ec2Client(options: AwsOptions = {}): Promise<EC2Client> {
-  return new (await import('@aws-sdk/client-ec2')).EC2Client(clientConfig(options));
+  return create((await import('@aws-sdk/client-ec2')).EC2Client, options);
 }
 
 export async function eksClient(options: AwsOptions = {}): Promise<EKSClient> {
-  return new (await import('@aws-sdk/client-eks')).EKSClient(clientConfig(options));
+  return create((await import('@aws-sdk/client-eks')).EKSClient, options);
 }
 
 export async function ssmClient(options: AwsOptions = {}): Promise<SSMClient> {
-  return new (await import('@aws-sdk/client-ssm')).SSMClient(clientConfig(options));
+  return create((await import('@aws-sdk/client-ssm')).SSMClient, options);
 }
