@@ -31,7 +31,7 @@ import { analyze } from './compiler/compile.js';
 import { defaultOutputFolder } from './compiler/config/find.js';
 import { fleetManifests } from './compiler/emit/manifests.js';
 import type { OutputFile } from './compiler/emit/output.js';
-import type { Status } from './deploy/status.js';
+import type { Status } from './deploy/status-report.js';
 import type { KubeObject } from './karpenter/types.js';
 
 export type * from './actions/options.js';

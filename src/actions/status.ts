@@ -1,5 +1,5 @@
 import { compile } from '../compiler/compile.js';
-import type { Status } from '../deploy/status.js';
+import type { Status } from '../deploy/status-report.js';
 import { targetOf } from '../deploy/target.js';
 import type { ProjectOptions } from './options.js';
 

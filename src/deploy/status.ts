@@ -4,7 +4,7 @@ import { holdsSecret } from '../analysis/impact/finding.js';
 import type { Located } from '../base/diagnostics/origin.js';
 import { objectId, type KubeObject, type NodePoolSpec } from '../karpenter/types.js';
 import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../base/tree.js';
-import { describeCluster, reachWithoutTerraform, type EksCluster } from './access.js';
+import { describeCluster, reachWithoutTerraform } from './access.js';
 import { hasStatus, type KubeClient } from '../clients/kube/client.js';
 import { asManifest, condition, DEPLOYMENTS, type LiveObject } from '../clients/kube/resources.js';
 import { editsOf } from '../analysis/edits.js';
@@ -21,56 +21,8 @@ import {
 import type { Live, LiveClaim } from './live.js';
 import { Redactor } from '../base/secrets.js';
 import { secretsOfReleases } from './secrets.js';
+import type { DifferenceStatus, Health, PoolStatus, Readiness, Status } from './status-report.js';
 import type { Target } from './target.js';
-
-// These types are what `status --format json` prints. Every key is always present.
-
-export interface Readiness {
-  /** Null until Karpenter has looked at the object. */
-  ready: boolean | null;
-  reason: string | null;
-}
-
-export interface PoolStatus extends Readiness {
-  name: string;
-  inConfig: boolean;
-  nodeClass: string;
-  nodes: { total: number; ready: number; drifted: number; deleting: number };
-  /** CPU, memory, and whatever else has a limit. */
-  resources: Record<string, { used: string; limit: string | null }>;
-}
-
-export interface DifferenceStatus {
-  object: string;
-  /** Null where the whole object is missing. */
-  field: string | null;
-  live: Value;
-  config: Value;
-  /** `edited` outside karpctl, or `unapplied`: the config has changed since the last apply. */
-  cause: 'edited' | 'unapplied' | 'unknown';
-}
-
-export interface Health {
-  healthy: boolean;
-  available: number;
-  wanted: number;
-  image: string | null;
-  reason: string | null;
-}
-
-export interface Status {
-  cluster: Pick<EksCluster, 'name' | 'region' | 'version' | 'arn'>;
-  /** Null for a user who may not read Helm's Secrets. */
-  releases:
-    { name: string; namespace: string; status: string; revision: number | null; version: string | null }[] | null;
-  /** Null where no Deployment of it is found. */
-  controller: Health | null;
-  /** Null while it is off. */
-  provisioner: Health | null;
-  pools: PoolStatus[];
-  nodeClasses: ({ name: string; inConfig: boolean } & Readiness)[];
-  differences: DifferenceStatus[];
-}
 
 type Deployment = LiveObject<
   { replicas?: number; template?: { spec?: { containers?: { image?: string }[] } } },

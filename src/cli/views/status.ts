@@ -1,5 +1,5 @@
 import type { Paint } from '../../base/diagnostics/text.js';
-import type { DifferenceStatus, Health, PoolStatus, Readiness, Status } from '../../deploy/status.js';
+import type { DifferenceStatus, Health, PoolStatus, Readiness, Status } from '../../deploy/status-report.js';
 import { parseQuantity, quantityValue } from '../../karpenter/quantity.js';
 import { formatTable } from '../table.js';
 import { printable, valueLines } from './impact-words.js';

@@ -7,7 +7,7 @@ import { codes } from './codes.js';
 import type { Folder, OpenFile } from './folder.js';
 import { EvaluationError } from './language/errors.js';
 import { evaluate, settled } from './language/evaluate.js';
-import { WorkLimit, reference, type Host, type Scope } from './language/scope.js';
+import { WorkLimit, reference, type HclHost, type Scope } from './language/scope.js';
 import { string, type HclValue } from './language/value.js';
 import type { Expression } from './syntax/ast.js';
 import type { Grammar } from './syntax/grammar.js';
@@ -21,7 +21,7 @@ function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
 }
 
 /** The names that a root module's expressions see. Each local and variable is evaluated once, when first used. */
-export class RootModule implements Host {
+export class RootModule implements HclHost {
   readonly budget = new WorkLimit();
   readonly repeatedKeys = new Set<Origin>();
   readonly folder: string;

@@ -6,7 +6,7 @@ import { decodeJson } from './functions/json.js';
 import { asBool, asMapping, convert } from './language/convert.js';
 import { caught, invalid, EvaluationError } from './language/errors.js';
 import { evaluate } from './language/evaluate.js';
-import { emptyScope, type Host } from './language/scope.js';
+import { emptyScope, type HclHost } from './language/scope.js';
 import { typeConstraint } from './language/type-constraint.js';
 import { ANY, isMapping, isSequence, mapping, sequence, string, unknown, type HclValue } from './language/value.js';
 import type { Block } from './syntax/ast.js';
@@ -46,7 +46,7 @@ export class Variables {
     private readonly folder: Folder,
     private readonly options: VariableOptions,
     private readonly grammar: Grammar,
-    private readonly host: Host,
+    private readonly host: HclHost,
   ) {}
 
   /** The origin names the flag without its value, which may be a secret. */

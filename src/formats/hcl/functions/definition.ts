@@ -1,4 +1,4 @@
-import type { Host } from '../language/scope.js';
+import type { HclHost } from '../language/scope.js';
 import type { HclValue } from '../language/value.js';
 
 export interface Definition {
@@ -6,7 +6,7 @@ export interface Definition {
   readonly arity: readonly [number, number];
   /** It only moves the elements of its arguments around, so they may be unknown, and they keep their own secrecy. */
   readonly shallow?: boolean;
-  readonly run: (host: Host, ...args: HclValue[]) => HclValue;
+  readonly run: (host: HclHost, ...args: HclValue[]) => HclValue;
 }
 
 export type Definitions = Readonly<Record<string, Definition>>;

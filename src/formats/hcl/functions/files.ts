@@ -5,7 +5,7 @@ import { readFolder } from '../../../base/files/read.js';
 import { asMapping, asString, convert } from '../language/convert.js';
 import { invalid, unsupported } from '../language/errors.js';
 import { evaluate } from '../language/evaluate.js';
-import { SLOW_STEP, type Host } from '../language/scope.js';
+import { SLOW_STEP, type HclHost } from '../language/scope.js';
 import { bool, STRING, string, stringList, type HclValue } from '../language/value.js';
 import { fixed, type Definitions } from './definition.js';
 
@@ -17,7 +17,7 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
-function pathOf(host: Host, value: HclValue): string {
+function pathOf(host: HclHost, value: HclValue): string {
   const path = asString(value);
   if (path.startsWith('~')) throw unsupported('a path that starts with "~"');
   host.budget.spend(SLOW_STEP);
@@ -25,31 +25,31 @@ function pathOf(host: Host, value: HclValue): string {
 }
 
 /** A missing file is an error that `try` catches, unlike one that is there and cannot be read. */
-function existingFile(host: Host, value: HclValue): string {
+function existingFile(host: HclHost, value: HclValue): string {
   const path = pathOf(host, value);
   if (statOf(path)?.isFile()) return path;
   const name = value.sensitive ? 'that path' : JSON.stringify(asString(value));
   throw invalid(`There is no file at ${name}.`, 'A relative path starts from the folder of the .tf files.');
 }
 
-function file(host: Host, path: HclValue): HclValue {
+function file(host: HclHost, path: HclValue): HclValue {
   const source = host.readFile(existingFile(host, path));
   return string(source.text, (offset) => originAt(source, offset));
 }
 
-function fileExists(host: Host, path: HclValue): HclValue {
+function fileExists(host: HclHost, path: HclValue): HclValue {
   const stats = statOf(pathOf(host, path));
   if (stats && !stats.isFile()) throw invalid('The path is not a regular file.');
   return bool(stats !== undefined);
 }
 
-function templateFile(host: Host, path: HclValue, variables: HclValue): HclValue {
+function templateFile(host: HclHost, path: HclValue, variables: HclValue): HclValue {
   const { entries } = asMapping(variables);
   const result = evaluate(host.readTemplate(existingFile(host, path)), { host, bound: (name) => entries.get(name) });
   return { ...result, origin: undefined };
 }
 
-function filesMatching(host: Host, folder: string, [segment = '', ...rest]: readonly string[]): string[] {
+function filesMatching(host: HclHost, folder: string, [segment = '', ...rest]: readonly string[]): string[] {
   if (!statOf(folder)?.isDirectory()) return [];
   const glob = segment
     .replace(/[.+^$()|]/g, '\\$&')
@@ -73,7 +73,7 @@ function filesMatching(host: Host, folder: string, [segment = '', ...rest]: read
   );
 }
 
-function fileSet(host: Host, folder: HclValue, glob: HclValue): HclValue {
+function fileSet(host: HclHost, folder: HclValue, glob: HclValue): HclValue {
   const segments = posix.normalize(asString(glob)).split('/');
   const isPlain = (segment: string): boolean =>
     /^(?:[^[\]{}\\]|\{[^[\]{}\\]*\})+$/.test(segment) && segment !== '..' && segment.split('*').length < 6;

@@ -2,7 +2,7 @@ import { createContext, Script, type Context } from 'node:vm';
 import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { asString } from '../language/convert.js';
 import { invalid, overLimit, unsupported } from '../language/errors.js';
-import { SLOW_STEP, type Host } from '../language/scope.js';
+import { SLOW_STEP, type HclHost } from '../language/scope.js';
 import { typeOf } from '../language/types.js';
 import { checkCount, checkSize, mapping, sequence, STRING, string, type HclValue } from '../language/value.js';
 import type { Definitions } from './definition.js';
@@ -35,7 +35,7 @@ function inTime<T>(run: () => T): T {
 }
 
 /** Unlike `matchAll`, Go skips an empty match right after another match. */
-function matches(host: Host, expression: RE2JS, text: string): RegExpExecArray[] {
+function matches(host: HclHost, expression: RE2JS, text: string): RegExpExecArray[] {
   host.budget.spend(2 * SLOW_STEP);
   return inTime(() => {
     const found: RegExpExecArray[] = [];
@@ -77,7 +77,7 @@ function expand(replacement: string, match: RegExpExecArray): string {
   );
 }
 
-function replace(host: Host, source: HclValue, search: HclValue, substitute: HclValue): HclValue {
+function replace(host: HclHost, source: HclValue, search: HclValue, substitute: HclValue): HclValue {
   const text = asString(source);
   const wanted = asString(search);
   const replacement = asString(substitute);
@@ -96,14 +96,14 @@ function replace(host: Host, source: HclValue, search: HclValue, substitute: Hcl
   return string(result + text.slice(end));
 }
 
-function firstMatch(host: Host, pattern: HclValue, text: HclValue): HclValue {
+function firstMatch(host: HclHost, pattern: HclValue, text: HclValue): HclValue {
   const expression = compile(asString(pattern));
   const [first] = matches(host, expression, asString(text));
   if (!first) throw invalid('The pattern does not match.');
   return captures(expression, first);
 }
 
-function allMatches(host: Host, pattern: HclValue, text: HclValue): HclValue {
+function allMatches(host: HclHost, pattern: HclValue, text: HclValue): HclValue {
   const expression = compile(asString(pattern));
   const found = matches(host, expression, asString(text)).map((match) => captures(expression, match));
   return sequence('list', found, typeOf(captures(expression, [])));

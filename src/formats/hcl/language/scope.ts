@@ -62,7 +62,7 @@ export class WorkLimit {
 }
 
 /** What functions may ask of the outside. Paths start from the root module's folder. */
-export interface Host {
+export interface HclHost {
   readonly budget: WorkLimit;
   readonly folder: string;
   /** Collects where an object's key replaces an earlier one, which Terraform allows without a word. */
@@ -74,7 +74,7 @@ export interface Host {
 }
 
 export interface Scope {
-  readonly host: Host;
+  readonly host: HclHost;
   /** Finds a name that a `for`, a `dynamic` block or a template's variables bind. */
   readonly bound: (name: string) => HclValue | undefined;
   /** Finds `var.x`, `local.x`, `module.x` and the like. Templates and `.tfvars` files have none. */
@@ -86,11 +86,11 @@ export function bind(scope: Scope, name: string | undefined, value: HclValue): S
 }
 
 /** A scope with no names at all. */
-export function emptyScope(host: Host): Scope {
+export function emptyScope(host: HclHost): Scope {
   return { host, bound: () => undefined };
 }
 
 /** A reference that only Terraform could know: what `--var` gives for it, or else an unknown that names it. */
-export function reference(host: Host, name: string, origin: Origin): HclValue {
+export function reference(host: HclHost, name: string, origin: Origin): HclValue {
   return host.given(name) ?? { kind: 'unknown', origin, reference: name, causes: [{ kind: 'missing', name, origin }] };
 }
