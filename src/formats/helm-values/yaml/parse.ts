@@ -13,6 +13,7 @@ export interface ParsedYaml extends YamlText {
   readonly end: number;
 }
 
+const NODES_PER_DRAIN = 256;
 const JSON_START = /^[\s[]*\{\s*"/;
 // prettier-ignore
 const ROLES = new Map<string | null, Role>(Object.entries({
@@ -117,13 +118,12 @@ class Feeder {
     const isIndented = !inFlow && keyAllowed && !layout.isLateBlock(role, offset);
     layout.take(role, offset);
     checkToken(type, lexeme, offset, this.source.text);
-    if (role !== ':' && role !== ',' && role !== 'close' && !(role === '-' && isValueComplete)) this.nodes++;
-    if (this.nodes > LIMITS.nodes) throw nodesProblem(offset);
-    if (parser.stack.length > LIMITS.depth + 2) throw depthProblem(offset);
+    const endsValue = role === ':' || role === ',' || role === 'close';
+    if (!endsValue && !(role === '-' && isValueComplete)) this.countNode(offset);
 
     if (isIndented && isNewLine) this.feed('\n', offset);
-    if (isIndented && offset > layout.lineStart) this.feed(' '.repeat(this.gapBefore(offset, isNewLine)), offset);
-    const endsValue = role === ':' || role === ',' || role === 'close';
+    // The parser counts the spaces that it is fed, but a number is much less work.
+    if (isIndented) (parser as unknown as { indent: number }).indent = offset - layout.lineStart;
     const isLeftOut = inFlow ? previous !== 'open' && previous !== ',' : previous === 'property' && !isNewLine;
     if (endsValue && !isValueComplete && isLeftOut) this.feedScalar('', offset);
 
@@ -131,16 +131,16 @@ class Feeder {
     if (role === 'block') this.header = offset;
     else if (type === 'scalar') this.feedScalar(lexeme, offset);
     else this.feed(lexeme, offset);
-    this.indicatorEnd = offset + 1;
     if (role !== 'scalar' || !lexeme.includes('\n')) return;
     if (inFlow && type === 'scalar') refuseTabs(lexeme, offset, this.parentIndent() + 1);
     layout.lineStart = offset + lexeme.lastIndexOf('\n') + 1;
   }
 
-  private indicatorEnd = 0;
-
-  private gapBefore(offset: number, isNewLine: boolean): number {
-    return offset - (isNewLine ? this.layout.lineStart : this.indicatorEnd);
+  private countNode(offset: number): void {
+    const { stack } = this.parser;
+    if (++this.nodes > LIMITS.nodes) throw nodesProblem(offset);
+    if (stack.length > LIMITS.depth + 2) throw depthProblem(offset);
+    if (this.nodes % NODES_PER_DRAIN === 0) this.tree.drain(stack);
   }
 
   /** The parser gets a block scalar as one token, from its header to its last empty line. */

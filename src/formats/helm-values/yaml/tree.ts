@@ -25,6 +25,8 @@ export interface YamlNode {
   target?: YamlNode;
 }
 
+type Collection = YamlNode & { readonly children: YamlNode[] };
+
 const DIRECTIVE = /^%(?:YAML[ \t]+1\.1|TAG[ \t]+(![\w-]*!|!)[ \t]+(\S+))$/;
 const URI = String.raw`[\w;/?:@&=+$,.!~*'()[\]%-]`;
 const TAG = new RegExp(`^(?:!<(${URI}+)>|(![\\w-]*!)(${URI}+)|!(?![\\w-]*!)(${URI}*))$`);
@@ -36,6 +38,8 @@ export class TreeReader {
   readonly blockIndents = new Map<number, number>();
   /** The prefixes that `%TAG` directives declare for the next document. */
   private readonly handles = new Map<string, string>();
+  /** The maps and lists that the parser has yet to close, with their children so far. */
+  private readonly open = new Map<CST.Token, Collection>();
 
   declare(directive: string, offset: number): void {
     const [known, handle, prefix] = DIRECTIVE.exec(directive) ?? [];
@@ -48,6 +52,14 @@ export class TreeReader {
     const root = this.node(start, value, offset, 0);
     this.handles.clear();
     return root;
+  }
+
+  /** Takes finished entries out of the parser's open maps and lists, so that a large tree is never held whole. */
+  drain(stack: readonly CST.Token[]): void {
+    stack.forEach((token, depth) => {
+      // The parser looks back two entries.
+      if ('items' in token && token.items.length > 2) this.open.set(token, this.collection(token, depth, 2));
+    });
   }
 
   /** `before` are the tokens that lead up to the node, and `emptyAt` is where it stands if it is left out. */
@@ -80,27 +92,29 @@ export class TreeReader {
     return leaf(indent === undefined ? 'plain' : 'block', offset, end, indent);
   }
 
-  private collection(token: CST.BlockMap | CST.BlockSequence | CST.FlowCollection, depth: number): YamlNode {
+  private collection(
+    token: CST.BlockMap | CST.BlockSequence | CST.FlowCollection,
+    depth: number,
+    spared = 0,
+  ): Collection {
     if (depth > LIMITS.depth) throw depthProblem(token.offset);
-    const isFlow = token.type === 'flow-collection';
-    const isMap = isFlow ? token.start.source === '{' : token.type === 'block-map';
-    const children: YamlNode[] = [];
-    for (const { start, key, sep, value } of token.items as CST.CollectionItem[]) {
+    const node = this.open.get(token) ?? emptyCollection(token);
+    this.open.delete(token);
+    for (const { start, key, sep = NONE, value } of token.items.splice(
+      0,
+      token.items.length - spared,
+    ) as CST.CollectionItem[]) {
       const indicator = start.find(({ type }) => type === 'seq-item-ind' || type === 'explicit-key-ind');
       if (!indicator && !key && !value) continue;
-      const emptyAt = (indicator?.offset ?? token.offset) + 1;
-      const first = this.node(start, sep ? key : value, emptyAt, depth);
-      if (!isMap && !sep) children.push(first);
-      else {
-        const colon = sep?.find(({ type }) => type === 'map-value-ind');
-        const second = this.node(sep ?? NONE, sep && value, colon ? colon.offset + 1 : first.end, depth);
-        if (isMap) children.push(first, second);
-        else children.push({ ...leaf('map', first.start, first.start), children: [first, second] });
-      }
+      const colon = sep.find(({ type }) => type === 'map-value-ind');
+      const isPair = node.kind === 'map' || colon !== undefined || indicator?.source === '?';
+      const first = this.node(start, isPair ? key : (key ?? value), (indicator?.offset ?? token.offset) + 1, depth);
+      const second = isPair && this.node(sep, value, colon ? colon.offset + 1 : first.end, depth);
+      if (!second) node.children.push(first);
+      else if (node.kind === 'map') node.children.push(first, second);
+      else node.children.push({ ...leaf('map', first.start, first.start), children: [first, second] });
     }
-    const start =
-      (isFlow ? undefined : token.items[0]?.start.find(({ source }) => source.trim()))?.offset ?? token.offset;
-    return { kind: isMap ? 'map' : 'list', start, end: start, children, indent: isFlow ? undefined : token.indent };
+    return node;
   }
 
   private tagName(source: string, offset: number): string {
@@ -113,6 +127,14 @@ export class TreeReader {
     }
     throw new YamlProblem(offset, '"!" starts a tag, and this is not a valid one.', QUOTE_IT);
   }
+}
+
+function emptyCollection(token: CST.BlockMap | CST.BlockSequence | CST.FlowCollection): Collection {
+  const isFlow = token.type === 'flow-collection';
+  const isMap = isFlow ? token.start.source === '{' : token.type === 'block-map';
+  // A block map starts at its first key's anchor or tag.
+  const start = Math.min(token.offset, token.items[0]?.start[0]?.offset ?? Infinity);
+  return { kind: isMap ? 'map' : 'list', start, end: start, children: [], indent: isFlow ? undefined : token.indent };
 }
 
 function leaf(kind: YamlNode['kind'], start: number, end: number, indent?: number): YamlNode {
