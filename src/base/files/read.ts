@@ -1,5 +1,14 @@
-import { isUtf8 } from 'node:buffer';
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync, type Dirent } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+  type Dirent,
+} from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { failure, KarpctlError } from '../diagnostics/diagnostic.js';
 import { originAt, type Site, type SourceFile } from '../diagnostics/origin.js';
@@ -10,7 +19,7 @@ import { byText } from '../tree.js';
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 const STDIN = '-';
-const CHUNK_BYTES = 64 * 1024;
+const MARKS: Readonly<Record<string, Encoding>> = { fffe: 'utf-16le', feff: 'utf-16be' };
 const encodings = new WeakMap<SourceFile, Encoding>();
 
 /** Standard input can be read once, but several merges may need it. */
@@ -27,8 +36,8 @@ export function displayPath(path: string): string {
 export function readSource(path: string, namedAt?: Site): SourceFile {
   const shown = displayPath(path);
   const bytes = readBytes(path, namedAt);
-  const encoding = encodingByMark(bytes);
-  const text = decode(bytes, encoding, shown, namedAt).replace(/^\uFEFF/, '');
+  const encoding = MARKS[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+  const text = decode(bytes, encoding, shown, namedAt);
 
   const file = { path: shown, text, ...(mayHoldSecret(text) && { confidential: true }) };
   encodings.set(file, encoding);
@@ -48,7 +57,7 @@ export function encodingOf(file: SourceFile): Encoding {
 /** The bytes of a file, or of standard input for `-`, up to the size limit. */
 export function readBytes(path: string, namedAt?: Site): Buffer {
   try {
-    if (path === STDIN) return (stdin ??= readAll(0, path, namedAt));
+    if (path === STDIN) return (stdin ??= readAll(blockingStdin(), path, namedAt));
     const descriptor = openSync(path, 'r');
     try {
       return readAll(descriptor, path, namedAt);
@@ -74,36 +83,29 @@ export function readFolder(path: string, namedAt?: Site): Dirent[] {
   }
 }
 
-/** Reads in chunks, since a pipe does not know its size. */
+/** Node, or the program that made the pipe, may have set it not to wait for its writer. Only its handle can undo that. */
+function blockingStdin(): number {
+  (process.stdin as { _handle?: { setBlocking(blocks: boolean): void } })._handle?.setBlocking(true);
+  return 0;
+}
+
 function readAll(descriptor: number, path: string, namedAt: Site | undefined): Buffer {
-  const chunks: Buffer[] = [];
-  let total = 0;
-  for (let expected = fstatSync(descriptor).size; Math.max(total, expected) <= LIMITS.fileBytes; expected = 0) {
-    const chunk = Buffer.allocUnsafe(Math.max(expected, CHUNK_BYTES));
-    const length = readWaiting(descriptor, chunk);
-    if (length === 0) return Buffer.concat(chunks);
-    chunks.push(length < CHUNK_BYTES ? Buffer.from(chunk.subarray(0, length)) : chunk.subarray(0, length));
-    total += length;
+  const stats = fstatSync(descriptor);
+  if (stats.size <= LIMITS.fileBytes) {
+    if (stats.isFile()) return readFileSync(descriptor);
+    // A pipe does not know its size, and may never end. The unused part of the buffer is never given memory.
+    const bytes = Buffer.allocUnsafe(LIMITS.fileBytes + 1);
+    for (let total = 0; total < bytes.length;) {
+      const length = readSync(descriptor, bytes, total, bytes.length - total, null);
+      if (length === 0) return bytes.subarray(0, total);
+      total += length;
+    }
   }
   throw failure(codes.limitExceeded, {
     ...namedAt,
     message: `${displayPath(path)} is larger than ${LIMITS.fileBytes / 2 ** 20} MB, the most that karpctl reads.`,
     fix: 'Check that this is the file you meant, or split it.',
   });
-}
-
-/** A pipe that does not block says EAGAIN until its writer is ready. */
-function readWaiting(descriptor: number, chunk: Buffer): number {
-  for (;;) {
-    try {
-      return readSync(descriptor, chunk);
-    } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      if (code === 'EOF') return 0;
-      if (code !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
-    }
-  }
 }
 
 function whyUnreadable(path: string, error: NodeJS.ErrnoException): { message: string; fix: string } {
@@ -128,31 +130,21 @@ function whyUnreadable(path: string, error: NodeJS.ErrnoException): { message: s
   }
 }
 
-function encodingByMark(bytes: Buffer): Encoding {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
-}
-
 function decode(bytes: Buffer, encoding: Encoding, path: string, namedAt: Site | undefined): string {
-  const refuse = (message: string, site = namedAt): KarpctlError =>
+  const refuse = (cause: string, site = namedAt): KarpctlError =>
     failure(codes.fileEncoding, {
       ...site,
-      message,
+      message: `${path} ${encoding === 'utf-8' ? cause : 'starts as UTF-16, but is not UTF-16 text'}.`,
       fix: 'Check that this is the file you meant, and save it as UTF-8.',
     });
-  if (encoding !== 'utf-8') {
-    const text =
-      bytes.length % 2 ? '\0' : (encoding === 'utf-16be' ? Buffer.from(bytes).swap16() : bytes).toString('utf16le');
-    if (text.includes('\0') || /\p{Cs}/u.test(text)) throw refuse(`${path} starts as UTF-16, but is not UTF-16 text.`);
-    return text;
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    if (!text.includes('\0')) return text;
+  } catch {
+    // What follows names the cause.
   }
-  if (bytes.includes(0)) {
-    const wide = /^(?:(?:[\t-~]\0)+|(?:\0[\t-~])+)$/.test(bytes.toString('latin1', 0, 8));
-    throw refuse(wide ? `${path} looks like UTF-16 without a byte order mark.` : `${path} is a binary file, not text.`);
-  }
-  const text = bytes.toString('utf8');
-  if (isUtf8(bytes)) return text;
-  throw refuse(`${path} is not UTF-8. It may have been saved as Latin-1 or Windows-1252.`, {
-    origin: originAt({ path, text, confidential: true }, text.indexOf('\uFFFD')),
-  });
+  if (bytes.includes(0)) throw refuse('is a binary file, or UTF-16 without a byte order mark');
+  const shown = { path, text: bytes.toString(), confidential: true };
+  const origin = originAt(shown, shown.text.indexOf('\uFFFD'));
+  throw refuse('is not UTF-8. It may have been saved as Latin-1 or Windows-1252', { origin });
 }
