@@ -5,6 +5,8 @@ export const LIMITS = {
   depth: 200,
   /** Keys, values and list items in one file. */
   nodes: 3_000_000,
+  /** Line ends and commas in one YAML file. Unlike nodes they can be counted at once, before the slow work. */
+  separators: 3_000_000,
   /** In one file, the empty ones included. */
   documents: 100_000,
   /** The characters of text that aliases repeat, in one file. */

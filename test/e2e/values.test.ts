@@ -8,6 +8,7 @@ import { mergeValues } from '../../src/formats/helm-values/merge.js';
 import { releaseSetLayers } from '../../src/formats/helm-values/release.js';
 import { writeYaml } from '../../src/formats/helm-values/yaml/write.js';
 import { writeFiles } from '../support/cli.js';
+import { DIALECT } from '../formats/helm-values/dialect-cases.js';
 import {
   damaged,
   mergeCase,
@@ -83,6 +84,12 @@ describeWith(['helm3', 'helm4'], 'values against real Helm', () => {
       }
     }
     expect(differences.sort((a, b) => a.text.length - b.text.length).slice(0, 5)).toEqual([]);
+  });
+
+  test.each(['helm3', 'helm4'] as const)('%s gives the results that the tests of its dialect expect', async (helm) => {
+    const texts = DIALECT.map(([, text]) => text);
+    const results = DIALECT.map(([, , result]) => (result === 'error' ? result : canonical(result)));
+    expect(await helmReads(helm, texts)).toEqual(results);
   });
 
   test.each(['helm3', 'helm4'] as const)('%s reads back whatever writeYaml writes', async (helm) => {

@@ -140,6 +140,7 @@ describe('limits', () => {
   test('depth 200 is read', () => expect(problem(nested(200))).toEqual([]));
 
   test.each([
+    ['many items', `[${'1,'.repeat(3_000_001)}]`],
     ['flow depth', nested(201)],
     ['block depth', `${'- '.repeat(100_000)}x`],
     ['depth after a directive', `%YAML 1.1\n---\n${nested(100_000)}`],

@@ -1,9 +1,10 @@
 import { CST, Parser } from 'yaml';
+import { count } from '../../../base/diagnostics/wording.js';
 import { LIMITS } from '../../../base/limits.js';
 import { ALIGN, Layout, type Role } from './layout.js';
 import { HelmLexer } from './lexer.js';
-import { depthProblem, documentsProblem, nodesProblem, QUOTE_IT, tabProblem, YamlProblem } from './problem.js';
-import { checkDirective, checkToken, refuseControlCharacters, refuseTabs } from './tokens.js';
+import { depthProblem, documentsProblem, QUOTE_IT, sizeProblem, tabProblem, YamlProblem } from './problem.js';
+import { checkDirective, checkToken, refuseControlCharacters, refuseManySeparators, refuseTabs } from './tokens.js';
 import { TreeReader, type YamlNode, type YamlText } from './tree.js';
 
 /** A text's structure, without types. */
@@ -26,6 +27,7 @@ const ROLES = new Map<string | null, Role>(Object.entries({
 /** Parses with the `yaml` package, and throws a `YamlProblem` where Helm would fail. */
 export function parseYaml(text: string, firstOnly: boolean): ParsedYaml {
   refuseControlCharacters(text);
+  refuseManySeparators(text);
   // Helm, which reads one document, takes even JSON as YAML. kubectl does not, and nor does a config.
   const source = { text, isJson: !firstOnly && JSON_START.test(text) };
   const feeder = new Feeder(source, firstOnly);
@@ -138,7 +140,7 @@ class Feeder {
 
   private countNode(offset: number): void {
     const { stack } = this.parser;
-    if (++this.nodes > LIMITS.nodes) throw nodesProblem(offset);
+    if (++this.nodes > LIMITS.nodes) throw sizeProblem(offset, `${count(LIMITS.nodes, 'key')} and values`);
     if (stack.length > LIMITS.depth + 2) throw depthProblem(offset);
     if (this.nodes % NODES_PER_DRAIN === 0) this.tree.drain(stack);
   }

@@ -26,14 +26,14 @@ export function startProblem(offset: number, character: string): YamlProblem {
   return new YamlProblem(offset, `A key or a value cannot start with "${character}" here.`, QUOTE_IT);
 }
 
-export function nodesProblem(offset: number): YamlProblem {
-  const message = `The file has more than ${count(LIMITS.nodes, 'key')} and values, the most that karpctl reads.`;
+/** `most` is a limit with its unit. */
+export function sizeProblem(offset: number, most: string): YamlProblem {
+  const message = `The file has more than ${most}, the most that karpctl reads.`;
   return new YamlProblem(offset, message, 'Split the file.', baseCodes.limitExceeded);
 }
 
 export function documentsProblem(offset: number): YamlProblem {
-  const message = `The file has more than ${count(LIMITS.documents, 'document')}, the most that karpctl reads.`;
-  return new YamlProblem(offset, message, 'Split the file.', baseCodes.limitExceeded);
+  return sizeProblem(offset, count(LIMITS.documents, 'document'));
 }
 
 export function depthProblem(offset: number): YamlProblem {

@@ -1,7 +1,9 @@
 // Tokens that the `yaml` package gives and Helm refuses.
 
 import type { CST } from 'yaml';
-import { QUOTE_IT, startProblem, tabProblem, YamlProblem } from './problem.js';
+import { count } from '../../../base/diagnostics/wording.js';
+import { LIMITS } from '../../../base/limits.js';
+import { QUOTE_IT, sizeProblem, startProblem, tabProblem, YamlProblem } from './problem.js';
 
 // eslint-disable-next-line no-control-regex -- these are the characters that YAML forbids
 const FORBIDDEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
@@ -14,6 +16,14 @@ export function refuseControlCharacters(text: string): void {
   const point = text.charCodeAt(offset).toString(16).toUpperCase().padStart(4, '0');
   const fix = `Remove it, or write it as \\u${point} in double quotes.`;
   throw new YamlProblem(offset, `YAML does not allow the control character U+${point}.`, fix);
+}
+
+export function refuseManySeparators(text: string): void {
+  const separator = /[,\n]/g;
+  for (let found = 1; text.length > LIMITS.separators && separator.test(text); found++) {
+    if (found > LIMITS.separators)
+      throw sizeProblem(separator.lastIndex, `${count(LIMITS.separators, 'line')} and commas`);
+  }
 }
 
 /** Refuses a tab in the first `indent` columns of a later line of a scalar. */
