@@ -12,7 +12,7 @@ import { nodeRole } from './constructs/node-role.js';
 import { placementGroups } from './constructs/placement-groups.js';
 import { existingQueue, newQueue, type Queue } from './constructs/queue.js';
 import { publishedChart, release } from './constructs/release.js';
-import { existingRole, NewRole, type Role } from './constructs/role.js';
+import { existingRole, NewRole, type StackRole } from './constructs/role.js';
 import { provisionerStatements } from './iam/provisioner.js';
 import { commented, fileScope } from './layout.js';
 import type { KarpenterProps, ProvisionerProps } from './props.js';
@@ -26,9 +26,9 @@ export type { KarpenterProps, NodeClassProps, ProvisionerProps, ReleaseProps } f
  */
 export class Karpenter extends Construct {
   readonly cluster: ClusterLookup;
-  readonly nodeRole: Role;
-  readonly controllerRole: Role | undefined;
-  readonly provisionerRole: Role | undefined;
+  readonly nodeRole: StackRole;
+  readonly controllerRole: StackRole | undefined;
+  readonly provisionerRole: StackRole | undefined;
   readonly queue: Queue | undefined;
   readonly releases: { -readonly [id in keyof typeof RELEASES]?: Release } = {};
 
@@ -122,7 +122,7 @@ export class Karpenter extends Construct {
     return [this.releases.controller];
   }
 
-  private addProvisioner(props: ProvisionerProps, running: readonly ITerraformDependable[]): Role {
+  private addProvisioner(props: ProvisionerProps, running: readonly ITerraformDependable[]): StackRole {
     const { cluster, identity } = this;
     const scope = fileScope(this, 'provisioner');
     const account = { namespace: this.namespace, name: PROVISIONER_NAME };

@@ -8,13 +8,13 @@ import type { Statement } from '../iam/policy.js';
 import { commented } from '../layout.js';
 import type { NodeClassProps } from '../props.js';
 import type { ClusterLookup } from './cluster.js';
-import { NewRole, type Role } from './role.js';
+import { NewRole, type StackRole } from './role.js';
 
 interface ControllerRoleProps {
   readonly cluster: ClusterLookup;
   readonly minor: number;
   readonly trust: Statement;
-  readonly nodeRole: Role;
+  readonly nodeRole: StackRole;
   readonly nodeClasses: NodeClassProps;
   readonly queueArn: string | undefined;
 }
@@ -24,7 +24,7 @@ const NODE_CLASSES_COMMENT =
   'What the EC2NodeClasses name. Role names are unique, so each pair of ARNs matches one role.';
 
 /** The controller's role. Its permissions are split over several policies, so that each fits IAM's limit. */
-export function newControllerRole(scope: Construct, props: ControllerRoleProps): Role {
+export function newControllerRole(scope: Construct, props: ControllerRoleProps): StackRole {
   const { cluster, minor, trust, queueArn } = props;
   const role = new NewRole(scope, 'controller', {
     cluster,

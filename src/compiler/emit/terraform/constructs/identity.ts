@@ -5,7 +5,7 @@ import { hclString } from '../expression.js';
 import { clusterArn, iamArn, type Statement } from '../iam/policy.js';
 import type { KarpenterProps } from '../props.js';
 import type { ClusterLookup } from './cluster.js';
-import type { Role } from './role.js';
+import type { StackRole } from './role.js';
 
 export interface ServiceAccount {
   readonly namespace: string;
@@ -14,7 +14,7 @@ export interface ServiceAccount {
 
 /** A role, connected to a ServiceAccount. */
 export interface Binding {
-  readonly role: Role;
+  readonly role: StackRole;
   /** For the ServiceAccount, which its chart creates. */
   readonly annotations?: Readonly<Record<string, string>>;
   /** A pod gets its credentials when it starts, so all of this must come before its release. */
@@ -25,7 +25,7 @@ export interface Binding {
 export interface Identity {
   /** The statement that lets this ServiceAccount, and no other, assume a role. */
   trust(account: ServiceAccount): Statement;
-  bind(scope: Construct, id: string, account: ServiceAccount, role: Role): Binding;
+  bind(scope: Construct, id: string, account: ServiceAccount, role: StackRole): Binding;
 }
 
 function podIdentity(cluster: ClusterLookup): Identity {

@@ -5,9 +5,9 @@ import { NODE_ROLE_PREFIX } from '../../../config/terraform-settings.js';
 import { commented } from '../layout.js';
 import type { KarpenterProps } from '../props.js';
 import type { ClusterLookup } from './cluster.js';
-import { existingRole, NewRole, type Role } from './role.js';
+import { existingRole, NewRole, type StackRole } from './role.js';
 
-function newNodeRole(scope: Construct, cluster: ClusterLookup, minor: number): Role {
+function newNodeRole(scope: Construct, cluster: ClusterLookup, minor: number): StackRole {
   const role = new NewRole(scope, 'node', {
     cluster,
     prefix: NODE_ROLE_PREFIX,
@@ -26,7 +26,7 @@ function newNodeRole(scope: Construct, cluster: ClusterLookup, minor: number): R
 }
 
 /** The nodes' role, with the access entry that lets them join the cluster. */
-export function nodeRole(scope: Construct, cluster: ClusterLookup, minor: number, props: KarpenterProps): Role {
+export function nodeRole(scope: Construct, cluster: ClusterLookup, minor: number, props: KarpenterProps): StackRole {
   const own = props.nodeRole;
   const role = own === undefined ? newNodeRole(scope, cluster, minor) : existingRole(scope, 'node', own);
   const type = props.accessEntry ?? (own === undefined && 'EC2_LINUX');

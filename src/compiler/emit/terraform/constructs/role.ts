@@ -11,7 +11,7 @@ import { policyDocument, type Statement } from '../iam/policy.js';
 import type { ClusterLookup } from './cluster.js';
 
 /** A role that Terraform creates, or one of the user's own. */
-export interface Role {
+export interface StackRole {
   readonly name: string;
   readonly arn: string;
   /** Reading `arn` would add a data source, which fails without access to the role. */
@@ -21,7 +21,7 @@ export interface Role {
 }
 
 /** A role that exists. Given by name, it is looked up once its ARN is needed, which holds its path. */
-export function existingRole(scope: Construct, id: string, nameOrArn: string): Role {
+export function existingRole(scope: Construct, id: string, nameOrArn: string): StackRole {
   const name = isComputed(nameOrArn) ? hclString`regex("[^/]+$", ${nameOrArn})` : bareRoleName(nameOrArn);
   let arn = nameOrArn.startsWith('arn:') ? nameOrArn : undefined;
   return {
@@ -43,7 +43,7 @@ interface NewRoleProps {
   readonly trust: Statement;
 }
 
-export class NewRole extends Construct implements Role {
+export class NewRole extends Construct implements StackRole {
   readonly name: string;
   readonly arn: string;
   readonly ready: ITerraformDependable[] = [];
