@@ -5,6 +5,7 @@ import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join, relative, sep } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { CHART_DEFAULTS } from '../src/compiler/lower/values/chart-defaults.js';
 import { buildProvisioner } from './build-provisioner.js';
 import { thirdPartyNotices } from './notices.js';
 
@@ -13,11 +14,15 @@ const HEAVY = /^(@aws-sdk\/client-\w+|@kubernetes\/.+|@grpc\/[\w-]+|execa|prom-c
 const ON_USE = /^(handlebars|re2js|smol-toml|node:(child_process|crypto|readline\/promises))$/;
 const WASM = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'];
 
+const { resolve } = createRequire(import.meta.url);
+
 const COMMON = {
   outdir: 'dist',
   bundle: true,
   platform: 'node',
   target: 'node20',
+  // The same code as yaml's build for Node, which asks the environment at every token whether to print it.
+  alias: { yaml: resolve('yaml/package.json').replace('package.json', 'browser/dist/index.js') },
   // Names stay, so that a stack trace in a bug report can be read.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -98,6 +103,18 @@ const trimCdktf: Plugin = {
   },
 };
 
+/** Every run needs the chart's defaults, and a literal is much quicker to read than YAML. */
+const parsedDefaults: Plugin = {
+  name: 'chart-defaults',
+  setup(bundler): void {
+    bundler.onLoad({ filter: /values.chart-defaults\.ts$/ }, () => ({
+      contents: `export const CHART_DEFAULTS = ${JSON.stringify(CHART_DEFAULTS)};`,
+    }));
+  },
+};
+
+const plugins = [evaluateOnUse, trimCdktf, parsedDefaults];
+
 rmSync('dist', { recursive: true, force: true });
 const provisioner = buildProvisioner();
 const bundles = await Promise.all([
@@ -105,10 +122,10 @@ const bundles = await Promise.all([
   build({
     ...SCRIPT,
     entryPoints: { karpctl: 'src/cli/main.ts' },
-    plugins: [vendorHeavyPackages, evaluateOnUse, trimCdktf],
+    plugins: [vendorHeavyPackages, ...plugins],
   }),
   build({ ...SCRIPT, entryPoints: { help: 'src/cli/main.ts' }, external: ['./commands/*'], plugins: [evaluateOnUse] }),
-  build({ ...MODULE, entryPoints: { index: 'src/index.ts' }, splitting: true, plugins: [evaluateOnUse, trimCdktf] }),
+  build({ ...MODULE, entryPoints: { index: 'src/index.ts' }, splitting: true, plugins }),
   // CDKTF's tokens do not work across two copies of it, so the construct takes the user's own.
   build({ ...MODULE, entryPoints: { cdktf: 'src/cdktf.ts' }, external: ['cdktf', 'constructs', '@cdktf/*'] }),
 ]);
@@ -123,7 +140,7 @@ const escaped = (character: string): string => `\\u${character.charCodeAt(0).toS
 for (const file of ['dist/karpctl.cjs', 'dist/help.cjs'])
   writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 
-const wasm = WASM.map((file) => createRequire(import.meta.url).resolve(file));
+const wasm = WASM.map((file) => resolve(file));
 for (const file of wasm) copyFileSync(file, join('dist', basename(file)));
 const inputs = [...bundles, vendors].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 writeFileSync(

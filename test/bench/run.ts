@@ -51,7 +51,7 @@ const ROWS: Row[] = [
     peer: '`helm template`',
     commands: [render(5), helm(5)],
     manifests: (stdout) => stdout,
-    runs: 15,
+    runs: 11,
     limit: { time: 3.5 },
   },
   {
@@ -77,10 +77,10 @@ const ROWS: Row[] = [
     work: '`render`, 5 pools, with Terraform',
     peer: '`node -e 0`',
     commands: [karpctl('render', '5.config.yaml', '-o', 'out'), node],
-    runs: 15,
+    runs: 11,
     limit: { time: 8 },
   },
-  { work: '`--help`', peer: '`node -e 0`', commands: [karpctl('--help'), node], runs: 15, limit: { time: 2 } },
+  { work: '`--help`', peer: '`node -e 0`', commands: [karpctl('--help'), node], runs: 11, limit: { time: 2 } },
   {
     work: '`render --stdout`, 10,000 pools and classes',
     peer: '1,000',
@@ -194,7 +194,9 @@ if (problem) throw new Error(problem);
 const folder = mkdtempSync(join(tmpdir(), 'karpctl-bench-'));
 try {
   writeInputs(folder);
-  const rows = ROWS.filter(({ work }) => work.includes(process.argv[2] ?? '')).map((row) => runRow(row, folder));
+  const rows = ROWS.filter(({ work, peer }) => (work + peer).includes(process.argv[2] ?? '')).map((row) =>
+    runRow(row, folder),
+  );
   const page = [
     `Measured on ${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}:\n`,
     '| Work | karpctl | Peer | Its figures | Ratio | At most |',

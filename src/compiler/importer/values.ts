@@ -6,7 +6,8 @@ import { CLASS, ENTRY_KINDS, isOmitted, type EntryKind } from '../../karpenter/f
 import { nodeRoleName } from '../config/terraform-settings.js';
 import { asMap, DISCOVERED_FIELDS, globalsOf, type Globals } from '../lower/objects/build.js';
 import { raiseObject } from '../lower/objects/raise.js';
-import { chartDefaults, moduleValues } from '../lower/values/merge.js';
+import { CHART_DEFAULTS } from '../lower/values/chart-defaults.js';
+import { moduleValues } from '../lower/values/merge.js';
 import { equal, getKey, getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
 import { entryKindOf } from './objects.js';
 
@@ -39,7 +40,7 @@ function sectionOf(kind: EntryKind, objects: readonly Document[], globals: Globa
     .map(({ value }): [string, Value] => {
       const { name } = value.metadata;
       const entry = raiseObject(kind, value, globals);
-      return [name, withoutDefaults(entry, asMap(getPath(chartDefaults(), [kind.section, name])))];
+      return [name, withoutDefaults(entry, asMap(getPath(CHART_DEFAULTS, [kind.section, name])))];
     });
   // The module layer switches `default` on.
   return { default: { enabled: false }, ...Object.fromEntries(entries) };

@@ -1,7 +1,7 @@
 import type { Code, Report } from '../../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Site } from '../../../base/diagnostics/origin.js';
 import { formatPath, type Path } from '../../../base/diagnostics/path.js';
-import { chartDefaults } from '../../lower/values/merge.js';
+import { CHART_DEFAULTS } from '../../lower/values/chart-defaults.js';
 import { objectAt } from '../../lower/values/entries.js';
 import type { Layer, MergedValues } from '../../../formats/helm-values/layer.js';
 import { getPath, isMap, type Value } from '../../../base/tree.js';
@@ -63,7 +63,7 @@ function reportLoss(site: Site, path: Path, report: Report): void {
 export const setIndex: Rule = {
   codes,
   config({ config, merged, controller }, report) {
-    for (const path of listsIn(chartDefaults())) {
+    for (const path of listsIn(CHART_DEFAULTS)) {
       const site = startedByIndex(path, merged, config.layers.resources);
       const before = site && merged.trace(path).find(({ action }) => action === 'default')?.value;
       if (!site || !Array.isArray(before)) continue;

@@ -6,28 +6,18 @@ import { CLUSTER_NAME } from '../../config/schema.js';
 import { nodeRoleName } from '../../config/terraform-settings.js';
 import type { Report } from '../../../base/diagnostics/diagnostic.js';
 import type { Located, Origin } from '../../../base/diagnostics/origin.js';
-import { readPackageFile } from '../../../base/package-files.js';
 import { fileLayers } from '../../../formats/helm-values/files.js';
 import type { Layer, MapLayer, MergedValues } from '../../../formats/helm-values/layer.js';
 import { mergeValues } from '../../../formats/helm-values/merge.js';
 import { readSource } from '../../../base/files/read.js';
 import { getPath, withPath, type ValueMap } from '../../../base/tree.js';
-import { readYaml } from '../../../formats/helm-values/yaml/read.js';
 import type { LoweringContext } from '../fleet.js';
+import { CHART_DEFAULTS } from './chart-defaults.js';
 import { refuseSensitiveStructure } from './sensitive-structure.js';
 
 function builtIn(name: string, value: ValueMap): Located<ValueMap> {
   const origin: Origin = { kind: 'built-in', name };
   return { value, locate: (path) => ({ origin, path }) };
-}
-
-let chartValues: ValueMap | undefined;
-
-/** The values of the `karpenter-resources` chart as it ships. */
-export function chartDefaults(): ValueMap {
-  chartValues ??= readYaml({ path: 'values.yaml', text: readPackageFile('templates', 'chart', 'values.yaml') })[0]
-    ?.value as ValueMap;
-  return chartValues;
 }
 
 /** What a config gets underneath its own values: the role, discovery, and the `default` pool and class switched on. */
@@ -49,7 +39,7 @@ function moduleLayer(cluster: string, { terraform, documents }: Config): MapLaye
 function defaultsFor({ documents }: Config): ValueMap {
   return ENTRY_KINDS.filter(({ kind }) =>
     documents.some(({ value }) => value.kind === kind && value.metadata.name === 'default'),
-  ).reduce((defaults, { section }) => withPath(defaults, [section, 'default'], undefined), chartDefaults());
+  ).reduce((defaults, { section }) => withPath(defaults, [section, 'default'], undefined), CHART_DEFAULTS);
 }
 
 /** Merges the values of `karpenter-resources`. Other `defaults` replace both the chart's and the module layer. */
