@@ -85,13 +85,10 @@ export function readOwnReleases(cluster: KubeClient, { namespace }: Target): Pro
 
 /** With its CRD present, a kind that is not served as v1 has objects that we cannot see, and that is an error. */
 async function readKind<T>(cluster: KubeClient, resource: Resource): Promise<T[]> {
-  return cluster.snapshot<T>(resource).then(
-    ({ items }) => items,
-    async (error: unknown) => {
-      if (hasStatus(error, 404) && !(await cluster.get(CRDS, { name: crdName(resource) }))) return [];
-      throw error;
-    },
-  );
+  return cluster.snapshot<T>(resource).catch(async (error: unknown) => {
+    if (hasStatus(error, 404) && !(await cluster.get(CRDS, { name: crdName(resource) }))) return [];
+    throw error;
+  });
 }
 
 export async function readFleet(cluster: KubeClient): Promise<Pick<Live, 'pools' | 'classes' | 'claims'>> {

@@ -22,7 +22,7 @@ async function readKind(
   { apiVersion, kind }: Pick<Resource, 'apiVersion' | 'kind'>,
 ): Promise<LiveObject[]> {
   const resource = (await cluster.resource(apiVersion, kind)) ?? (await cluster.resource(`${apiVersion}beta1`, kind));
-  return resource ? (await cluster.snapshot(resource)).items : [];
+  return resource ? cluster.snapshot(resource) : [];
 }
 
 /** Without any pool, the cluster's Provisioners are read, so that the error names the way forward. */

@@ -2,16 +2,21 @@
 
 import {
   paginateDescribeImages,
+  paginateDescribeInstances,
   paginateDescribeSecurityGroups,
   paginateDescribeSubnets,
   type DescribeImagesRequest,
   type EC2Client,
   type Filter,
   type Image,
+  type Instance,
   type SecurityGroup,
   type Subnet,
 } from '@aws-sdk/client-ec2';
 import { awsErrorCode, awsFailure, callAws } from './errors.js';
+
+/** EC2 takes this many filter values in one call. */
+const FILTER_VALUES = 200;
 
 /** Anyone can publish an image of any name, so a search that names no owner takes only the account's and Amazon's. */
 export const TRUSTED_OWNERS = ['self', 'amazon'];
@@ -44,6 +49,19 @@ export function describeSubnets(client: EC2Client, Filters: Filter[]): Promise<S
 export function describeSecurityGroups(client: EC2Client, Filters: Filter[]): Promise<SecurityGroup[]> {
   const pages = paginateDescribeSecurityGroups({ client }, { Filters });
   return callAws('ec2:DescribeSecurityGroups', () => allItems(pages, (page) => page.SecurityGroups));
+}
+
+export async function describeInstances(client: EC2Client, Filters: Filter[]): Promise<Instance[]> {
+  const pages = paginateDescribeInstances({ client, pageSize: 1000 }, { Filters });
+  const reservations = await callAws('ec2:DescribeInstances', () => allItems(pages, (page) => page.Reservations));
+  return reservations.flatMap(({ Instances = [] }) => Instances);
+}
+
+/** The instances of these ids that exist. */
+export async function* instancesById(client: EC2Client, ids: readonly string[]): AsyncGenerator<Instance> {
+  for (let start = 0; start < ids.length; start += FILTER_VALUES) {
+    yield* await describeInstances(client, [{ Name: 'instance-id', Values: ids.slice(start, start + FILTER_VALUES) }]);
+  }
 }
 
 /** The images that are available. An id that EC2 does not know gives none. */

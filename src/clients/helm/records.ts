@@ -86,7 +86,7 @@ export async function readReleases(
     return cluster.snapshot(SECRETS, { ...options, namespace });
   });
   const histories = new Map<string, LiveObject[]>();
-  for (const secret of secrets.items) {
+  for (const secret of secrets) {
     const id = `${secret.metadata.namespace}/${label(secret, 'name')}`;
     histories.set(id, [...(histories.get(id) ?? []), secret]);
   }

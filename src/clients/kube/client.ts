@@ -92,17 +92,15 @@ export class KubeClient {
   }
 
   /** Every object of a kind, or an error: never a part. A kind that the cluster does not serve is an error too. */
-  async snapshot<T = LiveObject>(
-    resource: Resource,
-    options?: ListOptions,
-  ): Promise<{ items: T[]; resourceVersion: string }> {
+  async snapshot<T = LiveObject>(resource: Resource, options?: ListOptions): Promise<T[]> {
     const items: T[] = [];
-    return { items, resourceVersion: await this.visit<T>(resource, (item) => items.push(item), options) };
+    await this.visit<T>(resource, (item) => items.push(item), options);
+    return items;
   }
 
   /** Every object of a kind. A kind that the cluster does not serve has none. */
   async list<T = LiveObject>(resource: Resource, options?: ListOptions): Promise<T[]> {
-    return (await this.snapshot<T>(resource, options).catch(unlessMissing))?.items ?? [];
+    return (await this.snapshot<T>(resource, options).catch(unlessMissing)) ?? [];
   }
 
   async get<T = LiveObject>(resource: Resource, name: Name): Promise<T | undefined> {

@@ -1,16 +1,14 @@
-import {
-  paginateDescribeCapacityReservations,
-  paginateDescribeInstances,
-  type EC2Client,
-  type Filter,
-} from '@aws-sdk/client-ec2';
-import { awsErrorCode, awsFailure, callAws } from '../../clients/aws/errors.js';
+import { paginateDescribeCapacityReservations, type EC2Client, type Filter } from '@aws-sdk/client-ec2';
+import { awsErrorCode, awsFailure } from '../../clients/aws/errors.js';
 import type { NodeClaim } from '../../analysis/impact/types.js';
 import type { EC2NodeClassSpec } from '../../karpenter/types.js';
-import { allItems, describeSecurityGroups, describeSubnets, tagFilters } from '../../clients/aws/describe.js';
-
-/** EC2 takes 200 filter values in one call. */
-const IDS_PER_CALL = 200;
+import {
+  allItems,
+  describeSecurityGroups,
+  describeSubnets,
+  instancesById,
+  tagFilters,
+} from '../../clients/aws/describe.js';
 
 /** A selector matches what any of its terms matches. */
 async function union<Term>(
@@ -68,17 +66,10 @@ export async function findClaimSubnets(client: EC2Client, claims: readonly NodeC
     const instance = /\/(i-\w+)$/.exec(status?.providerID ?? '')?.[1];
     if (instance) claimOf.set(instance, metadata.name);
   }
-  const ids = [...claimOf.keys()];
   const subnets = new Map<string, string>();
-  for (let start = 0; start < ids.length; start += IDS_PER_CALL) {
-    const Filters = [{ Name: 'instance-id', Values: ids.slice(start, start + IDS_PER_CALL) }];
-    const reservations = await callAws('ec2:DescribeInstances', () =>
-      allItems(paginateDescribeInstances({ client }, { Filters }), (page) => page.Reservations),
-    );
-    for (const { InstanceId = '', SubnetId } of reservations.flatMap(({ Instances = [] }) => Instances)) {
-      const claim = claimOf.get(InstanceId);
-      if (claim && SubnetId) subnets.set(claim, SubnetId);
-    }
+  for await (const { InstanceId = '', SubnetId } of instancesById(client, [...claimOf.keys()])) {
+    const claim = claimOf.get(InstanceId);
+    if (claim && SubnetId) subnets.set(claim, SubnetId);
   }
   return subnets;
 }

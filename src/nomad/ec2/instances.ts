@@ -1,14 +1,8 @@
 // Finding and ending a pool's instances.
 
-import {
-  paginateDescribeInstances,
-  TerminateInstancesCommand,
-  type EC2Client,
-  type Filter,
-  type Instance,
-} from '@aws-sdk/client-ec2';
-import { awsErrorCode, awsFailure, callAws } from '../../clients/aws/errors.js';
-import { allItems } from '../../clients/aws/describe.js';
+import { TerminateInstancesCommand, type EC2Client, type Filter, type Instance } from '@aws-sdk/client-ec2';
+import { awsErrorCode, awsFailure } from '../../clients/aws/errors.js';
+import { describeInstances, instancesById } from '../../clients/aws/describe.js';
 import { byText } from '../../base/tree.js';
 import { clusterTag, isOwnedBy, type Owner } from '../tags.js';
 
@@ -25,8 +19,6 @@ export interface PoolInstance {
 
 const LIVE_STATES = ['pending', 'running', 'stopping', 'stopped', 'shutting-down'];
 const INSTANCE_ID = /^i-[\da-f]+$/;
-/** EC2 takes this many filter values in a request. */
-const FILTER_VALUES = 200;
 
 function poolInstance(instance: Instance): PoolInstance {
   return {
@@ -42,9 +34,7 @@ function poolInstance(instance: Instance): PoolInstance {
 }
 
 async function describe(ec2: EC2Client, Filters: Filter[]): Promise<PoolInstance[]> {
-  const pages = paginateDescribeInstances({ client: ec2, pageSize: 1000 }, { Filters });
-  const reservations = await callAws('ec2:DescribeInstances', () => allItems(pages, (page) => page.Reservations));
-  const instances = reservations.flatMap(({ Instances = [] }) => Instances.map(poolInstance));
+  const instances = (await describeInstances(ec2, Filters)).map(poolInstance);
   return [...new Map(instances.map((instance) => [instance.id, instance])).values()];
 }
 
@@ -76,13 +66,10 @@ export async function judgeInstances(
 ): Promise<Map<string, Ownership>> {
   const verdicts = new Map<string, Ownership>(ids.map((id) => [id, 'unknown']));
   const asked = [...verdicts.keys()].filter((id) => INSTANCE_ID.test(id));
-  for (let start = 0; start < asked.length; start += FILTER_VALUES) {
-    const Values = asked.slice(start, start + FILTER_VALUES);
-    for (const instance of await describe(ec2, [{ Name: 'instance-id', Values }])) {
-      if (!verdicts.has(instance.id)) continue;
-      const state = isEnding(instance) ? 'ended' : 'own';
-      verdicts.set(instance.id, isOwnedBy(instance.tags, owner) ? state : 'foreign');
-    }
+  for await (const found of instancesById(ec2, asked)) {
+    const instance = poolInstance(found);
+    const state = isEnding(instance) ? 'ended' : 'own';
+    if (verdicts.has(instance.id)) verdicts.set(instance.id, isOwnedBy(instance.tags, owner) ? state : 'foreign');
   }
   return verdicts;
 }
