@@ -85,6 +85,7 @@ export function readFolder(path: string, namedAt?: Site): Dirent[] {
 
 /** Node, or the program that made the pipe, may have set it not to wait for its writer. Only its handle can undo that. */
 function blockingStdin(): number {
+  // eslint-disable-next-line no-restricted-properties -- this is no prompt: the caller named `-` as a file
   (process.stdin as { _handle?: { setBlocking(blocks: boolean): void } })._handle?.setBlocking(true);
   return 0;
 }

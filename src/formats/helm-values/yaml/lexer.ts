@@ -4,7 +4,7 @@ import { tabProblem } from './problem.js';
 type Lexing<Result> = Generator<string, Result>;
 
 /** The package has no option for YAML 1.1's tokens, so this names the private parts of its lexer that decide them. */
-declare class OpenLexer {
+export declare class OpenLexer {
   /** The start of the lexeme that was last given. */
   pos: number;
   protected buffer: string;

@@ -100,10 +100,7 @@ export class TreeReader {
     if (depth > LIMITS.depth) throw depthProblem(token.offset);
     const node = this.open.get(token) ?? emptyCollection(token);
     this.open.delete(token);
-    for (const { start, key, sep = NONE, value } of token.items.splice(
-      0,
-      token.items.length - spared,
-    ) as CST.CollectionItem[]) {
+    for (const { start, key, sep = NONE, value } of token.items.splice(0, token.items.length - spared)) {
       const indicator = start.find(({ type }) => type === 'seq-item-ind' || type === 'explicit-key-ind');
       if (!indicator && !key && !value) continue;
       const colon = sep.find(({ type }) => type === 'map-value-ind');
