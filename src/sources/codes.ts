@@ -7,4 +7,9 @@ export const codes = {
     summary:
       '`diff --against` cannot get the old side: Git is missing, or the repository lacks the revision or the config.',
   },
+  workloadsSkipped: {
+    name: 'workloads-not-read',
+    severity: 'note',
+    summary: 'A folder holds so many workloads that they are checked only where an argument names them.',
+  },
 } as const satisfies Record<string, Code>;

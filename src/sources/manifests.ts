@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { OUTPUT_NAME } from '../base/files/output-folder.js';
 import { attempt, type Report } from '../base/diagnostics/diagnostic.js';
 import { locateUnder, type Located, type Site } from '../base/diagnostics/origin.js';
+import type { Path } from '../base/diagnostics/path.js';
 import { readFolder, readSource, isFolder } from '../base/files/read.js';
-import { isMap, type Value, type ValueMap } from '../base/tree.js';
+import { getPath, isMap, type Value, type ValueMap } from '../base/tree.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
+import { ignore } from './tree.js';
 
 const SKIPPED = ['node_modules', OUTPUT_NAME];
 
@@ -22,7 +24,7 @@ function filesIn(folder: string, report: Report, namedAt: Site | undefined): str
 }
 
 /** A document's objects: itself, or the items of a list such as `kubectl get -o yaml` prints. */
-function objectsIn({ value, locate }: Located<Value>): Located<ValueMap>[] {
+export function objectsIn({ value, locate }: Located<Value>): Located<ValueMap>[] {
   const within = (items: Value[], ...prefix: string[]): Located<ValueMap>[] =>
     items.flatMap((item, index) => {
       const inItem = locateUnder(locate, [...prefix, index]);
@@ -46,4 +48,17 @@ export function readManifests(paths: readonly string[], report: Report, namedAt?
       (path) => attempt(report, () => readYaml(readSource(path, namedAt), { report, exactIntegers: true })) ?? [],
     )
     .flatMap(objectsIn);
+}
+
+/** The first document of a file that describes others, such as Chart.yaml. Nothing where it is absent or broken. */
+export function readFirstMap(path: string): Located<ValueMap> | undefined {
+  const [first] = attempt(ignore, () => readYaml(readSource(path))) ?? [];
+  return first && isMap(first.value) ? { value: first.value, locate: first.locate } : undefined;
+}
+
+/** The text at a path. A bare `1.10` is given as it was typed. */
+export function textAt({ value, locate }: Located<ValueMap>, path: Path): Located<string> | undefined {
+  const found = getPath(value, path);
+  const text = typeof found === 'number' ? (locate(path).origin?.spelling ?? String(found)) : found;
+  return typeof text === 'string' ? { value: text, locate: locateUnder(locate, path) } : undefined;
 }

@@ -3,10 +3,11 @@ import { failure } from '../../base/diagnostics/diagnostic.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { OUTPUT_NAME } from '../../base/files/output-folder.js';
 import { displayPath, isFolder, readFolder } from '../../base/files/read.js';
+import { CONFIG_NAMES } from '../../base/files/config-names.js';
 import { codes } from './codes.js';
 import type { Config } from './config.js';
 
-export const CONFIG_NAMES = ['karpctl.yaml', 'karpctl.yml', 'karpctl.json', 'karpctl.hcl'] as const;
+export { CONFIG_NAMES };
 
 export interface ConfigLocation {
   /** A file, or a folder of `.tf` files. */

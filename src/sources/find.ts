@@ -1,0 +1,63 @@
+// The one step that finds the sources under a path.
+
+import { existsSync, statSync } from 'node:fs';
+import { reportTo, type Diagnostic } from '../base/diagnostics/diagnostic.js';
+import { isFolder } from '../base/files/read.js';
+import { chartForm } from './chart.js';
+import { configForm } from './configs.js';
+import { foreignForm } from './foreign.js';
+import type { Form, Source, SourceOptions, Unread } from './form.js';
+import { gitOpsForm } from './gitops.js';
+import { kustomizeForm } from './kustomize.js';
+import { plainForm, readManifestFile } from './plain.js';
+import { terraformForm } from './terraform.js';
+import { readTree } from './tree.js';
+
+/** A form that includes files comes before the form that would take them alone. */
+const FORMS: readonly Form[] = [
+  configForm,
+  terraformForm,
+  gitOpsForm,
+  chartForm,
+  kustomizeForm,
+  plainForm,
+  foreignForm,
+];
+
+export interface Found {
+  /** The absolute folder that was searched, or that of the file. */
+  readonly root: string;
+  readonly sources: readonly Source[];
+  readonly unread: readonly Unread[];
+  /** Folders that could not be listed. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Standard input can only be manifests. */
+function readStream(options: SourceOptions): Found {
+  const { documents, warnings, unread } = readManifestFile('-', options);
+  const sources = unread ? [] : [{ path: '-', documents, diagnostics: warnings, isPlain: true }];
+  return { root: process.cwd(), sources, unread: unread ? [unread] : [], diagnostics: [] };
+}
+
+/** Finds what a file, a folder or standard input (`-`) holds of Karpenter, and what of that cannot be read. */
+export async function findSources(path: string, options: SourceOptions): Promise<Found> {
+  if (path === '-') return readStream(options);
+  const diagnostics: Diagnostic[] = [];
+  const tree = readTree(path, reportTo(diagnostics));
+  const accounted = new Set<string>();
+  const sources: Source[] = [];
+  const unread: Unread[] = [];
+  for (const form of isFolder(path) || isRegular(path) ? FORMS : [plainForm]) {
+    const result = await form(tree, { ...options, accounted });
+    sources.push(...result.sources);
+    unread.push(...result.unread);
+    for (const file of [...result.accounted, ...result.unread.map(({ file }) => file)]) accounted.add(file);
+  }
+  return { root: tree.root, sources, unread, diagnostics };
+}
+
+/** A pipe can be read only once, so no form may look at it first. */
+function isRegular(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}

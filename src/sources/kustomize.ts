@@ -1,0 +1,174 @@
+// Kustomizations. Each that no other includes is a source. Kustomize is needed only for one that patches.
+
+import { basename, dirname } from 'node:path';
+import { attempt } from '../base/diagnostics/diagnostic.js';
+import { originAt, type Locate, type Located } from '../base/diagnostics/origin.js';
+import { displayPath } from '../base/files/read.js';
+import { findProgram } from '../base/program.js';
+import { equal, getPath, type ValueMap } from '../base/tree.js';
+import { readYaml } from '../formats/helm-values/yaml/read.js';
+import { checkObject, isKarpenterObject } from '../karpenter/schema/index.js';
+import { karpenterVersion } from '../karpenter/version.js';
+import type { FileTree, Form, FormContext, Source, Unread } from './form.js';
+import { isKustomization, readKustomization, type Kustomization } from './kustomization.js';
+import { objectsIn } from './manifests.js';
+import { fillPlaceholders } from './placeholders.js';
+import { concernsNodes, KUSTOMIZATION_NAMES, readManifestFile } from './plain.js';
+import { build } from './program.js';
+import { holdsObjects, PIPE_IN } from './signs.js';
+import { findScalar, followKeys } from './trace.js';
+import { filesNamed, glance, ignore, textOf } from './tree.js';
+
+/** The kustomizations of one tree, each read once. */
+class Graph {
+  private readonly nodes = new Map<string, Kustomization>();
+
+  node(file: string): Kustomization {
+    const node = this.nodes.get(file) ?? readKustomization(file);
+    this.nodes.set(file, node);
+    return node;
+  }
+
+  /** A kustomization's file and every file that it reaches, overlays before their bases. */
+  reach(file: string, seen = new Set<string>()): string[] {
+    if (seen.has(file)) return [];
+    seen.add(file);
+    if (!isKustomization(file)) return [file];
+    const { modifiers, resources } = this.node(file);
+    return [file, ...[...modifiers, ...resources].flatMap((each) => this.reach(each, seen))];
+  }
+
+  holdsObjects(file: string): boolean {
+    return this.reach(file).some((each) => holdsObjects(glance(each) ?? ''));
+  }
+}
+
+/** The kustomizations that reach an object. Only one whose text names a file or folder that does is parsed. */
+function relevantIn(tree: FileTree, graph: Graph): Kustomization[] {
+  const files = filesNamed(tree, KUSTOMIZATION_NAMES);
+  const holders = files.length > 0 ? tree.candidates.filter((file) => holdsObjects(glance(file) ?? '')) : [];
+  const texts = new Map(files.map((file) => [file, glance(file) ?? '']));
+  const reached = new Set(holders);
+  const relevant = files.filter(
+    (file) =>
+      reached.has(file) ||
+      (/^\s*-\s*["']?\.\./m.test(texts.get(file) ?? '') && dirname(file) === tree.root && graph.holdsObjects(file)),
+  );
+  for (let fresh = [...holders, ...relevant]; fresh.length > 0; relevant.push(...fresh)) {
+    const names = [...new Set(fresh.map((file) => basename(isKustomization(file) ? dirname(file) : file)))];
+    const above = fresh.filter(isKustomization).map((file) => dirname(file));
+    fresh = files.filter((file) => {
+      const text = texts.get(file) ?? '';
+      const mayName = names.some((name) => text.includes(name)) || above.some((folder) => file.startsWith(folder));
+      if (relevant.includes(file) || !mayName) return false;
+      const { resources, modifiers } = graph.node(file);
+      return [...resources, ...modifiers].some((each) => reached.has(each) || relevant.includes(each));
+    });
+  }
+  return relevant.map((file) => graph.node(file));
+}
+
+/** Finds a built value in the first file that has it at its path, or else in the patch that spells it out. */
+function tracer(object: ValueMap, files: readonly string[], context: FormContext): Locate {
+  const nameOf = (value: ValueMap): string => JSON.stringify(getPath(value, ['metadata', 'name']) ?? '').slice(1, -1);
+  const isSame = ({ value }: Located<ValueMap>): boolean =>
+    value.kind === object.kind && nameOf(object).includes(nameOf(value));
+  let known: Located<ValueMap>[] | undefined;
+  return (path, part) => {
+    const yaml = files.filter((file) => (glance(file) ?? '').includes(`${object.kind as string}`));
+    known ??= yaml.flatMap((file) => readManifestFile(file, context).documents.filter(isSame));
+    const wanted = getPath(object, path);
+    const written = wanted === undefined ? undefined : known.find(({ value }) => equal(getPath(value, path), wanted));
+    if (written) return written.locate(path, part);
+    const texts = files.map((file) => ({ path: displayPath(file), text: textOf(file) }));
+    const key = path.findLast((step) => typeof step === 'string') ?? '';
+    for (const file of texts.filter(
+      ({ text }) => text.includes(key) && !/^kind: *(?!Kustomization|Component)/m.test(text),
+    )) {
+      const origin = findScalar(file, wanted, file.text.indexOf(key));
+      if (origin) return { origin, path };
+    }
+    const [top = { path: '', text: '' }] = texts;
+    const inPatch = followKeys(top, path);
+    if (wanted !== undefined && inPatch.missing === 0 && path.length > 1) return { origin: inPatch.origin, path };
+    return known.at(-1)?.locate(path, part) ?? { origin: originAt(top, 0), path };
+  };
+}
+
+async function run(file: string, graph: Graph, context: FormContext): Promise<Located<ValueMap>[] | string> {
+  const files = graph.reach(file);
+  const remote = files.filter(isKustomization).flatMap((each) => graph.node(each).remote ?? [])[0];
+  if (remote !== undefined) return `It needs ${remote.replace(/\/\/[^/@]*@/, '//')}, and karpctl works offline.`;
+  const kustomize = findProgram('kustomize');
+  const program = kustomize ?? findProgram('kubectl');
+  if (!program) return 'Its patches need kustomize or kubectl, and neither is on PATH.';
+  // Flux, and most who run Kustomize by hand on shared files, lift the restriction to the folder too.
+  const args = [kustomize ? 'build' : 'kustomize', '--load-restrictor=LoadRestrictionsNone', '.'];
+  const built = await build(program, args, dirname(file));
+  if ('complaint' in built) return `Kustomize cannot build it: ${built.complaint}.`;
+  const { text } = fillPlaceholders({ path: file, text: built.text }, context.vars);
+  const documents = attempt(ignore, () => readYaml({ path: file, text }, { exactIntegers: true }).flatMap(objectsIn));
+  return (
+    documents?.map(({ value }) => ({ value, locate: tracer(value, files, context) })) ??
+    'What it builds is not YAML once its placeholders are filled.'
+  );
+}
+
+interface Collected {
+  readonly documents: Located<ValueMap>[];
+  readonly unread: Unread[];
+}
+
+/** Where a build fails, the whole objects of its bases still say which pools it concerns. */
+async function collect(
+  file: string,
+  graph: Graph,
+  context: FormContext,
+  above: readonly string[] = [],
+): Promise<Collected> {
+  if (above.includes(file)) return { documents: [], unread: [] };
+  if (!isKustomization(file)) {
+    const { documents, unread } = readManifestFile(file, context);
+    return { documents, unread: unread ? [unread] : [] };
+  }
+  const { transforms, resources } = graph.node(file);
+  const built = transforms ? await run(file, graph, context) : undefined;
+  if (Array.isArray(built)) return { documents: built, unread: [] };
+  const parts: Collected[] = [];
+  for (const each of resources.filter((path) => graph.holdsObjects(path)))
+    parts.push(await collect(each, graph, context, [...above, file]));
+  const documents = parts.flatMap((part) => part.documents);
+  const unread = parts.flatMap((part) => part.unread);
+  if (built === undefined) return { documents, unread };
+  const reason = `${built} Pipe "kustomize build" of its folder ${PIPE_IN}.`;
+  return {
+    documents: documents.filter(
+      (each) => isKarpenterObject(each.value) && checkObject(each, karpenterVersion(), ignore),
+    ),
+    unread: [...unread, { file, reason, inputs: graph.reach(file) }],
+  };
+}
+
+export const kustomizeForm: Form = async (tree, context) => {
+  const graph = new Graph();
+  const relevant = tree.isFile
+    ? tree.files.filter(isKustomization).map((file) => graph.node(file))
+    : relevantIn(tree, graph);
+  const included = new Set(relevant.flatMap(({ resources, modifiers }) => [...resources, ...modifiers]));
+  const tops = relevant.filter(({ file, isComponent }) => !included.has(file) && !isComponent);
+  const sources: Source[] = [];
+  const unread = new Map<string, Unread>();
+  const accounted: string[] = [];
+  for (const { file } of tops) {
+    const collected = await collect(file, graph, context);
+    const files = graph.reach(file);
+    const includes = files.filter(isKustomization).map((each) => dirname(each));
+    sources.push({ path: dirname(file), documents: collected.documents, includes });
+    for (const each of collected.unread) unread.set(each.file, each);
+    const isBuilt = files.some((each) => isKustomization(each) && graph.node(each).transforms);
+    const isRead = (each: string): boolean =>
+      isKustomization(each) || readManifestFile(each, context).documents.some(concernsNodes);
+    accounted.push(...files.filter((each) => isBuilt || (holdsObjects(glance(each) ?? '') && isRead(each))));
+  }
+  return { sources, accounted, unread: [...unread.values()] };
+};

@@ -1,0 +1,29 @@
+// What a text shows of Karpenter before it is parsed, in whatever language it is.
+
+const KIND =
+  /\bkind\\?["']?\s*(?::=|[:=(])\s*(?:[\w.]+\()?\\?["']?(NodePool|EC2NodeClass|NodeClass|NodeOverlay|Provisioner|AWSNodeTemplate)\b/i;
+const GROUP = /karpenter|eks\.amazonaws\.com\/v1|EC2NodeClass/i;
+const API_VERSION = /karpenter\.(sh|k8s\.aws)\/v1/;
+const LIBRARY_CALL = /\b(new_?|add_?)(EC2)?Node_?(Pool|Class)\b|\bKarpenter(V1)?AddOn\b/i;
+const DEFINITION = /kind["']?: *["']?CustomResourceDefinition\b|"?\$schema"?:/;
+
+/** Whether a text seems to make a Karpenter object, or to patch one. A node selector or a CRD only mentions them. */
+export function holdsObjects(text: string): boolean {
+  if (API_VERSION.test(text) && !DEFINITION.test(text)) return true;
+  return GROUP.test(text) && (KIND.test(text) || LIBRARY_CALL.test(text)) && !DEFINITION.test(text);
+}
+
+const VALUES_KEY =
+  /^[ \t-]*["']?(\w*node_?(pool|class)\w*|\w*karpenter[\w-]*)["']? *[:=]|\b(chart|source|name)["']? *[:=].*karpenter/im;
+
+/** Whether a text seems to hold values for a release of Karpenter or of its pools. */
+export function holdsValues(text: string): boolean {
+  return /karpenter|node_?class/i.test(text) && VALUES_KEY.test(text);
+}
+
+/** Whether a text seems to be a Flux HelmRelease or an Argo CD Application that has to do with Karpenter. */
+export function holdsRelease(text: string): boolean {
+  return /kind["']?: *["']?(HelmRelease|Application|ApplicationSet)\b/.test(text) && holdsValues(text);
+}
+
+export const PIPE_IN = 'into "karpctl validate -"';
