@@ -3,6 +3,7 @@ name: demo
 region: eu-west-1
 
 karpenter:
+  version: 1.14.1
   karpenter_resources:
     values:
       - nodePools:

@@ -6,6 +6,7 @@ name: platform
 region: eu-west-1
 
 karpenter:
+  version: 1.14.1
   karpenter_resources:
     values:
       - nodePools:

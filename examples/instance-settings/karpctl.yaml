@@ -6,6 +6,7 @@ region: eu-west-1
 ignore: [pool-split]
 
 karpenter:
+  version: 1.14.1
   karpenter_resources:
     values:
       - nodePools:

@@ -4,6 +4,7 @@ region: eu-west-1
 zones: [eu-west-1a, eu-west-1b, eu-west-1c]
 
 karpenter:
+  version: 1.14.1
   karpenter_resources:
     values:
       - nodePools:

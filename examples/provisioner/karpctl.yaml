@@ -9,6 +9,7 @@ provisioner:
   heal: true
 
 karpenter:
+  version: 1.14.1
   karpenter_resources:
     values:
       - nodePools:

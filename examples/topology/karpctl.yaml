@@ -5,6 +5,7 @@ kubernetesVersion: '1.36'
 zones: [eu-west-1a, eu-west-1b, eu-west-1c]
 
 karpenter:
+  version: 1.14.1
   karpenter_resources:
     values:
       - nodePools:

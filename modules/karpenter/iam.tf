@@ -194,6 +194,20 @@ resource "aws_iam_policy" "node_lifecycle" {
           }
         }
       },
+      {
+        Sid      = "RebootOwn"
+        Effect   = "Allow"
+        Action   = "ec2:RebootInstances"
+        Resource = "arn:${local.partition}:ec2:${local.region}:*:instance/*"
+        Condition = {
+          StringEquals = {
+            "aws:ResourceTag/kubernetes.io/cluster/${var.name}" = "owned"
+          }
+          StringLike = {
+            "aws:ResourceTag/karpenter.sh/nodepool" = "*"
+          }
+        }
+      },
     ]
   })
 

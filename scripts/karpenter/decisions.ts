@@ -9,6 +9,7 @@ import { passRoleStatement } from '../../src/compiler/emit/terraform/iam/node-cl
 import { CHART_VALUES } from '../../src/karpenter/controller-chart.js';
 import { has, isAtLeast } from '../../src/karpenter/features.js';
 import { ENTRY_KINDS } from '../../src/karpenter/fields.js';
+import { KUBELET_FIELDS } from '../../src/karpenter/kubelet-fields.js';
 import { wellKnownLabels } from '../../src/karpenter/labels.js';
 import { KINDS } from '../../src/karpenter/schema/kinds.js';
 import { keepsSetting, KUBERNETES_SETTINGS } from '../../src/karpenter/user-data/bottlerocket.js';
@@ -60,6 +61,15 @@ function effectGaps({ schema, hashedFields }: ReleaseFacts): string[] {
   });
 }
 
+function kubeletGaps({ release, kubeletTypes }: ReleaseFacts): string[] {
+  const ours = KUBELET_FIELDS.filter(({ since }) => has(minorOf(release), since));
+  const theirs = Object.entries(kubeletTypes).filter(([, type]) => !['struct', 'slice', 'map'].includes(type));
+  return listGaps(
+    ours.map(({ path, type }) => `${path} (${type})`),
+    theirs.map(([path, type]) => `${path.slice(1)} (${type})`),
+  );
+}
+
 function ourChartValues(release: string): string[] {
   const read = CHART_VALUES.filter(
     ({ since, until }) => isAtLeast(release, since) && !(until && isAtLeast(release, until)),
@@ -87,6 +97,7 @@ export function openDecisions(facts: ReleaseFacts): Decisions {
     'src/karpenter/version.ts': releaseGaps(facts),
     'src/karpenter/schema/': [...kindGaps(facts), ...schemaGaps(facts.schema, minor)],
     'src/karpenter/fields.ts': effectGaps(facts),
+    'src/karpenter/kubelet-fields.ts': kubeletGaps(facts),
     'src/karpenter/labels.ts': listGaps(wellKnownLabels(minor), facts.labels),
     'src/karpenter/controller-chart.ts': listGaps(ourChartValues(release), facts.chartValues),
     'src/karpenter/user-data/bottlerocket.ts': listGaps(settings, facts.bottlerocketSettings),

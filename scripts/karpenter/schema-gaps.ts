@@ -12,6 +12,7 @@ import { DIGESTS } from './digests.js';
 const OTHER_KEYS = /^(description|properties|items|additionalProperties|rules|expects|hints|since|until|later.*)$/;
 
 function ourNode(schema: Schema): ValueMap {
+  if (schema.checkedByController) return { type: schema.type, open: true };
   const facts = without(schema, OTHER_KEYS);
   if (!schema.uniqueItems) delete facts.uniqueItems;
   if (schema.required?.length === 0) delete facts.required;
@@ -47,7 +48,11 @@ function ourFacts(kind: Kind, minor: number, theirs: Record<string, ValueMap>): 
     const labels = theirs[kind + path]?.labels as string[] | undefined;
     if (labels) nodes[path] = { ...nodes[path], labels: allowedLabels(node, labels) };
   }
-  return Object.entries(nodes).map(([path, facts]) => [kind + path, facts]);
+  // Where the controller does the checking, the CRD has nothing but keys that take any value.
+  const open = Object.keys(nodes).filter((path) => nodes[path]?.open);
+  const described = Object.entries(nodes).filter(([path]) => !open.some((parent) => path.startsWith(`${parent}.`)));
+  const anyKeys = open.map((path): [string, ValueMap] => [`${path}.*`, { open: true }]);
+  return [...described, ...anyKeys].map(([path, facts]) => [kind + path, facts]);
 }
 
 function gapsAt(path: string, ours: ValueMap | undefined, theirs: ValueMap | undefined): string[] {

@@ -66,6 +66,9 @@ export function classFilters(
   if (spec.cpuOptions?.nestedVirtualization === 'enabled') {
     add('cpuOptions', 'nested virtualization', (type) => type.features.has('nested-virtualization'));
   }
+  if (spec.enclaveOptions?.enabled) {
+    add('enclaveOptions', 'Nitro Enclaves', (type) => !type.features.has('no-enclaves'));
+  }
   if (spec.connectionTracking) {
     add('connectionTracking', 'connectionTracking needs Nitro', (type) => type.hypervisor === 'nitro');
   }

@@ -32,6 +32,7 @@ function features(info: InstanceTypeInfo): Set<InstanceFeature> {
     nvme: info.InstanceStorageInfo && info.InstanceStorageInfo.NvmeSupport !== 'unsupported',
     'encryption-in-transit': info.NetworkInfo?.EncryptionInTransitSupported,
     'nested-virtualization': info.ProcessorInfo?.SupportedFeatures?.includes('nested-virtualization'),
+    'no-enclaves': info.NitroEnclavesSupport !== 'supported',
   };
   return new Set((Object.keys(has) as InstanceFeature[]).filter((feature) => has[feature]));
 }

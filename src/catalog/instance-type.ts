@@ -1,6 +1,7 @@
 /**
  * What EC2 says a type can do: how it is bought, the placement groups that take it, and the rest by name.
- * `nvme` is about its local disks, and `ena` about the Elastic Network Adapter.
+ * `nvme` is about its local disks, and `ena` about the Elastic Network Adapter. Nitro Enclaves are marked where they
+ * are missing, so that a table saved before karpctl read them rules out no type.
  */
 export type InstanceFeature =
   | 'on-demand'
@@ -11,7 +12,8 @@ export type InstanceFeature =
   | 'ena'
   | 'nvme'
   | 'encryption-in-transit'
-  | 'nested-virtualization';
+  | 'nested-virtualization'
+  | 'no-enclaves';
 
 /** A type's GPUs or accelerators of one model. Names are in lower case with hyphens, as in labels. */
 export interface Device {

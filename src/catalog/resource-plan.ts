@@ -1,5 +1,6 @@
 import { AMI_TRAITS } from '../karpenter/ami.js';
 import { has } from '../karpenter/features.js';
+import { fixedMaxPods } from '../karpenter/kubelet-expressions.js';
 import { RESOURCE } from '../karpenter/labels.js';
 import {
   milliValue,
@@ -95,7 +96,7 @@ function makePlan(settings: NodeSettings): ResourcePlan {
     memory: reservations(settings, RESOURCE.memory, 'memory.available'),
     storage: reservations(settings, RESOURCE.ephemeralStorage, 'nodefs.available'),
     vmMemoryOverhead,
-    maxPods: spec.kubelet?.maxPods,
+    maxPods: fixedMaxPods(spec.kubelet),
     podsPerCore: traits.supportsPodsPerCore ? (spec.kubelet?.podsPerCore ?? 0) : 0,
     podsLimitedByAddresses: traits.podsLimitedByAddresses,
     reservesByAddresses: traits.reservesByAddresses,

@@ -1,5 +1,5 @@
 import { listed } from '../base/diagnostics/wording.js';
-import { DISRUPTION_REASONS, holdsUntil, limitsFor, REFERENCE_MONDAY, type Limit } from './budgets.js';
+import { holdsUntil, limitsFor, REFERENCE_MONDAY, USUAL_REASONS, type Limit } from './budgets.js';
 import { isWeekly, MINUTE_MS, nextHit } from './schedule.js';
 import type { Budget, DisruptionReason } from './types.js';
 
@@ -60,9 +60,9 @@ function describeWeek(minutes: Uint8Array): string {
 }
 
 /** The hours of the week and the reasons that no budget covers. Reasons with the same hours share an entry. */
-export function budgetGaps(budgets: readonly Budget[]): BudgetGap[] {
+export function budgetGaps(budgets: readonly Budget[], reasons = USUAL_REASONS): BudgetGap[] {
   const gaps = new Map<string, BudgetGap>();
-  for (const reason of DISRUPTION_REASONS) {
+  for (const reason of reasons) {
     const limits = limitsFor(budgets, reason);
     if (limits.some(({ window }) => !window)) continue;
     const variesByWeek = limits.some(({ window }) => window && !isWeekly(window.schedule));

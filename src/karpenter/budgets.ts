@@ -2,7 +2,9 @@ import { durationMs } from './duration.js';
 import { DAY_MS, nextHit, parseSchedule, type Schedule } from './schedule.js';
 import type { Budget, DisruptionReason, NodePool } from './types.js';
 
-export const DISRUPTION_REASONS: readonly DisruptionReason[] = ['Drifted', 'Empty', 'Underutilized'];
+/** The reasons for which a healthy node goes. */
+export const USUAL_REASONS: readonly DisruptionReason[] = ['Drifted', 'Empty', 'Underutilized'];
+const DISRUPTION_REASONS: readonly DisruptionReason[] = [...USUAL_REASONS, 'Unhealthy'];
 const DEFAULT_NODES = '10%';
 
 /** A budget, read. */

@@ -56,6 +56,12 @@ export const CHART_VALUES: readonly ChartValue[] = [
   ...values('settings.', 'enableZonalShift', FEATURES.zonalShift),
   ...values('settings.', 'amiRefreshInterval subnetRefreshInterval', '1.13.0'),
   ...values('settings.', 'featureGates.capacityBuffer', FEATURES.capacityBuffers),
+  ...values('settings.', 'enableDRA awsFeatureGates.draEFA awsFeatureGates.draNVIDIAGPU', FEATURES.draDrivers),
+  ...values('settings.', 'legacyNodeRepair featureGates.terminateFirstRepair', FEATURES.pacedRepair),
+  ...values('settings.', 'awsFeatureGates.rebootForRepair', FEATURES.rebootForRepair),
+  ...values('settings.', 'awsFeatureGates.nodeClassCEL', FEATURES.openKubelet),
+  ...values('settings.', 'featureGates.podDeletionCostManagement featureGates.terminateFirstDrift', '1.15.0'),
+  ...values('settings.', 'securityGroupRefreshInterval', '1.15.0'),
   ...values('webhook.', 'enabled metrics.port port', FEATURES.v1, FEATURES.v1Only),
   ...values('postInstallHook.image.', 'digest repository tag', '1.0.0', '1.0.1'),
 ];

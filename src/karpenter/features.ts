@@ -56,6 +56,12 @@ export const FEATURES = {
   newerToml: '1.13.0', // The TOML library is no longer known to read only TOML 1.0.
   balancedConsolidation: '1.14.0', // The consolidation policy Balanced.
   capacityBuffers: '1.14.0', // The kind CapacityBuffer.
+  openKubelet: '1.15.0', // kubelet takes any field of the kubelet's own. The controller checks it, and hashes it as text.
+  enclaveOptions: '1.15.0', // That field of a class.
+  optionalConsolidateAfter: '1.15.0', // consolidateAfter has a default.
+  pacedRepair: '1.15.0', // Node repair keeps to budgets, with the reason Unhealthy.
+  rebootForRepair: '1.15.0', // Node repair can reboot an instance.
+  draDrivers: '1.15.0', // The settings for DRA drivers, and a class's annotation for sharing GPUs.
 } as const satisfies Record<string, KarpenterRelease>;
 
 export type Feature = keyof typeof FEATURES;

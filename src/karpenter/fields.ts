@@ -52,6 +52,7 @@ const CLASS_SPEC = {
   blockDeviceMappings: 'hashed',
   instanceStorePolicy: 'hashed',
   cpuOptions: 'hashed',
+  enclaveOptions: 'hashed',
   kubelet: 'hashed',
   metadataOptions: 'hashed',
   detailedMonitoring: 'hashed',

@@ -20,8 +20,14 @@ export type Requirement = { key: string; operator: Operator; values?: string[]; 
 export type TaintEffect = 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
 export type Taint = { key: string; value?: string; effect: TaintEffect; timeAdded?: string };
 
-export type DisruptionReason = 'Underutilized' | 'Empty' | 'Drifted';
-export type Budget = { nodes?: string; reasons?: DisruptionReason[]; schedule?: string; duration?: string };
+export type DisruptionReason = 'Underutilized' | 'Empty' | 'Drifted' | 'Unhealthy';
+export type Budget = {
+  nodes?: string;
+  /** From 1.15 it may also hold `Unhealthy`. A wider type would break programs that read it. */
+  reasons?: Exclude<DisruptionReason, 'Unhealthy'>[];
+  schedule?: string;
+  duration?: string;
+};
 
 export type Disruption = {
   consolidationPolicy?: 'WhenEmpty' | 'WhenEmptyOrUnderutilized' | 'Balanced';
@@ -61,6 +67,7 @@ export type AmiSelectorTerm = {
   tags?: StringMap;
 };
 
+/** The fields that Karpenter reads itself. From 1.15, any other field of the kubelet's configuration may be there too. */
 export type Kubelet = {
   clusterDNS?: string[];
   cpuCFSQuota?: boolean;
@@ -71,6 +78,7 @@ export type Kubelet = {
   imageGCHighThresholdPercent?: number;
   imageGCLowThresholdPercent?: number;
   kubeReserved?: StringMap;
+  /** From 1.15 it may also be the text of a CEL expression. A wider type would break programs that read it. */
   maxPods?: number;
   podsPerCore?: number;
   systemReserved?: StringMap;
@@ -112,6 +120,7 @@ export type EC2NodeClassSpec = {
   context?: string;
   cpuOptions?: { nestedVirtualization?: 'enabled' | 'disabled' };
   detailedMonitoring?: boolean;
+  enclaveOptions?: { enabled: boolean };
   instanceStorePolicy?: 'RAID0';
   ipPrefixCount?: number;
   kubelet?: Kubelet;

@@ -18,6 +18,7 @@ const RELEASES: readonly string[] = [
   '1.12.2',
   '1.13.1',
   '1.14.1',
+  '1.15.3',
 ];
 
 export const NEWEST_MINOR = RELEASES.length - 1;
@@ -47,9 +48,12 @@ export function karpenterVersion(minor: number = NEWEST_MINOR): KarpenterVersion
   return { release: RELEASES[minor] ?? `1.${minor}.0`, minor: Math.min(minor, NEWEST_MINOR) };
 }
 
-/** Reads `1.14.1`, `v1.14.1` or `1.14`. Without a text, it gives the newest version. */
+/** For whatever names no version. It never moves, since upgrading karpctl must not upgrade Karpenter. */
+export const DEFAULT_VERSION: KarpenterVersion = { release: '1.14.1', minor: 14 };
+
+/** Reads `1.14.1`, `v1.14.1` or `1.14`. Without a text, it gives the default. */
 export function resolveVersion(text: string | undefined, site: Site, report: Report): KarpenterVersion {
-  if (text === undefined) return karpenterVersion();
+  if (text === undefined) return DEFAULT_VERSION;
   const match = /^v?([1-9]\d{0,3})\.(0|[1-9]\d{0,3})(\.\d+(?:-[\w.-]+)?)?$/.exec(text);
   if (!match) {
     throw failure(codes.invalidVersion, {
@@ -65,7 +69,7 @@ export function resolveVersion(text: string | undefined, site: Site, report: Rep
     report(codes.newerVersion, {
       ...site,
       message: `Karpenter ${text} is newer than karpctl knows, so it is checked as 1.${NEWEST_MINOR}.`,
-      fix: 'Upgrade karpctl. Until then, newer fields are refused and newer IAM permissions are missing.',
+      fix: 'Upgrade karpctl. Until then, newer fields are not checked and newer IAM permissions are missing.',
     });
   }
   if (known && match[3] === undefined) return karpenterVersion(minor);

@@ -3,14 +3,15 @@
 
 import { beforeAll, expect, test } from 'vitest';
 import { readCrd, type Crd } from '../../scripts/karpenter/crds.js';
+import { has } from '../../src/karpenter/features.js';
 import { checkObject, withDefaults } from '../../src/karpenter/schema/index.js';
-import { karpenterVersion, NEWEST_MINOR } from '../../src/karpenter/version.js';
+import { DEFAULT_VERSION, karpenterVersion, NEWEST_MINOR } from '../../src/karpenter/version.js';
 import { equal } from '../../src/base/tree.js';
 import { EDGE_CASES } from '../karpenter/schema/edge-cases.js';
 import { crdFiles, describeWith, startCluster, waitFor, type Cluster, type Json } from './rig/index.js';
 import { manifestGenerator } from './schema/generate.js';
 
-const MINORS = (process.env.KARPCTL_TEST_MINORS ?? `${NEWEST_MINOR},0`).split(',').map(Number);
+const MINORS = (process.env.KARPCTL_TEST_MINORS ?? `${NEWEST_MINOR},${DEFAULT_VERSION.minor},0`).split(',').map(Number);
 const SEED = Number(process.env.KARPCTL_TEST_SEED ?? 1);
 const TRIES = Number(process.env.KARPCTL_TEST_TRIES ?? 2000);
 const AT_ONCE = 4;
@@ -39,7 +40,7 @@ describeWith(['cluster', 'crds'], 'the verdict on edited manifests', () => {
   beforeAll(async () => void (cluster = await startCluster({ crds: false })));
 
   test("is the API server's on the unit tests' edge cases", async () => {
-    await switchTo(karpenterVersion().release);
+    await switchTo(DEFAULT_VERSION.release);
     const verdicts = [];
     for (const [name, , manifest] of EDGE_CASES) {
       const path = await cluster.collectionOf({ ...(manifest as Json), metadata: {} });
@@ -52,7 +53,7 @@ describeWith(['cluster', 'crds'], 'the verdict on edited manifests', () => {
   test.each(MINORS)(`is the API server's in ${TRIES} tries on 1.%i`, async (minor) => {
     const version = karpenterVersion(minor);
     await switchTo(version.release);
-    const newest = (await crdFiles()).map(readCrd);
+    const newest = (await crdFiles(karpenterVersion().release)).map(readCrd);
     const own = (await crdFiles(version.release)).map(readCrd);
     // Edits follow the newest CRDs as often as the version's own, so that they also try what is too new.
     const main = [...own, ...newest].filter(({ kind }) => kind === 'NodePool' || kind === 'EC2NodeClass');
@@ -69,9 +70,13 @@ describeWith(['cluster', 'crds'], 'the verdict on edited manifests', () => {
     async function compare({ crd, manifest }: (typeof queue)[number]) {
       const theirs = await serverVerdict(manifest, crd);
       const messages: string[] = [];
-      const ours = checkObject({ value: manifest, locate: () => ({}) }, version, (_, { message }) =>
-        messages.push(message),
-      );
+      checkObject({ value: manifest, locate: (path) => ({ path }) }, version, (_, { message, path = [] }) => {
+        // What lies inside an open `kubelet` is for the controller to refuse. A unit test replays its verdicts.
+        const isControllers =
+          has(minor, 'openKubelet') && path[0] === 'spec' && path[1] === 'kubelet' && path.length > 2;
+        if (!isControllers) messages.push(message);
+      });
+      const ours = messages.length === 0;
       const sameSpec =
         !ours || !theirs.accepted || equal(withDefaults(manifest, version).spec ?? undefined, theirs.body.spec);
       if (theirs.accepted) accepted++;

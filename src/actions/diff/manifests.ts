@@ -22,8 +22,9 @@ import { fleetOf, reportTwins, withoutNulls } from '../../compiler/lower/manifes
 import { readYaml } from '../../formats/helm-values/yaml/read.js';
 import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
 import { checkObject, isKarpenterObject } from '../../karpenter/schema/index.js';
+import { versionOfManifests } from '../../karpenter/schema/unstated-version.js';
 import type { KubeObject } from '../../karpenter/types.js';
-import { karpenterVersion, resolveVersion, type KarpenterVersion } from '../../karpenter/version.js';
+import { resolveVersion, type KarpenterVersion } from '../../karpenter/version.js';
 import { readManifests } from '../../sources/manifests.js';
 import type { Input } from './input.js';
 
@@ -38,8 +39,9 @@ function isEmptyTaintValue({ value }: Located<ValueMap>, { path = [] }: Problem)
   return /^(startupT|t)aints$/.test(String(path[3])) && path[5] === 'value' && getPath(value, path) === '';
 }
 
-function readObjects(paths: readonly string[], version: KarpenterVersion, report: Report): Input['side'] {
+function readObjects(paths: readonly string[], stated: KarpenterVersion | undefined, report: Report): Input['side'] {
   const documents = readManifests(paths, report);
+  const version = stated ?? versionOfManifests(documents, report);
   // A values file would otherwise read as a cluster without pools.
   if (documents.length > 0 && documents.every(({ value }) => value.kind === undefined)) {
     report(schemaCodes.noKarpenterObjects, {
@@ -73,7 +75,7 @@ function inputOf(paths: readonly string[], stated: { text: string; site: Site } 
   const diagnostics: Diagnostic[] = [];
   const report = reportTo(diagnostics);
   const version = stated && resolveVersion(stated.text, stated.site, report);
-  const { nodePools, nodeClasses, extras } = readObjects(paths, version ?? karpenterVersion(), report);
+  const { nodePools, nodeClasses, extras } = readObjects(paths, version, report);
   if (hasErrors(diagnostics)) throw new KarpctlError(diagnostics);
   return { side: { nodePools, nodeClasses, extras, version, versionSite: stated?.site }, diagnostics };
 }

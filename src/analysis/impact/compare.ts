@@ -4,6 +4,7 @@ import { withDefaults } from '../../karpenter/schema/index.js';
 import { objectId, type EC2NodeClass, type NodePool } from '../../karpenter/types.js';
 import { karpenterVersion } from '../../karpenter/version.js';
 import { byText, equal } from '../../base/tree.js';
+import { withDoubtsOf, withKubeletOf } from './by-version.js';
 import { clusterUpgradeFindings, controllerFindings } from './controller.js';
 import { deletionAdvice, deletionFinding } from './deletion.js';
 import { classFieldFindings, poolFieldFindings } from './fields.js';
@@ -38,7 +39,7 @@ interface Comparison {
 }
 
 function match<T extends NodePool | EC2NodeClass>(was: readonly Located<T>[], is: readonly Located<T>[]): Matched<T> {
-  // No default has changed since 1.0, and an older version's fields are all in the newest.
+  // No field's default has changed since 1.0, and an older version's fields are all in the newest.
   const byName = (objects: readonly Located<T>[]): Map<string, Located<T>> =>
     new Map(
       objects.map(({ value, locate }) => [
@@ -75,14 +76,15 @@ function throughClass(name: string, { before, after, classes, classFindings }: C
 }
 
 function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): Finding[] {
-  const { before, options, pools, classes, everywhere } = comparison;
+  const { before, after, options, pools, classes, everywhere } = comparison;
   const pair = pools.edited.get(is.metadata.name);
   const population = (): ReturnType<typeof populationOf> => {
     const settings = nodeSettings(classes.before.get(classOf(was))?.value.spec, { minor: before.version?.minor });
     return populationOf(was, settings, before.zones, options.catalog);
   };
+  const own = pair ? [...poolFieldFindings(pair), ...requirementFindings(pair, population)] : [];
   return [
-    ...(pair ? [...poolFieldFindings(pair), ...requirementFindings(pair, population)] : []),
+    ...(pair ? withDoubtsOf(after.version ?? before.version, pair, ['spec', 'template'], own) : []),
     // With another class every node goes anyway, and edits of either class add nothing.
     ...(classOf(was) === classOf(is) ? throughClass(classOf(is), comparison) : []),
     ...everywhere,
@@ -151,17 +153,19 @@ function unusedClassFindings({ pools, classes, classFindings }: Comparison): Fin
 export function compareFleets(before: Side, after: Side, options: ImpactOptions = {}): FleetImpact {
   const pools = match(before.nodePools, after.nodePools);
   const classes = match(before.nodeClasses, after.nodeClasses);
-  const classFindings = new Map<string, Finding[]>();
+  const classFindings = new Map<string, readonly Finding[]>();
+  const version = after.version ?? before.version;
   for (const [name, pair] of classes.edited) {
     const resolved = { before: before.resolved?.get(name) ?? {}, after: after.resolved?.get(name) ?? {} };
-    classFindings.set(name, [...classFieldFindings(pair), ...selectorFindings(pair, resolved, options)]);
+    const found = [...classFieldFindings(pair), ...selectorFindings(pair, resolved, options)];
+    classFindings.set(name, withDoubtsOf(version, pair, ['spec'], withKubeletOf(version, pair, found)));
   }
   const controller = controllerFindings(before, after);
   const everywhere = controller.filter(({ impact }) => impact !== 'none');
   const comparison = { before, after, options, pools, classes, classFindings, everywhere };
 
   const impacts = poolImpacts(comparison);
-  const { minor } = after.version ?? before.version ?? karpenterVersion();
+  const { minor } = version ?? karpenterVersion();
   const others = [
     ...controller.filter(({ impact }) => impact === 'none'),
     ...unusedClassFindings(comparison),

@@ -1,5 +1,5 @@
 import { amiAlias } from '../../karpenter/ami.js';
-import { has } from '../../karpenter/features.js';
+import { has, isNewerThanKnown } from '../../karpenter/features.js';
 import { objectId, type EC2NodeClass } from '../../karpenter/types.js';
 import { equal } from '../../base/tree.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
@@ -11,7 +11,14 @@ const CONTROLLER = 'Karpenter';
 
 export const CA_BUNDLE = ['settings', 'clusterCABundle'];
 
+const minorPart = ({ release }: KarpenterVersion): string => release.split('.', 2).join('.');
+
 function versionVerdict(was: KarpenterVersion, is: KarpenterVersion): Verdict {
+  const newer = [is, was].find(({ release }) => isNewerThanKnown(release));
+  if (newer && minorPart(was) !== minorPart(is) && has(was, 'hashedCaBundle')) {
+    const reason = `Karpenter ${newer.release} is newer than karpctl knows. Its upgrade guide says whether nodes drift.`;
+    return { impact: 'unknown', reason };
+  }
   const isHashed = has(is, 'hashedCaBundle');
   if (isHashed === has(was, 'hashedCaBundle')) return { impact: 'none', reason: 'This version change drifts no node.' };
   return isHashed

@@ -58,3 +58,11 @@ export function differences(before: Spot, after: Spot): Difference[] {
   }
   return parts.length > 0 ? parts : [{ before, after }];
 }
+
+/** The smallest parts in which two values are not written alike. A list counts as one part. */
+export function literalDifferences(before: Spot, after: Spot): Difference[] {
+  if (equal(before.value, after.value) && !hasPlaceholder(after.value)) return [];
+  if (!isMap(before.value) || !isMap(after.value)) return [{ before, after }];
+  const keys = Object.keys({ ...before.value, ...after.value }).sort(byText);
+  return keys.flatMap((key) => literalDifferences(child(before, key), child(after, key)));
+}

@@ -67,10 +67,10 @@ const JUDGES: Record<FieldEffect, ((difference: Difference, kind: EntryKind) => 
   amiFamily: undefined,
 };
 
-/** A field that karpctl does not know counts as hashed, unless it lies outside a pool's template. */
-function effectOf(kind: EntryKind, specPath: Path): FieldEffect {
-  const known = kind.effects.get(String(entryPath(kind, specPath)?.[0]));
-  return known ?? (kind === POOL && specPath[0] !== 'template' ? 'newNodesOnly' : 'hashed');
+function verdictOn(difference: Difference, kind: EntryKind): Verdict | undefined {
+  const effect = kind.effects.get(String(entryPath(kind, difference.after.path.slice(1))?.[0]));
+  if (!effect) return { impact: 'unknown', reason: 'karpctl does not know this field, nor what it does to nodes.' };
+  return JUDGES[effect]?.(difference, kind);
 }
 
 function differencesAt(pair: Pair<ValueMap>, path: Path): Difference[] {
@@ -92,7 +92,7 @@ function metadataFindings(pair: Pair<ValueMap>): Finding[] {
 
 function fieldFindings(pair: Pair<ValueMap>, kind: EntryKind): Finding[] {
   const inSpec = differencesAt(pair, ['spec']).flatMap((difference) => {
-    const verdict = JUDGES[effectOf(kind, difference.after.path.slice(1))]?.(difference, kind);
+    const verdict = verdictOn(difference, kind);
     if (!verdict) return [];
     return verdict.impact === 'none' && !isCertain(difference) ? [] : [finding(pair, difference, verdict)];
   });

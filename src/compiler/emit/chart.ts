@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { isNewerThanKnown } from '../../karpenter/features.js';
 import { ENTRY_KINDS, LOWERED_KEYS } from '../../karpenter/fields.js';
 import { AMI_FAMILIES } from '../../karpenter/ami.js';
 import type { Schema } from '../../karpenter/schema/index.js';
@@ -62,6 +63,7 @@ export interface ChartOptions {
   readonly placeholders?: boolean;
 }
 
+const SCHEMA_FILE = 'values.schema.json';
 const fixedFiles = new Map<string, OutputFile[]>();
 
 /** The `karpenter-resources` chart, with these values or with its own defaults. Paths are relative to the chart. */
@@ -72,7 +74,7 @@ export function chartFiles(
   const key = `${version.minor}/${placeholders}`;
   const fixed = fixedFiles.get(key) ?? [
     chartMetadata(CHART_NAME, "Karpenter's NodePools and EC2NodeClasses"),
-    { path: 'values.schema.json', text: writeJson(chartJsonSchema(version.minor, placeholders)) },
+    { path: SCHEMA_FILE, text: writeJson(chartJsonSchema(version.minor, placeholders)) },
     { path: 'shapes.json', text: `${JSON.stringify(shapes(version.minor))}\n` },
     ...readdirSync(packagePath('templates', 'chart', 'templates'))
       .sort(byText)
@@ -80,5 +82,7 @@ export function chartFiles(
   ];
   fixedFiles.set(key, fixed);
   const text = values ? GENERATED + writeYaml(values) : readPackageFile('templates', 'chart', 'values.yaml');
-  return [...fixed, { path: 'values.yaml', text }];
+  // A newer Karpenter may have fields that the schema would refuse.
+  const files = isNewerThanKnown(version.release) ? fixed.filter(({ path }) => path !== SCHEMA_FILE) : fixed;
+  return [...files, { path: 'values.yaml', text }];
 }

@@ -11,6 +11,7 @@ const TYPES: Record<Schema['type'], string[]> = {
   array: ['array', 'string'],
   string: ['string', 'number'],
   integer: ['integer'],
+  number: ['number'],
   boolean: ['boolean'],
   'int-or-string': ['string', 'number'],
 };

@@ -6,6 +6,7 @@ import { DEFAULT_NAMESPACE } from '../config/terraform-settings.js';
 import type { Path } from '../../base/diagnostics/path.js';
 import { asMap } from '../lower/objects/build.js';
 import { isMap, type Value, type ValueMap } from '../../base/tree.js';
+import { DEFAULT_VERSION } from '../../karpenter/version.js';
 import type { ClusterFacts } from './facts.js';
 import { readableYaml, type Comment } from './yaml-style.js';
 
@@ -77,7 +78,7 @@ function settingComments({ facts, nodeRole }: ConfigDraft): Comment[] {
     },
     facts.karpenterVersion === undefined && {
       path: ['karpenter'],
-      text: 'The running version is unknown. Add "version", or the checks assume the newest.',
+      text: `The running version is unknown. Add "version", or karpctl assumes ${DEFAULT_VERSION.release}.`,
     },
   ];
   return comments.filter((comment) => comment !== false);

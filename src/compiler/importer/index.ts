@@ -15,7 +15,8 @@ import {
 } from '../../base/diagnostics/diagnostic.js';
 import type { Located, Site } from '../../base/diagnostics/origin.js';
 import { listed } from '../../base/diagnostics/wording.js';
-import { resolveVersion, type KarpenterVersion } from '../../karpenter/version.js';
+import { versionOfManifests } from '../../karpenter/schema/unstated-version.js';
+import { DEFAULT_VERSION, resolveVersion, type KarpenterVersion } from '../../karpenter/version.js';
 import type { ValueMap } from '../../base/tree.js';
 import { reportCaveats } from './caveats.js';
 import { codes } from './codes.js';
@@ -56,6 +57,12 @@ function factsOf(documents: readonly Located<ValueMap>[], options: ImportOptions
     fix: "Upgrade it to 1.0 by Karpenter's v1 migration guide before you apply this config.",
   });
   return withStated({ ...seen, karpenterVersion: '1.0' }, options.stated ?? {}, report);
+}
+
+/** A config with no version stays on the default, so objects that need a later one must bring it along. */
+function withNeededVersion(facts: ClusterFacts, documents: readonly Located<ValueMap>[], report: Report): ClusterFacts {
+  const needed = facts.karpenterVersion === undefined ? versionOfManifests(documents, report) : DEFAULT_VERSION;
+  return needed === DEFAULT_VERSION ? facts : { ...facts, karpenterVersion: needed.release };
 }
 
 function versionOf(
@@ -133,7 +140,7 @@ export async function importConfig(
   const stopOnError = (): void => {
     if (hasErrors(found)) throw new KarpctlError(inReadingOrder(found));
   };
-  const known = factsOf(documents, options, report);
+  const known = withNeededVersion(factsOf(documents, options, report), documents, report);
   const version = versionOf(known, options, report);
   const objects = importableObjects(
     documents.filter(({ value }) => !isController(value)),

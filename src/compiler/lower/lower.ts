@@ -1,7 +1,9 @@
 import { readManifests } from '../../sources/manifests.js';
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
+import { isNewerThanKnown } from '../../karpenter/features.js';
 import { concernsPods } from '../../karpenter/pods/workload.js';
+import { versionOfManifests } from '../../karpenter/schema/unstated-version.js';
 import type { KubeObject } from '../../karpenter/types.js';
 import type { LoweringContext, Lowered, Pass } from './fleet.js';
 import { fleetFromManifests } from './manifests.js';
@@ -11,6 +13,8 @@ import { checkProvisioner } from './provisioner-settings.js';
 import { retirePools } from './retire.js';
 import { stampRevisions } from './revision.js';
 import { applySettings } from './settings/index.js';
+import { editEntries } from './values/entries.js';
+import { passUnknownKeys } from './values/newer-fields.js';
 import { readValues } from './values/read.js';
 import { valuesSchema } from './values/schema.js';
 import { addWorkloads } from './workloads/index.js';
@@ -21,9 +25,11 @@ const PASSES: readonly Pass[] = [retirePools, applySettings, addWorkloads, stamp
 export type Merged = Pick<LoweringContext, 'config' | 'version' | 'merged' | 'controller'>;
 
 export function lower(input: Merged, repair: boolean, report: Report): Lowered {
-  const { config, version, merged } = input;
+  const { config, version } = input;
   checkProvisioner(config, report);
   const schema = valuesSchema(version.minor);
+  const isNewer = isNewerThanKnown(version.release);
+  const merged = isNewer ? editEntries(input.merged, passUnknownKeys(schema), report) : input.merged;
   const context: LoweringContext = { ...input, values: readValues(merged, config, schema, repair, report) };
   const declared = placeClasses(declareFleet(context.values, schema, config, version, report), context, report);
   return { ...context, declared, fleet: PASSES.reduce((fleet, pass) => pass(fleet, context, report), declared) };
@@ -33,6 +39,7 @@ export function lower(input: Merged, repair: boolean, report: Report): Lowered {
 export function lowerManifests(input: Merged, paths: readonly string[], report: Report): Lowered {
   const documents = readManifests(paths, report);
   const workloads = documents.filter(({ value }) => concernsPods(value)) as Located<KubeObject>[];
-  const fleet = { ...fleetFromManifests(documents, input.version, report), workloads };
-  return { ...input, values: input.merged, declared: fleet, fleet };
+  const version = input.config.karpenterVersion === undefined ? versionOfManifests(documents, report) : input.version;
+  const fleet = { ...fleetFromManifests(documents, version, report), workloads };
+  return { ...input, version, values: input.merged, declared: fleet, fleet };
 }

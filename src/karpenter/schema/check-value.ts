@@ -1,4 +1,4 @@
-import type { Report } from '../../base/diagnostics/diagnostic.js';
+import type { Problem, Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { closest } from '../../base/diagnostics/wording.js';
 import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
@@ -9,6 +9,7 @@ import { hasType, unmetConstraint } from './constraints.js';
 import { applyDefaults } from './defaults.js';
 import { fieldPlan, planOf, type PreparedSchema } from './plan.js';
 import type { Breach, SchemaRule, Schema, RuleResult } from './schema.js';
+import { tooNew } from './versions.js';
 import { fieldName, missingField, show, unknownField, wrongType } from './wording.js';
 
 const NONE: readonly string[] = [];
@@ -21,6 +22,14 @@ function takesAnything({ type, fields, entries }: PreparedSchema): boolean {
   return type === 'object' && !fields && !entries;
 }
 
+function perhapsNewer({ message, fix }: Problem): Problem {
+  return {
+    severity: 'warning',
+    message: `${message} That holds for Karpenter 1.${NEWEST_MINOR}, the newest that karpctl knows, so it is passed on unchecked.`,
+    fix: `Look it up in your Karpenter's documentation. If it is not there: ${fix}`,
+  };
+}
+
 /** One pass over a value. `path` is a stack, so that a valid value costs no paths and no look-ups of origins. */
 class Walk {
   passed = true;
@@ -30,10 +39,16 @@ class Walk {
     private readonly root: Located<Value>,
     private readonly rootSchema: Schema,
     private readonly report: Report,
+    private readonly isNewer: boolean,
   ) {}
 
   /** Returns whether the value has the right shape throughout, which is what rules rely on. */
   visit(value: Value, plan: PreparedSchema): boolean {
+    const { laterTexts } = plan;
+    if (laterTexts && typeof value === 'string' && laterTexts.pattern.test(value)) {
+      this.refuse(tooNew(laterTexts.subject, laterTexts.since));
+      return false;
+    }
     if (plan.discarded || !hasType(value, plan.type)) return this.visitUntyped(value, plan);
     const unmet = plan.constrained && unmetConstraint(value, plan.schema);
     if (unmet) this.refuse(unmet(fieldName(this.path)));
@@ -74,7 +89,7 @@ class Walk {
         this.path.pop();
       } else {
         this.refuse(unknownField(key, plan.schema, this.rootSchema));
-        faulty.push(closest(key, plan.fields?.keys() ?? NONE) ?? key);
+        if (!this.isNewer) faulty.push(closest(key, plan.fields?.keys() ?? NONE) ?? key);
       }
     }
     for (const key of plan.required) {
@@ -115,16 +130,26 @@ class Walk {
     const path = [...this.path, ...at];
     const { value, locate } = this.root;
     const text = typeof message === 'string' ? message : message(show(getPath(value, path), locate(path).origin));
-    this.report(code, { ...locate(path, part), message: text, fix });
+    const problem = { ...locate(path, part), message: text, fix };
+    if (this.isNewer && code === codes.unknownField) return this.report(code, { ...problem, ...perhapsNewer(problem) });
+    this.report(code, problem);
     this.passed = false;
   }
 }
 
-/** Reports everything in a value that its schema refuses, and returns whether there was nothing. */
-export function checkValue({ value, locate }: Located<Value>, schema: Schema, report: Report): boolean {
+/**
+ * Reports everything in a value that its schema refuses, and returns whether there was nothing. `isNewer` is for a
+ * Karpenter that is newer than the schema, and makes an unknown field a warning.
+ */
+export function checkValue(
+  { value, locate }: Located<Value>,
+  schema: Schema,
+  report: Report,
+  isNewer = false,
+): boolean {
   const plan = planOf(schema);
   const defaulted = applyDefaults(value, plan);
-  const walk = new Walk({ value: defaulted, locate }, schema, report);
+  const walk = new Walk({ value: defaulted, locate }, schema, report, isNewer);
   walk.visit(defaulted, plan);
   return walk.passed;
 }

@@ -4,7 +4,8 @@ export const codes = {
   unknownField: {
     name: 'unknown-field',
     severity: 'error',
-    summary: 'A field does not exist at this place. It is misspelt, wrongly indented, or from an older API.',
+    summary:
+      'A field does not exist at this place. It is misspelt, wrongly indented, or from an older API. It is a warning for a Karpenter newer than karpctl knows.',
   },
   missingField: { name: 'missing-field', severity: 'error', summary: 'A field that is required here is not set.' },
   wrongType: {
@@ -31,6 +32,11 @@ export const codes = {
     name: 'needs-newer-karpenter',
     severity: 'error',
     summary: 'A kind, field, value or label needs a later Karpenter version than the one that is checked for.',
+  },
+  assumedVersion: {
+    name: 'assumed-karpenter-version',
+    severity: 'note',
+    summary: 'Manifests come with no Karpenter version, and fit only a later one than the default.',
   },
   unknownKind: {
     name: 'unknown-kind',

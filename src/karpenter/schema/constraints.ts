@@ -25,6 +25,8 @@ export function hasType(value: Value, type: Schema['type']): boolean {
       return Array.isArray(value);
     case 'integer':
       return isInteger(value);
+    case 'number':
+      return typeof value === 'number' || typeof value === 'bigint';
     case 'int-or-string':
       return typeof value === 'string' || isInteger(value);
     default:

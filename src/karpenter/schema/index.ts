@@ -3,6 +3,7 @@
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { getPath, type ValueMap } from '../../base/tree.js';
+import { isNewerThanKnown } from '../features.js';
 import { objectId } from '../types.js';
 import type { KarpenterVersion } from '../version.js';
 import { checkValue } from './check-value.js';
@@ -22,11 +23,15 @@ function idOf(object: ValueMap): string | undefined {
   return typeof kind === 'string' && typeof name === 'string' ? objectId({ kind, metadata: { name } }) : undefined;
 }
 
-/** Whether the API server would create the object under strict field validation. Reports each reason why not. */
-export function checkObject(object: Located<ValueMap>, { minor }: KarpenterVersion, report: Report): boolean {
+/**
+ * Whether the API server would create the object under strict field validation and, where the controller checks a
+ * field in its place, whether that passes too. Reports each reason why not.
+ */
+export function checkObject(object: Located<ValueMap>, { minor, release }: KarpenterVersion, report: Report): boolean {
   const reportOnObject: Report = (code, problem) => report(code, { ...problem, object: idOf(object.value) });
   const found = identify(object, minor);
-  if (typeof found === 'string') return checkValue(object, objectSchema(found, minor), reportOnObject);
+  if (typeof found === 'string')
+    return checkValue(object, objectSchema(found, minor), reportOnObject, isNewerThanKnown(release));
   reportOnObject(...found);
   return false;
 }

@@ -100,6 +100,11 @@ export const nodeClassSpec = object<EC2NodeClassSpec>(
       { since: 'cpuOptions' },
     ),
     detailedMonitoring: flag('Whether CloudWatch gets instance metrics every minute.'),
+    enclaveOptions: object<EC2NodeClassSpec['enclaveOptions']>(
+      'The settings of Nitro Enclaves.',
+      { enabled: flag('Whether a node can run enclaves. Only the types that support them are then launched.') },
+      { since: 'enclaveOptions', required: ['enabled'] },
+    ),
     instanceStorePolicy: choice("RAID0 joins an instance's local disks into the pods' storage.", ['RAID0']),
     ipPrefixCount: int32('How many address prefixes the primary interface starts with.', {
       since: 'ipPrefixCount',

@@ -72,7 +72,9 @@ function checkWindows(budgets: Budget[]): RuleResult {
   });
 }
 
-const reason = choice('A reason to disrupt a node.', ['Underutilized', 'Empty', 'Drifted']);
+const reason = choice('A reason to disrupt a node.', ['Underutilized', 'Empty', 'Drifted', 'Unhealthy'], {
+  laterValues: { Unhealthy: 'pacedRepair' },
+});
 
 const budget = object<Budget>(
   'A cap on the nodes that are disrupted at once.',
@@ -105,10 +107,16 @@ const disruption = object<Disruption>(
         hints: { WhenUnderutilized: 'Since v1, that policy is called WhenEmptyOrUnderutilized.' },
       },
     ),
-    consolidateAfter: text(
-      "How long a node's pods must stay the same before it is consolidated.",
-      patterns.durationOrNever,
-    ),
+    consolidateAfter: text("How long a node's pods must stay the same before it is consolidated.", {
+      ...patterns.durationOrNever,
+      default: '0s',
+      formerly: {
+        until: 'optionalConsolidateAfter',
+        default: undefined,
+        laterOptional: 'optionalConsolidateAfter',
+        formerly: patterns.durationOrNever.formerly,
+      },
+    }),
     budgets: list('The strictest active budget applies.', budget, {
       default: [{ nodes: '10%' }],
       maxItems: 50,
@@ -116,7 +124,7 @@ const disruption = object<Disruption>(
     }),
   },
   {
-    required: ['consolidateAfter'],
+    formerly: { until: 'optionalConsolidateAfter', required: ['consolidateAfter'] },
     default: { consolidateAfter: '0s' },
     hints: { expireAfter: 'Since v1, "expireAfter" belongs to the template\'s spec.' },
   },

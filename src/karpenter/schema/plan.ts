@@ -5,6 +5,7 @@ export interface PreparedSchema {
   readonly schema: Schema;
   readonly type: Schema['type'];
   readonly discarded: boolean;
+  readonly laterTexts: Schema['laterTexts'];
   /** Whether the value has bounds of its own to meet. */
   readonly constrained: boolean;
   readonly fields: ReadonlyMap<string, PreparedSchema> | undefined;
@@ -40,6 +41,7 @@ export function planOf(schema: Schema): PreparedSchema {
     schema,
     type: schema.type,
     discarded: schema.discarded ?? false,
+    laterTexts: schema.laterTexts,
     constrained: CONSTRAINTS.some((key) => schema[key] !== undefined),
     fields: schema.properties && new Map(fields),
     entries: schema.additionalProperties && planOf(schema.additionalProperties),

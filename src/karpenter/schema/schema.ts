@@ -6,11 +6,13 @@ import type { Lifetime, MinorFeature } from '../features.js';
 
 /** What a value must look like. A key that JSON Schema also has means the same here. */
 export interface Schema extends Lifetime {
-  readonly type: 'object' | 'array' | 'string' | 'integer' | 'boolean' | 'int-or-string';
+  readonly type: 'object' | 'array' | 'string' | 'integer' | 'number' | 'boolean' | 'int-or-string';
   readonly description?: string;
   readonly default?: Value;
   /** The value is thrown away once it is read, so nothing but an unknown field in it is an error. */
   readonly discarded?: boolean;
+  /** The API server takes any content here, and it is the controller that holds it to this schema. */
+  readonly checkedByController?: boolean;
 
   /** An object with neither `properties` nor `additionalProperties` takes any content. */
   readonly properties?: Readonly<Record<string, Schema>>;
@@ -43,6 +45,10 @@ export interface Schema extends Lifetime {
   readonly formerly?: Partial<Schema> & { readonly until: MinorFeature };
   /** The values of `enum` that not every version has, with the feature that brings each. */
   readonly laterValues?: Readonly<Record<string, MinorFeature>>;
+  /** The texts that only a later version takes, with what a message calls them and the feature that brings them. */
+  readonly laterTexts?: { readonly pattern: RegExp; readonly subject: string; readonly since: MinorFeature };
+  /** The feature with which a required field becomes optional. */
+  readonly laterOptional?: MinorFeature;
   /** In the schema of one version: the fields that it lacks, with the feature that brings each. */
   readonly laterFields?: Readonly<Record<string, MinorFeature>>;
 }

@@ -4,6 +4,7 @@ import type { Origin } from '../../base/diagnostics/origin.js';
 import { formatPath, type Path } from '../../base/diagnostics/path.js';
 import { didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { describeValue, getKey, SENSITIVE_PLACEHOLDER, type Scalar, type Value } from '../../base/tree.js';
+import { firstMinor } from '../features.js';
 import { codes } from './codes.js';
 import { hasType, unmetConstraint } from './constraints.js';
 import { quotedList } from './field-rules.js';
@@ -18,6 +19,7 @@ const TYPE_NAMES: Record<Schema['type'], string> = {
   array: 'a list',
   string: 'a text',
   integer: 'a whole number',
+  number: 'a number',
   boolean: 'true or false',
   'int-or-string': 'a whole number or a text',
 };
@@ -53,6 +55,7 @@ function quotingFix(value: Scalar, schema: Schema, origin: Origin | undefined): 
 
 const UNQUOTED: Partial<Record<Schema['type'], RegExp>> = {
   integer: /^-?\d+$/,
+  number: /^-?\d*\.?\d+$/,
   boolean: /^(true|false)$/,
   array: /^\[.*\]$/,
   object: /^\{.*\}$/,
@@ -119,11 +122,12 @@ export function unknownField(key: string, schema: Schema, root: Schema): Breach 
 
 export function missingField(key: string, field: Schema | undefined): Breach {
   const form = formOf(field);
+  const optional = field?.laterOptional ? ` It is optional from Karpenter 1.${firstMinor(field.laterOptional)}.` : '';
   return {
     code: codes.missingField,
     at: [key],
     part: 'key',
-    message: `The required field "${key}" is missing.`,
+    message: `The required field "${key}" is missing.${optional}`,
     fix: form === undefined ? `Add "${key}". ${field?.description ?? ''}`.trimEnd() : `Set it to ${form}.`,
   };
 }

@@ -54,6 +54,7 @@ export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new M
     // Karpenter gives `kubelet.maxPods` a value of its own where the class has none.
     'max-pods': { shape: 'integer', replacedBy: 'karpenter' },
     'memory-manager-policy': { shape: 'text', since: '1.10.0' },
+    'memory-manager-reserved-memory': { shape: TABLES, since: '1.15.0' },
     'node-labels': { shape: TEXT_TABLE },
     'node-taints': { shape: { table: TEXTS }, replacedBy: 'karpenter' },
     'pod-pids-limit': { shape: 'integer' },

@@ -3,6 +3,8 @@ import { karpctl, project } from '../../support/cli.js';
 import { withValues } from '../../support/render.js';
 import { AL2023, brief, check, entries, indent, validate } from './support.js';
 
+const NEWEST = '--karpenter-version=1.15';
+
 const types = (names: string) =>
   `requirements: [{key: node.kubernetes.io/instance-type, operator: In, values: [${names}]}]`;
 const disks = (list: string) => `blockDeviceMappings: [${list}]`;
@@ -121,7 +123,13 @@ describe('classes', () => {
 
   it('gives the defaults only the note on @latest, and a pinned class nothing', async () => {
     const run = async (values: string) => {
-      const { stdout } = await karpctl(project(withValues(values)), ['validate', '--strict', '--format', 'json']);
+      const { stdout } = await karpctl(project(withValues(values)), [
+        'validate',
+        '--strict',
+        '--format',
+        'json',
+        NEWEST,
+      ]);
       return JSON.parse(stdout).diagnostics;
     };
     expect(await run('')).toMatchObject([{ severity: 'note', code: 'unpinned-ami' }]);
@@ -131,7 +139,12 @@ describe('classes', () => {
   it("notes a parameter that follows AWS's releases", async () => {
     const run = async (release: string) => {
       const nodeClass = `amiSelectorTerms: [{ssmParameter: /aws/service/bottlerocket/aws-k8s-1.33/x86_64/${release}/image_id}]`;
-      const { stdout } = await karpctl(project(withValues(entries({ nodeClass }))), ['validate', '--format', 'json']);
+      const { stdout } = await karpctl(project(withValues(entries({ nodeClass }))), [
+        'validate',
+        '--format',
+        'json',
+        NEWEST,
+      ]);
       return JSON.parse(stdout).diagnostics;
     };
     expect(await run('latest')).toMatchObject([{ severity: 'note', code: 'unpinned-ami', line: 3 }]);

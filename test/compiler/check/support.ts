@@ -11,11 +11,11 @@ export interface Found {
   at: string;
 }
 
-/** All that `validate` finds but the note on `@latest`, which the default class always has. */
+/** All that `validate` finds but the notes on `@latest` and on the version, which the smallest config always has. */
 export async function validate(files: Record<string, string>, ...args: string[]): Promise<Found[]> {
   const { stdout } = await karpctl(project(files), ['validate', '--format', 'json', ...args]);
   return JSON.parse(stdout)
-    .diagnostics.filter(({ code }: Found) => code !== 'unpinned-ami')
+    .diagnostics.filter(({ code }: Found) => code !== 'unpinned-ami' && code !== 'unstated-karpenter-version')
     .map((each: Found & { file?: string; line: number; flag: string }) => ({
       ...each,
       at: each.file ? files[each.file]?.split('\n')[each.line - 1]?.trim() : each.flag,

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { downloadRelease } from '../../../scripts/karpenter/go.js';
-import { karpenterVersion } from '../../../src/karpenter/version.js';
+import { DEFAULT_VERSION } from '../../../src/karpenter/version.js';
 import { programPath, SHARED } from './programs.js';
 import { sandbox } from './sandbox.js';
 
-const DEFAULT = karpenterVersion().release;
+const DEFAULT = DEFAULT_VERSION.release;
 
 /** Releases whose module the project's Go proxy does not serve, each with one whose pool and class CRDs are equal. */
 const SAME_CRDS: Record<string, string> = {

@@ -13,7 +13,7 @@ export const NODE_CLAIMS = '/apis/karpenter.sh/v1/nodeclaims';
 export const NODE_CLASSES = '/apis/karpenter.k8s.aws/v1/ec2nodeclasses';
 
 export interface ClusterOptions {
-  /** The Karpenter release whose CRDs to install, such as `1.6.8`. The default is the newest; `false` installs none. */
+  /** The Karpenter release whose CRDs to install, such as `1.6.8`. The default is a config's; `false` installs none. */
   crds?: string | false;
   /** Serves MutatingAdmissionPolicy. */
   mutatingPolicies?: boolean;

@@ -2,7 +2,7 @@ import { reportTo, type Diagnostic } from '../../../src/base/diagnostics/diagnos
 import type { Origin } from '../../../src/base/diagnostics/origin.js';
 import { formatPath } from '../../../src/base/diagnostics/path.js';
 import { checkObject } from '../../../src/karpenter/schema/index.js';
-import { karpenterVersion } from '../../../src/karpenter/version.js';
+import { DEFAULT_VERSION, karpenterVersion } from '../../../src/karpenter/version.js';
 import { withPath, type Value, type ValueMap } from '../../../src/base/tree.js';
 
 /** Values by path, such as `{'spec.weight': 3}`. `T` stands for a pool's template spec, and undefined removes. */
@@ -37,7 +37,7 @@ export function overlay(edits: Edits = {}) {
 }
 
 /** What `checkObject` reports, where every value has the same origin. */
-export function problemsOf(value: ValueMap, minor?: number, origin?: Origin) {
+export function problemsOf(value: ValueMap, minor = DEFAULT_VERSION.minor, origin?: Origin) {
   const diagnostics: Diagnostic[] = [];
   checkObject({ value, locate: (path) => ({ path, origin }) }, karpenterVersion(minor), reportTo(diagnostics));
   return diagnostics.map((each) => ({ ...each, at: formatPath(each.path ?? []).replace('spec.template.spec.', 'T.') }));

@@ -1,9 +1,11 @@
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { listed } from '../../../base/diagnostics/wording.js';
 import { budgetGaps as gapsOf } from '../../../karpenter/budget-gaps.js';
-import { DISRUPTION_REASONS } from '../../../karpenter/budgets.js';
+import { USUAL_REASONS } from '../../../karpenter/budgets.js';
+import { has } from '../../../karpenter/features.js';
 import type { DisruptionReason, NodePoolSpec } from '../../../karpenter/types.js';
-import type { Rule } from '../rule.js';
+import { isSwitchedOn } from '../controller-switches.js';
+import type { Rule, RuleContext } from '../rule.js';
 
 export const codes = {
   budgetGap: {
@@ -13,24 +15,26 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
-/** The reasons for which Karpenter ever disrupts the pool's nodes. */
+/** Whether the controller repairs nodes, and does so within budgets. */
+function pacesRepairs({ version, controller: { value } }: RuleContext): boolean {
+  return has(version, 'pacedRepair') && isSwitchedOn(value, 'nodeRepair') && !isSwitchedOn(value, 'legacyNodeRepair');
+}
+
+/** The reasons for which Karpenter ever disrupts the pool's healthy nodes. */
 function possibleReasons({ disruption, replicas }: NodePoolSpec): readonly DisruptionReason[] {
   if (replicas !== undefined || disruption?.consolidateAfter === 'Never') return ['Drifted'];
-  return disruption?.consolidationPolicy === 'WhenEmpty' ? ['Drifted', 'Empty'] : DISRUPTION_REASONS;
+  return disruption?.consolidationPolicy === 'WhenEmpty' ? ['Drifted', 'Empty'] : USUAL_REASONS;
 }
 
 export const budgetGaps: Rule = {
   codes,
-  pool(pool, { catalog }, report) {
+  pool(pool, context, report) {
     const { spec, metadata } = pool.value;
     const budgets = spec.disruption?.budgets;
     if (!budgets) return;
-    const possible = possibleReasons(spec);
+    const possible = possibleReasons(spec).concat(pacesRepairs(context) ? ['Unhealthy'] : []);
     const times = JSON.stringify(budgets, ['reasons', 'schedule', 'duration']);
-    const gaps = catalog
-      .remember(`budget gaps ${times}`, () => gapsOf(budgets))
-      .map((gap) => ({ ...gap, reasons: gap.reasons.filter((reason) => possible.includes(reason)) }))
-      .filter(({ reasons }) => reasons.length > 0);
+    const gaps = context.catalog.remember(`budget gaps ${possible.join()} ${times}`, () => gapsOf(budgets, possible));
     if (gaps.length === 0) return;
     const described = gaps.map(({ reasons, hours, variesByWeek }) => {
       const zone = hours === 'at all times' ? '' : ` (UTC${variesByWeek ? ', in some weeks' : ''})`;

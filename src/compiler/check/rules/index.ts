@@ -6,13 +6,17 @@ import { bottlerocketVolumes } from './bottlerocket-volumes.js';
 import { budgetGaps } from './budget-gaps.js';
 import { budgetSchedule } from './budget-schedule.js';
 import { controllerCluster } from './controller-cluster.js';
+import { controllerConflicts } from './controller-conflicts.js';
 import { controllerValues } from './controller-values.js';
 import { emptyKey } from './empty-key.js';
 import { excludedTypes } from './excluded-types.js';
 import { expiryInWindow } from './expiry-in-window.js';
+import { gpuSharing } from './gpu-sharing.js';
 import { instanceNames } from './instance-names.js';
 import { invalidPool } from './invalid-pool.js';
 import { kmsKey } from './kms-key.js';
+import { kubeletExpressions } from './kubelet-expressions.js';
+import { kubeletFamily } from './kubelet-family.js';
 import { kubernetesVersion } from './kubernetes-version.js';
 import { labelValues } from './label-values.js';
 import { latestAmi } from './latest-ami.js';
@@ -29,6 +33,7 @@ import { reservations } from './reservations.js';
 import { rootVolume } from './root-volume.js';
 import { setIndex } from './set-index.js';
 import { undecodable } from './undecodable.js';
+import { unstatedVersion } from './unstated-version.js';
 import { userDataFormat } from './user-data-format.js';
 import { userDataParts } from './user-data-parts.js';
 import { userDataSize } from './user-data-size.js';
@@ -43,13 +48,17 @@ export const STOCK_RULES: readonly Rule[] = [
   budgetGaps,
   budgetSchedule,
   controllerCluster,
+  controllerConflicts,
   controllerValues,
   emptyKey,
   excludedTypes,
   expiryInWindow,
+  gpuSharing,
   instanceNames,
   invalidPool,
   kmsKey,
+  kubeletExpressions,
+  kubeletFamily,
   kubernetesVersion,
   labelValues,
   latestAmi,
@@ -66,6 +75,7 @@ export const STOCK_RULES: readonly Rule[] = [
   rootVolume,
   setIndex,
   undecodable,
+  unstatedVersion,
   userDataFormat,
   userDataParts,
   userDataSize,

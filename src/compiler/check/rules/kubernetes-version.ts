@@ -20,6 +20,7 @@ const FIRST_RELEASE = new Map<number, KarpenterRelease>([
   [34, '1.6.0'],
   [35, '1.9.0'],
   [36, '1.13.0'],
+  [37, '1.15.0'],
 ]);
 const NEWEST_KUBERNETES = Math.max(...FIRST_RELEASE.keys());
 

@@ -5,6 +5,7 @@ import type { NodeSettings } from '../../../catalog/settings.js';
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { count } from '../../../base/diagnostics/wording.js';
 import { AMI_TRAITS, effectiveAmiFamily } from '../../../karpenter/ami.js';
+import { fixedMaxPods } from '../../../karpenter/kubelet-expressions.js';
 import type { EC2NodeClassSpec, NodePool } from '../../../karpenter/types.js';
 import { toSilence, type Rule } from '../rule.js';
 
@@ -48,7 +49,7 @@ export const maxPods: Rule = {
   codes,
   renderedClass(nodeClass, { catalog, poolsOf, launchOf }, report) {
     const { spec } = nodeClass.value;
-    const wanted = spec.kubelet?.maxPods;
+    const wanted = fixedMaxPods(spec.kubelet);
     if (wanted === undefined || hasOtherAddressing(spec)) return;
     const launches = poolsOf(nodeClass.value).map(({ value }) => launchOf(value));
     if (!launches[0]) return;

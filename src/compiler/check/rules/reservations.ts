@@ -5,6 +5,7 @@ import type { NodeSettings } from '../../../catalog/settings.js';
 import type { Code, Severity } from '../../../base/diagnostics/diagnostic.js';
 import type { Path } from '../../../base/diagnostics/path.js';
 import { listed } from '../../../base/diagnostics/wording.js';
+import { fixedMaxPods } from '../../../karpenter/kubelet-expressions.js';
 import { LABEL } from '../../../karpenter/labels.js';
 import { parseQuantity, milliValue } from '../../../karpenter/quantity.js';
 import type { EC2NodeClassSpec, StringMap } from '../../../karpenter/types.js';
@@ -74,7 +75,8 @@ function roundedUp(amounts: StringMap | undefined): StringMap {
 
 /** Settings that starve at least the same types. Many classes share them, so most need no walk of the table. */
 function harsher(spec: EC2NodeClassSpec): EC2NodeClassSpec {
-  const { maxPods, kubeReserved, systemReserved } = spec.kubelet ?? {};
+  const { kubeReserved, systemReserved } = spec.kubelet ?? {};
+  const maxPods = fixedMaxPods(spec.kubelet);
   const rounded = { kubeReserved: roundedUp(kubeReserved), systemReserved: roundedUp(systemReserved) };
   const pods = maxPods ? { maxPods: 2 ** Math.ceil(Math.log2(maxPods)) } : {};
   return { ...spec, kubelet: { ...spec.kubelet, ...rounded, ...pods } };

@@ -2,6 +2,7 @@ import type { Code, Report } from '../../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../../base/diagnostics/origin.js';
 import type { Path } from '../../../base/diagnostics/path.js';
 import { parseDuration } from '../../../karpenter/duration.js';
+import { has } from '../../../karpenter/features.js';
 import { getPath } from '../../../base/tree.js';
 import type { Rule } from '../rule.js';
 
@@ -52,8 +53,10 @@ export const undecodable: Rule = {
       checkDuration(pool, ['spec', ...path], report);
     }
   },
-  renderedClass(nodeClass, _context, report) {
-    const { kubelet = {}, networkInterfaces = [] } = nodeClass.value.spec;
+  renderedClass(nodeClass, { version }, report) {
+    const { kubelet: written = {}, networkInterfaces = [] } = nodeClass.value.spec;
+    // An open `kubelet` is decoded field by field, and the schema has those checks.
+    const kubelet = has(version, 'openKubelet') ? {} : written;
     for (const signal of Object.keys(kubelet.evictionSoftGracePeriod ?? {})) {
       checkDuration(nodeClass, ['spec', 'kubelet', 'evictionSoftGracePeriod', signal], report);
     }

@@ -5,7 +5,7 @@ import { TerraformLocal, Token, type IResolvable } from 'cdktf';
 import type { Construct } from 'constructs';
 import { NAME_LIMITS } from '../../../base/aws-names.js';
 import { NODE_ROLE_PREFIX } from '../../config/terraform-settings.js';
-import { karpenterVersion } from '../../../karpenter/version.js';
+import { DEFAULT_VERSION, karpenterVersion } from '../../../karpenter/version.js';
 import { moduleValues } from '../../lower/values/merge.js';
 import { chartFiles } from '../chart.js';
 import type { OutputFile } from '../output.js';
@@ -36,8 +36,12 @@ function buildModule(stack: Construct): void {
   const variables = moduleVariables(stack);
   const { name, charts, timeouts } = variables;
   const inputs = fileScope(stack, 'inputs');
-  const newest = karpenterVersion().release;
-  const version = new TerraformLocal(inputs, 'karpenter_version', hcl`try(coalesce(var.karpenter.version), ${newest})`);
+  const { release } = DEFAULT_VERSION;
+  const version = new TerraformLocal(
+    inputs,
+    'karpenter_version',
+    hcl`try(coalesce(var.karpenter.version), ${release})`,
+  );
   const published = (id: 'crds' | 'controller'): ReleaseProps => {
     const chart = hclString`${charts.value}.${`\${${id}}`}`;
     return { chart, version: hclString`startswith(${chart}, "oci://") ? ${version.asString} : null` };
@@ -56,6 +60,8 @@ function buildModule(stack: Construct): void {
 
   const karpenter = new Karpenter(stack, 'module', {
     clusterName: name.stringValue,
+    // Only Terraform knows which version is installed, so the policy is that of the newest, which serves them all.
+    version: karpenterVersion().release,
     namespace: variables.namespace.stringValue,
     tags: Token.asStringMap(variables.tags.value),
     permissionsBoundary: variables.permissions_boundary.stringValue,

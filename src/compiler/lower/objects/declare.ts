@@ -1,4 +1,5 @@
 import type { Config } from '../../config/config.js';
+import { isNewerThanKnown } from '../../../karpenter/features.js';
 import { ENTRY_KINDS } from '../../../karpenter/fields.js';
 import type { Report } from '../../../base/diagnostics/diagnostic.js';
 import { locateUnder, type Located } from '../../../base/diagnostics/origin.js';
@@ -11,6 +12,7 @@ import { codes } from '../codes.js';
 import type { Fleet } from '../fleet.js';
 import { fleetOf, withoutNulls } from '../manifests.js';
 import { entriesOf, isEnabled, objectAt } from '../values/entries.js';
+import { forNewerVersion } from '../values/newer-fields.js';
 import { asMap, buildObject, globalsOf } from './build.js';
 import { checkDiscovery } from './discovery.js';
 import { objectLocator } from './locate.js';
@@ -36,9 +38,11 @@ function extraObjects(
 }
 
 /** Reports what the values' schema refuses, and returns the entries that it concerns, as `Kind/name`. */
-function checkValues(values: Located<ValueMap>, schema: Schema, report: Report): Set<string> {
+function checkValues(values: Located<ValueMap>, schema: Schema, isNewer: boolean, report: Report): Set<string> {
   const faulty = new Set<string>();
-  checkValue(values, schema, (code, problem) => {
+  checkValue(values, schema, (code, found) => {
+    const problem = isNewer ? forNewerVersion(code, found) : found;
+    if (!problem) return;
     const object = objectAt(problem.path ?? []);
     faulty.add(object ?? String(problem.path?.[0]));
     report(code, { ...problem, object });
@@ -84,7 +88,7 @@ export function declareFleet(
     if (hasTerms && checkObject(object, version, reportVerdict)) accepted.add(named.id);
     return object;
   });
-  const faulty = checkValues(values, schema, reportShape);
+  const faulty = checkValues(values, schema, isNewerThanKnown(version.release), reportShape);
   const isSound = (id: string): boolean => accepted.has(id) && !faulty.has(id);
   const fleet = fleetOf(objects, ({ value }) => isSound(objectId(value as KubeObject)));
   const extras = extraObjects(values, version, report) as Located<KubeObject>[];

@@ -1,6 +1,7 @@
 import type { Report } from '../../../base/diagnostics/diagnostic.js';
 import { locateUnder, type Locate, type Located, type Site } from '../../../base/diagnostics/origin.js';
 import { startsWith, type Path } from '../../../base/diagnostics/path.js';
+import { isNewerThanKnown } from '../../../karpenter/features.js';
 import { checkValue } from '../../../karpenter/schema/index.js';
 import type { EC2NodeClass } from '../../../karpenter/types.js';
 import type { KarpenterVersion } from '../../../karpenter/version.js';
@@ -51,6 +52,7 @@ export function tunedClass(
       { value: value.spec.kubelet ?? {}, locate: locateUnder(locate, KUBELET) },
       kubeletSchema(version.minor),
       report,
+      isNewerThanKnown(version.release),
     );
   }
   return { value, locate };

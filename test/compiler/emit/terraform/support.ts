@@ -5,7 +5,7 @@ import type { Secret } from '../../../../src/compiler/emit/output.js';
 import { checkTerraform } from '../../../../src/compiler/emit/terraform/checks.js';
 import { terraformFiles } from '../../../../src/compiler/emit/terraform/index.js';
 import type { EC2NodeClassSpec } from '../../../../src/karpenter/types.js';
-import { karpenterVersion } from '../../../../src/karpenter/version.js';
+import { DEFAULT_VERSION, karpenterVersion } from '../../../../src/karpenter/version.js';
 import type { Fleet, Lowered } from '../../../../src/compiler/lower/fleet.js';
 import { getPath, type ValueMap } from '../../../../src/base/tree.js';
 
@@ -34,7 +34,7 @@ export function lowered({ name = 'demo', terraform = {}, provisioner = {}, secre
   const locate = (path) => ({ path });
   return {
     config: { name, region: 'eu-west-1', terraform, provisioner, locate },
-    version: karpenterVersion(given.minor),
+    version: karpenterVersion(given.minor ?? DEFAULT_VERSION.minor),
     controller: { supplied: given.controller ?? {}, locate },
     fleet: { nodeClasses, placementGroups: [], workloads: [], controllerValues: {}, ...given.fleet },
   } as unknown as Lowered;

@@ -52,6 +52,7 @@ export function nodeLifecycleStatements(scope: PolicyScope, minor: number): Stat
       ['instance', 'launch-template'].map(arn),
       owned,
     ),
+    ...(has(minor, 'rebootForRepair') ? [allow('RebootOwn', 'ec2:RebootInstances', arn('instance'), owned)] : []),
   ];
 }
 
