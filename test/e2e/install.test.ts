@@ -36,7 +36,7 @@ const lastCode = (error: unknown) => error instanceof CompileError && error.diag
 
 export const results = {
   hcl: await validate({ paths: ['hcl'], strict: true }),
-  diff: impacts(await diff({ old: 'change/before.yaml', new: 'change/after.yaml' })).length > 0,
+  diff: impacts(await diff({ old: 'old.yaml', new: 'new.yaml' })),
   against: (await diff({ against: 'HEAD' })).changed,
   running: (await simulate({ workloads: ['web.json'] })).workloads.map(({ running }) => running),
   types: (await instances()).instances.length > 0,
@@ -168,7 +168,12 @@ describe('the package', () => {
       box.write({ '.gitignore': 'karpctl.out\n', 'package.json': '{"type": "module", "private": true}' });
       await commitAll(box.folder);
       box.write({ 'deployer.ts': DEPLOYER, 'watcher.js': WATCHER, 'web.json': JSON.stringify(POD) });
-      for (const name of ['hcl', 'change']) cpSync(join(ROOT, 'examples', name), box.path(name), { recursive: true });
+      const values = [{ nodePools: { default: { expireAfter: '24h' } } }];
+      box.write({
+        'old.yaml': 'name: demo',
+        'new.yaml': JSON.stringify({ name: 'demo', karpenter: { karpenter_resources: { values } } }),
+      });
+      cpSync(join(ROOT, 'examples', 'hcl'), box.path('hcl'), { recursive: true });
       await npm(box.folder, 'install', await tarball());
       await box.run(process.execPath, [...TSC, 'deployer.ts']);
 
@@ -177,7 +182,7 @@ describe('the package', () => {
       expect(after).toEqual(before);
       expect(results).toEqual({
         hcl: [],
-        diff: true,
+        diff: [['default', 'all']],
         against: false,
         running: [1],
         types: true,
