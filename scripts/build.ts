@@ -125,7 +125,13 @@ const bundles = await Promise.all([
     plugins: [vendorHeavyPackages, ...plugins],
   }),
   build({ ...SCRIPT, entryPoints: { help: 'src/cli/main.ts' }, external: ['./commands/*'], plugins: [evaluateOnUse] }),
-  build({ ...MODULE, entryPoints: { index: 'src/index.ts' }, splitting: true, plugins }),
+  // Not a split ES module: there, `import()` of a CommonJS package such as the AWS SDK gives none of its exports.
+  build({
+    ...COMMON_JS,
+    supported: SCRIPT.supported,
+    entryPoints: { library: 'src/index.ts' },
+    plugins: [vendorHeavyPackages, ...plugins],
+  }),
   // CDKTF's tokens do not work across two copies of it, so the construct takes the user's own.
   build({ ...MODULE, entryPoints: { cdktf: 'src/cdktf.ts' }, external: ['cdktf', 'constructs', '@cdktf/*'] }),
 ]);
@@ -134,6 +140,7 @@ const vendors = await build({
   entryPoints: Object.fromEntries([...vendored].map((name) => [vendorName(name), name])),
 });
 await provisioner;
+writeFileSync('dist/index.js', "export * from './library.cjs';\n");
 
 // Node reads pure ASCII several times faster. esbuild escapes all else, except in regular expressions.
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

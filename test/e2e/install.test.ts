@@ -181,7 +181,7 @@ describe('the package', () => {
       const { results, before, after } = JSON.parse(readFileSync(box.path('results.json'), 'utf8'));
       expect(after).toEqual(before);
       expect(results).toEqual({
-        hcl: [],
+        hcl: [expect.objectContaining({ code: 'no-access-entry', severity: 'note' })],
         diff: [['default', 'all']],
         against: false,
         running: [1],
