@@ -68,8 +68,9 @@ export interface ApplyResult extends PlanReport {
 
 /** Every problem of a config, of `paths` or of `manifests`. It does not throw for anything that a user wrote. */
 export async function validate(options: ValidateOptions = {}): Promise<Diagnostic[]> {
-  const action = await import('./actions/validate.js');
-  return (await action.validate(options)).diagnostics.map(diagnosticJson);
+  const action = await import('./actions/validate/index.js');
+  const { annotated } = await import('./actions/validate/result.js');
+  return annotated(await action.validate(options)).map(diagnosticJson);
 }
 
 /** Compiles a config, with all checks. Throws a `CompileError` where `render` would fail. */

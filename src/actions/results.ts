@@ -30,6 +30,8 @@ export interface CauseReport extends EditReport {
 
 export interface PoolReport {
   name: string;
+  /** The folder or file of its cluster, where the paths hold several. */
+  source: string | null;
   impact: 'none' | 'some' | 'all' | 'deleted' | 'created' | 'unknown';
   causes: CauseReport[];
   harmless: CauseReport[];
@@ -39,11 +41,26 @@ export interface PoolReport {
   advice: string | null;
 }
 
+/** A file that may hold or alter a Karpenter object, and was not read. */
+export interface UnreadReport {
+  file: string;
+  reason: string;
+}
+
+export interface ValidationReport {
+  diagnostics: DiagnosticJson[];
+  /** As `Kind/name`. */
+  checked: string[];
+  unread: UnreadReport[];
+}
+
 export interface DiffReport {
   changed: boolean;
   pools: PoolReport[];
   refusals: (EditReport & { fix: string })[];
   others: CauseReport[];
+  /** Only those that changed. */
+  unread: UnreadReport[];
 }
 
 export interface NodeReport {

@@ -26,6 +26,7 @@ import { readWorkloads } from '../karpenter/pods/workload.js';
 import type { StringMap } from '../karpenter/types.js';
 import { readManifests } from '../sources/manifests.js';
 import { misuse } from './codes.js';
+import { poolsUnder } from './finding.js';
 import type { Host } from './host.js';
 import type { SimulateOptions } from './options.js';
 import type { SimulationReport } from './results.js';
@@ -51,10 +52,10 @@ function sortInputs(
 }
 
 /** The rules of pools are off: `validate` is for those, and a pool that cannot launch shows in the result. */
-function compilePools(options: CompileOptions, report: Report): Promise<Compiled> {
+async function compilePools(options: CompileOptions, report: Report, host: Host): Promise<Compiled> {
   const { config } = options;
-  if (config !== undefined && inputKind(config) === 'manifests') return compile({ ...options, manifests: [config] });
-  if (config !== undefined || options.values?.length || findConfig()) return compile(options);
+  if (config !== undefined) return compile(await poolsUnder(options, host));
+  if (options.values?.length || findConfig()) return compile(options);
   report(codes.assumed, {
     message: "There is no config, so this uses the chart's default pool.",
     fix: 'Pass --config to use your own pools.',
@@ -79,7 +80,7 @@ export async function simulate(
   const found: Diagnostic[] = [];
   const report = reportTo(found);
   const { config, paths } = sortInputs(options.workloads ?? [], options.config);
-  const lowered = await compilePools({ ...options, config, checks: false }, report);
+  const lowered = await compilePools({ ...options, config, checks: false }, report, host);
   const documents = paths.length > 0 ? readManifests(paths, report) : [];
   const input = readWorkloads(paths.length > 0 ? documents : lowered.fleet.workloads, report);
   if (hasErrors(found)) throw new KarpctlError(found);

@@ -1,6 +1,7 @@
 import { RULE_CODES, runChecks } from './check/index.js';
 import { present } from './check/present.js';
 import { redacting } from './check/redact.js';
+import { asV1, withController } from './config/cluster.js';
 import { loadConfig } from './config/load.js';
 import type { CompileOptions } from './config/options.js';
 import { collecting, fails } from '../base/diagnostics/collect.js';
@@ -24,21 +25,25 @@ export interface Analysis {
   readonly diagnostics: readonly Diagnostic[];
   /** Absent where there is an error, or a warning under `strict`. */
   readonly compilation?: Compiled;
+  /** Present wherever the checks ran, whatever they found. */
+  readonly lowered?: Lowered | undefined;
 }
 
 /** The stages, in order. With a layer missing, whatever came after the merge would be a false alarm. */
 async function stages(options: CompileOptions, report: Report, stopOnError: () => void): Promise<Lowered> {
-  const config = await loadConfig(options, report);
+  const { found: cluster } = options;
+  const loaded = await loadConfig(options, report);
+  const config = cluster ? withController(loaded, cluster.controller) : loaded;
   const version = resolveVersion(config.karpenterVersion, config.locate(['karpenter', 'version']), report);
   const input = { ...mergeReleases(config, report), version };
   stopOnError();
   const discreet = redacting(report, [input.merged, input.controller]);
-  const lowered = options.manifests
-    ? lowerManifests(input, options.manifests, discreet)
-    : lower(input, !options.schemaOnly, discreet);
+  const stated = config.karpenterVersion === undefined ? undefined : version;
+  const documents = options.schemaOnly ? cluster?.documents : cluster && asV1(cluster.documents, stated, discreet);
+  const lowered = documents ? lowerManifests(input, documents, discreet) : lower(input, !options.schemaOnly, discreet);
   if (options.checks === false || options.schemaOnly) return lowered;
   runChecks(lowered, discreet);
-  if (!options.manifests) checkTerraform(lowered, discreet);
+  if (!cluster) checkTerraform(lowered, discreet);
   return lowered;
 }
 
@@ -48,8 +53,8 @@ export async function analyze(options: CompileOptions = {}): Promise<Analysis> {
   const diagnostics = present(found, result, RULE_CODES);
   const strict = options.strict ?? false;
   return result && !fails(diagnostics, strict)
-    ? { diagnostics, compilation: { ...result, diagnostics, strict } }
-    : { diagnostics };
+    ? { diagnostics, lowered: result, compilation: { ...result, diagnostics, strict } }
+    : { diagnostics, lowered: result };
 }
 
 /** Compiles a config. Throws a `KarpctlError` with every diagnostic where it fails. */

@@ -7,6 +7,12 @@ export const codes = {
     summary:
       '`diff --against` cannot get the old side: Git is missing, or the repository lacks the revision or the config.',
   },
+  notRead: {
+    name: 'source-not-read',
+    severity: 'warning',
+    summary:
+      'A file may hold or alter a Karpenter object, and karpctl cannot read it. The message says how to pipe its objects in.',
+  },
   workloadsSkipped: {
     name: 'workloads-not-read',
     severity: 'note',

@@ -27,6 +27,8 @@ const FORMS: readonly Form[] = [
 export interface Found {
   /** The absolute folder that was searched, or that of the file. */
   readonly root: string;
+  /** Present where one file was named, or `-`. */
+  readonly file?: string | undefined;
   readonly sources: readonly Source[];
   readonly unread: readonly Unread[];
   /** Folders that could not be listed. */
@@ -37,14 +39,14 @@ export interface Found {
 function readStream(options: SourceOptions): Found {
   const { documents, warnings, unread } = readManifestFile('-', options);
   const sources = unread ? [] : [{ path: '-', documents, diagnostics: warnings, isPlain: true }];
-  return { root: process.cwd(), sources, unread: unread ? [unread] : [], diagnostics: [] };
+  return { root: process.cwd(), file: '-', sources, unread: unread ? [unread] : [], diagnostics: [] };
 }
 
 /** Finds what a file, a folder or standard input (`-`) holds of Karpenter, and what of that cannot be read. */
 export async function findSources(path: string, options: SourceOptions): Promise<Found> {
   if (path === '-') return readStream(options);
   const diagnostics: Diagnostic[] = [];
-  const tree = readTree(path, reportTo(diagnostics));
+  const tree = readTree(path, reportTo(diagnostics), options.isShallow);
   const accounted = new Set<string>();
   const sources: Source[] = [];
   const unread: Unread[] = [];
@@ -54,10 +56,19 @@ export async function findSources(path: string, options: SourceOptions): Promise
     unread.push(...result.unread);
     for (const file of [...result.accounted, ...result.unread.map(({ file }) => file)]) accounted.add(file);
   }
-  return { root: tree.root, sources, unread, diagnostics };
+  return { root: tree.root, file: tree.isFile ? tree.files[0] : undefined, sources, unread, diagnostics };
 }
 
 /** A pipe can be read only once, so no form may look at it first. */
 function isRegular(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
+}
+
+/** What was found, but for some paths. */
+export function without(found: Found, isLeftOut: (path: string) => boolean): Found {
+  return {
+    ...found,
+    sources: found.sources.filter(({ path }) => !isLeftOut(path)),
+    unread: found.unread.filter(({ file }) => !isLeftOut(file)),
+  };
 }

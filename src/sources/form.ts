@@ -29,6 +29,8 @@ export interface SourceOptions extends HelmFlags {
   readonly block?: string | undefined;
   /** Reads the workloads of a folder, however many files hold them. */
   readonly allWorkloads?: boolean | undefined;
+  /** Enters no folder below the one that was named. */
+  readonly isShallow?: boolean | undefined;
 }
 
 export interface FormContext extends SourceOptions {

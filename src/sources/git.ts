@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join, relative, sep } from 'node:path';
-import { execa } from 'execa';
 import { failure } from '../base/diagnostics/diagnostic.js';
 import { displayPath } from '../base/files/read.js';
 import { codes } from './codes.js';
@@ -10,6 +9,8 @@ import { codes } from './codes.js';
 export interface Checkout {
   /** The root of the copy. */
   readonly root: string;
+  /** The root of the work tree. */
+  readonly top: string;
   /** Where the copy has a real path of the work tree. Nothing for a path outside it. */
   readonly copyOf: (path: string) => string | undefined;
 }
@@ -20,6 +21,7 @@ async function git(
   whenFailed: { message: string; fix: string },
   env = {},
 ): Promise<string> {
+  const { execa } = await import('execa');
   const result = await execa('git', args, { cwd: folder, env, reject: false, stdin: 'ignore' });
   if (!result.failed) return result.stdout;
   if (result.code === 'ENOENT') {
@@ -67,7 +69,7 @@ export async function withCheckout<T>(
       const inside = relative(top, path);
       return inside.split(sep)[0] === '..' || isAbsolute(inside) ? undefined : join(root, inside);
     };
-    return await work({ root, copyOf });
+    return await work({ root, top, copyOf });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -10,6 +10,12 @@ import { withCheckout, type Checkout } from './git.js';
 
 /** A revision of the repository, for as long as its copy lasts. */
 export interface Revision {
+  /** As the user wrote it. */
+  readonly name: string;
+  /** The root of the work tree. */
+  readonly top: string;
+  /** Runs `work`, whose errors then name the revision. */
+  readonly reading: <T>(work: () => Promise<T>) => Promise<T>;
   /** Where the copy has a path of the work tree. Any other path stays as it is. */
   readonly relocate: (path: string) => string;
   /** The copy of the working folder. */
@@ -38,7 +44,7 @@ function seenFrom(folder: string, root: string, text: string): string {
   return own.replace(paths, (_, inside: string) => relative(folder, root + inside) || '.');
 }
 
-function revisionOf(name: string, { root, copyOf }: Checkout): Revision {
+function revisionOf(name: string, { root, top, copyOf }: Checkout): Revision {
   const folder = copyOf(realpathSync('.')) ?? root;
   const rename: Revision['rename'] = (site) => {
     const { origin } = site;
@@ -48,23 +54,20 @@ function revisionOf(name: string, { root, copyOf }: Checkout): Revision {
     if (inside.split(sep)[0] === '..' || isAbsolute(inside)) return site;
     return { ...site, origin: { ...origin, file: { ...origin.file, path: `${name}:${withSlashes(inside)}` } } };
   };
-  return { folder, rename, relocate: (path) => copyOf(realPath(path)) ?? path };
+  const own = (text: string): string => seenFrom(folder, root, text);
+  const inRevision = ({ message, fix, ...rest }: Diagnostic): Diagnostic => {
+    const isNamed = rest.origin?.kind === 'file' || rest.code === codes.git.name;
+    const lead = isNamed ? '' : `In "${name}": `;
+    return rename({ ...rest, message: lead + own(message), fix: fix && own(fix) });
+  };
+  const reading: Revision['reading'] = (work) =>
+    work().catch((error: unknown) => {
+      throw error instanceof KarpctlError ? new KarpctlError(error.diagnostics.map(inRevision)) : error;
+    });
+  return { name, top, folder, rename, reading, relocate: (path) => copyOf(realPath(path)) ?? path };
 }
 
-/** Runs `work` on a revision of the repository that holds `path`. Its errors name the revision. */
+/** Runs `work` on a revision of the repository that holds `path`. */
 export function withRevision<T>(name: string, path: string, work: (revision: Revision) => Promise<T>): Promise<T> {
-  return withCheckout(isFolder(path) ? path : dirname(path), name, async (checkout) => {
-    const revision = revisionOf(name, checkout);
-    const own = (text: string): string => seenFrom(revision.folder, checkout.root, text);
-    const inRevision = ({ message, fix, ...rest }: Diagnostic): Diagnostic => {
-      const isNamed = rest.origin?.kind === 'file' || rest.code === codes.git.name;
-      const lead = isNamed ? '' : `In "${name}": `;
-      return revision.rename({ ...rest, message: lead + own(message), fix: fix && own(fix) });
-    };
-    try {
-      return await work(revision);
-    } catch (error) {
-      throw error instanceof KarpctlError ? new KarpctlError(error.diagnostics.map(inRevision)) : error;
-    }
-  });
+  return withCheckout(isFolder(path) ? path : dirname(path), name, (checkout) => work(revisionOf(name, checkout)));
 }

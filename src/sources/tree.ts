@@ -45,24 +45,24 @@ export function glance(path: string): string | undefined {
 }
 
 /** Of an output folder only the manifests count: its chart and its Terraform repeat them. */
-function walk(folder: string, files: string[], report: Report): void {
+function walk(folder: string, files: string[], report: Report, isShallow: boolean): void {
   const entries = attempt(report, () => readFolder(folder)) ?? [];
   const isOutput = entries.some(({ name }) => name === OUTPUT_RECORD);
   const prefix = folder.endsWith(sep) ? folder : folder + sep;
   for (const entry of entries) {
     const { name } = entry;
     if (name.startsWith('.') || SKIPPED.has(name) || (isOutput && name !== 'manifests')) continue;
-    if (entry.isDirectory()) walk(prefix + name, files, report);
+    if (entry.isDirectory() && !isShallow) walk(prefix + name, files, report, false);
     else if (entry.isFile() || (entry.isSymbolicLink() && !isFolder(prefix + name))) files.push(prefix + name);
   }
 }
 
 /** A file that cannot be opened is a candidate if it may be a manifest, since nothing proves that it is none. */
-export function readTree(path: string, report: Report): FileTree {
+export function readTree(path: string, report: Report, isShallow = false): FileTree {
   const root = resolve(path);
   if (!isFolder(root)) return { root: dirname(root), isFile: true, files: [root], candidates: [root], workloads: [] };
   const files: string[] = [];
-  walk(root, files, report);
+  walk(root, files, report, isShallow);
   const candidates: string[] = [];
   const workloads: string[] = [];
   for (const file of files) {

@@ -58,7 +58,7 @@ describe('manifests', () => {
         ...args,
       );
     expect(await run('1.7')).toMatchObject({ exitCode: 1, diagnostics: [{ code: 'needs-newer-karpenter' }] });
-    expect(await run('1.8')).toEqual({ exitCode: 0, diagnostics: [] });
+    expect(await run('1.8')).toEqual({ exitCode: 0, diagnostics: [], checked: ['NodePool/web'], unread: [] });
     expect(await run('1.99')).toMatchObject({ exitCode: 0, diagnostics: [{ code: 'newer-karpenter-version' }] });
     expect(await run('1.99', '--strict')).toMatchObject({ exitCode: 1 });
   });
@@ -80,7 +80,12 @@ describe('manifests', () => {
     const run = (...args: string[]) => validate({ 'a.yaml': yaml(DEPLOYMENT) }, 'a.yaml', ...args);
     expect(await run()).toMatchObject({ exitCode: 0, diagnostics: [{ code: 'no-karpenter-objects' }] });
     expect(await run('--strict')).toMatchObject({ exitCode: 1 });
-    expect(await run('--strict', '--ignore', 'no-karpenter-objects')).toEqual({ exitCode: 0, diagnostics: [] });
+    expect(await run('--strict', '--ignore', 'no-karpenter-objects')).toEqual({
+      exitCode: 0,
+      diagnostics: [],
+      checked: [],
+      unread: [],
+    });
   });
 
   test('refuse the flags that only a config takes', async () => {

@@ -30,7 +30,7 @@ export function argumentsOf({ terraformArgs = [] }: DeployOptions): EngineArgume
 
 export async function compileAndRender(options: DeployOptions, host: Host, checks = true): Promise<Deployable> {
   // Options that a program shares with `validate` must not weaken what is deployed.
-  const compilation = await compileAndReport({ ...options, checks, manifests: undefined, schemaOnly: false }, host);
+  const compilation = await compileAndReport({ ...options, checks, found: undefined, schemaOnly: false }, host);
   const { config } = compilation;
   if (config.terraform.childModule) {
     throw failure(codes.notDeployable, {

@@ -1,48 +1,37 @@
-import { compareFleets } from '../../analysis/impact/compare.js';
+import { compareFleets, unknownImpact } from '../../analysis/impact/compare.js';
 import type { FleetImpact, Side } from '../../analysis/impact/types.js';
-import { diagnostic, failure, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { diagnostic, KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { describeOrigin } from '../../base/diagnostics/origin.js';
 import { shippedCatalog } from '../../catalog/store.js';
-import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
-import { codes, misuse } from '../codes.js';
+import type { Revision } from '../../sources/revision.js';
+import { codes } from '../codes.js';
 import { reportOrFail, type Host } from '../host.js';
 import type { DiffOptions } from '../options.js';
 import { readInput, type Input } from './input.js';
+import { emptySides } from './manifests.js';
+import { diffPaths, type CompareInputs } from './paths.js';
+import { readRevision } from './revision.js';
 
-const USAGE = 'Run `karpctl diff OLD NEW`, or `karpctl diff --against GIT_REF [CONFIG]`.';
+/** With these, the old side was never reached, which says nothing of whether it is valid. */
+const NOT_REACHED =
+  /^(unreadable-file|no-config|unknown-environment|git-failed|usage|no-karpenter-objects|hcl-(block|missing-value))$/;
 
-/** The old side's warnings are history, so `strict` is for the new side alone. */
-async function readSides(options: DiffOptions): Promise<{ before: Input; after: Input }> {
-  const { old, against } = options;
-  const config = options.new ?? options.config;
-  if (against === undefined) {
-    if (old === undefined || config === undefined) throw misuse('diff needs two sides to compare.', USAGE);
-    if (old === '-' && config === '-') throw misuse('Only one side can come from standard input.', USAGE);
-    const before = await readInput({ ...options, config: old, strict: false });
-    return { before, after: await readInput({ ...options, config }) };
-  }
-  if (old !== undefined || config === '-')
-    throw misuse('With --against, diff takes one path in the repository, or none.', USAGE);
-  const after = await readInput({ ...options, config });
-  const { readRevision } = await import('./revision.js');
-  return { before: await readRevision(against, { ...options, config, strict: false }), after };
+/** The mistake in an old side, as the reason why its pools are unknown. */
+function whyInvalid(error: unknown): string {
+  const errors = error instanceof KarpctlError ? error.diagnostics.filter(({ severity }) => severity === 'error') : [];
+  const [first] = errors;
+  if (first?.origin?.kind !== 'file' || errors.some(({ code }) => NOT_REACHED.test(code))) throw error;
+  return `The old side is not valid, so what the cluster runs is not known. ${describeOrigin(first.origin)}: ${first.message}`;
 }
 
-/** A side with nothing in it may be right, but is more often a failed export or a wrong path. */
-function emptySides(before: Input, after: Input): Diagnostic[] {
-  const empty = Object.entries({ old: before.side, new: after.side }).filter(
-    ([, { controller, nodePools, nodeClasses }]) => !controller && nodePools.length + nodeClasses.length === 0,
-  );
-  const problem = { fix: 'Check the paths, and the command that wrote the files.' };
-  if (empty.length === 2) {
-    const message = 'Neither side has a NodePool or an EC2NodeClass.';
-    throw failure(schemaCodes.noKarpenterObjects, { ...problem, severity: 'error', message });
-  }
-  return empty.map(([name]) =>
-    diagnostic(schemaCodes.noKarpenterObjects, {
-      ...problem,
-      message: `The ${name} side has no NodePool or EC2NodeClass.`,
-    }),
-  );
+/** The old side's warnings are history, so `strict` is for the new side alone. */
+function readOld(options: DiffOptions, revision: Revision | undefined): Promise<Input> {
+  if (!revision) return readInput({ ...options, config: options.old, strict: false });
+  return readRevision(revision, { ...options, config: options.new ?? options.config, strict: false });
+}
+
+function isEmpty({ side: { controller, nodePools, nodeClasses } }: Input): boolean {
+  return !controller && nodePools.length + nodeClasses.length === 0;
 }
 
 function compare(before: Input, after: Input): FleetImpact {
@@ -51,10 +40,16 @@ function compare(before: Input, after: Input): FleetImpact {
   return compareFleets(sideOf(before), sideOf(after), { catalog: before.catalog ?? after.catalog ?? shippedCatalog() });
 }
 
-export async function diff(options: DiffOptions, host: Host): Promise<FleetImpact> {
-  const { before, after } = await readSides(options);
-  reportOrFail([...after.diagnostics, ...emptySides(before, after)], options.strict, host);
-  return compare(before, after);
+const compareInputs: CompareInputs = async (options, host, revision) => {
+  const after = await readInput({ ...options, config: options.new ?? options.config });
+  const before = await readOld(options, revision).catch(whyInvalid);
+  const empty = emptySides({ old: typeof before !== 'string' && isEmpty(before), new: isEmpty(after) });
+  reportOrFail([...after.diagnostics, ...empty], options.strict, host);
+  return typeof before === 'string' ? unknownImpact(after.side, before) : compare(before, after);
+};
+
+export function diff(options: DiffOptions, host: Host): Promise<FleetImpact> {
+  return diffPaths(options, host, compareInputs);
 }
 
 /** The edits that the API server refuses, for where the comparison itself is not shown. */

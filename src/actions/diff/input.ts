@@ -5,10 +5,10 @@ import { isFolder } from '../../base/files/read.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { compile, type CompileOptions } from '../../compiler/compile.js';
 import { findConfig } from '../../compiler/config/find.js';
-import { inputKind } from '../../compiler/config/input-kind.js';
 import { catalogOf } from '../../compiler/lower/launch.js';
 import { coalesce } from '../../formats/helm-values/coalesce.js';
 import type { KubeObject } from '../../karpenter/types.js';
+import { sourcesUnlessConfig } from '../finding.js';
 import { findOutput, manifestsInput, outputInput } from './manifests.js';
 
 /** One side of a comparison, read. */
@@ -52,5 +52,6 @@ export async function readInput(options: CompileOptions): Promise<Input> {
   if (path === undefined) return configInput(options);
   const output = isFolder(path) && !findConfig(path) ? findOutput(path, options.env) : undefined;
   if (output !== undefined) return outputInput(output);
-  return inputKind(path) === 'config' ? configInput(options) : manifestsInput(path, options);
+  const found = await sourcesUnlessConfig(path, options);
+  return found ? manifestsInput(found, path, options) : configInput(options);
 }

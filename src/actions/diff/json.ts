@@ -31,10 +31,11 @@ function causeJson(cause: Cause): CauseReport {
   return { impact: cause.impact, ...editJson(cause), caution: cause.caution ?? false };
 }
 
-function poolJson({ name, impact, causes, harmless, pace, nodes, advice }: PoolImpact): PoolReport {
+function poolJson({ name, source, impact, causes, harmless, pace, nodes, advice }: PoolImpact): PoolReport {
   const nextWindow = pace?.now?.nextWindow;
   return {
     name,
+    source: source ?? null,
     impact,
     causes: causes.map(causeJson),
     harmless: harmless.map(causeJson),
@@ -50,11 +51,12 @@ function poolJson({ name, impact, causes, harmless, pace, nodes, advice }: PoolI
   };
 }
 
-export function impactJson({ pools, refusals, others, changed }: FleetImpact): DiffReport {
+export function impactJson({ pools, refusals, others, changed, unread = [] }: FleetImpact): DiffReport {
   return {
     changed,
     pools: pools.map(poolJson),
     refusals: refusals.map((refusal) => ({ ...editJson(refusal), fix: refusal.fix })),
     others: others.map(causeJson),
+    unread: [...unread],
   };
 }

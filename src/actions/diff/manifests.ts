@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasPlaceholder } from '../../analysis/impact/spelling.js';
 import {
+  diagnostic,
   failure,
   hasErrors,
   KarpctlError,
@@ -9,7 +10,6 @@ import {
   type Code,
   type Diagnostic,
   type Problem,
-  type Report,
 } from '../../base/diagnostics/diagnostic.js';
 import type { Located, Site } from '../../base/diagnostics/origin.js';
 import { listed } from '../../base/diagnostics/wording.js';
@@ -17,6 +17,7 @@ import { OUTPUT_RECORD } from '../../base/files/output-folder.js';
 import { displayPath, readSource } from '../../base/files/read.js';
 import { getPath, type ValueMap } from '../../base/tree.js';
 import type { CompileOptions } from '../../compiler/compile.js';
+import { asV1, controllerVersion } from '../../compiler/config/cluster.js';
 import { codes as configCodes } from '../../compiler/config/codes.js';
 import { fleetOf, reportTwins, withoutNulls } from '../../compiler/lower/manifests.js';
 import { readYaml } from '../../formats/helm-values/yaml/read.js';
@@ -24,8 +25,11 @@ import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
 import { checkObject, isKarpenterObject } from '../../karpenter/schema/index.js';
 import { versionOfManifests } from '../../karpenter/schema/unstated-version.js';
 import type { KubeObject } from '../../karpenter/types.js';
-import { resolveVersion, type KarpenterVersion } from '../../karpenter/version.js';
+import { resolveVersion } from '../../karpenter/version.js';
+import type { ClusterSources } from '../../sources/clusters.js';
+import type { Found } from '../../sources/find.js';
 import { readManifests } from '../../sources/manifests.js';
+import { diagnosticsOf, onlyCluster } from '../finding.js';
 import type { Input } from './input.js';
 
 /** Whether a problem is only that a placeholder stands where the API server wants a number or a pattern. */
@@ -39,28 +43,38 @@ function isEmptyTaintValue({ value }: Located<ValueMap>, { path = [] }: Problem)
   return /^(startupT|t)aints$/.test(String(path[3])) && path[5] === 'value' && getPath(value, path) === '';
 }
 
-function readObjects(paths: readonly string[], stated: KarpenterVersion | undefined, report: Report): Input['side'] {
-  const documents = readManifests(paths, report);
-  const version = stated ?? versionOfManifests(documents, report);
-  // A values file would otherwise read as a cluster without pools.
-  if (documents.length > 0 && documents.every(({ value }) => value.kind === undefined)) {
-    report(schemaCodes.noKarpenterObjects, {
-      ...documents[0]?.locate([]),
-      severity: 'error',
-      message: 'This is neither a config nor a Kubernetes manifest.',
-      fix: 'Name a config, an output folder or manifests. For a values file, name the config that lists it.',
-    });
-  }
-  const objects = documents.filter(({ value }) => isKarpenterObject(value) || hasPlaceholder(value.kind));
+/** An object that the API server would refuse. */
+export interface InvalidObject {
+  readonly object: Located<ValueMap>;
+  readonly errors: readonly Diagnostic[];
+}
+
+export interface ReadObjects extends Input {
+  /** They are not in `side`, and their errors are not in `diagnostics`. */
+  readonly invalid: readonly InvalidObject[];
+}
+
+function readObjects(
+  documents: readonly Located<ValueMap>[],
+  stated: { text: string; site: Site } | undefined,
+): ReadObjects {
+  const diagnostics: Diagnostic[] = [];
+  const report = reportTo(diagnostics);
+  const version = stated && resolveVersion(stated.text, stated.site, report);
+  const objects = asV1(documents, version, report).filter(
+    ({ value }) => isKarpenterObject(value) || hasPlaceholder(value.kind),
+  );
+  const checkedAs = version ?? versionOfManifests(objects, report);
+  const invalid: InvalidObject[] = [];
   const valid = objects.filter((object) => {
-    let isValid = true;
-    checkObject(object, version, (code, problem) => {
+    const errors: Diagnostic[] = [];
+    checkObject(object, checkedAs, (code, problem) => {
       if (isAboutPlaceholder(object, code, problem)) return;
       const severity = isEmptyTaintValue(object, problem) ? 'warning' : (problem.severity ?? code.severity);
-      isValid &&= severity !== 'error';
-      report(code, { ...problem, severity });
+      (severity === 'error' ? reportTo(errors) : report)(code, { ...problem, severity });
     });
-    return isValid;
+    if (errors.length > 0) invalid.push({ object, errors });
+    return errors.length === 0;
   });
   const fleet = fleetOf(
     valid.map(({ value, locate }) => ({ value: withoutNulls(value), locate })),
@@ -68,22 +82,68 @@ function readObjects(paths: readonly string[], stated: KarpenterVersion | undefi
   );
   // Of two objects with one name, the comparison would see only one.
   reportTwins(fleet, (code, problem) => report(code, { ...problem, severity: 'error' }));
-  return fleet;
+  const { nodePools, nodeClasses, extras } = fleet;
+  return { side: { nodePools, nodeClasses, extras, version, versionSite: stated?.site }, diagnostics, invalid };
 }
 
-function inputOf(paths: readonly string[], stated: { text: string; site: Site } | undefined): Input {
-  const diagnostics: Diagnostic[] = [];
-  const report = reportTo(diagnostics);
-  const version = stated && resolveVersion(stated.text, stated.site, report);
-  const { nodePools, nodeClasses, extras } = readObjects(paths, version, report);
-  if (hasErrors(diagnostics)) throw new KarpctlError(diagnostics);
-  return { side: { nodePools, nodeClasses, extras, version, versionSite: stated?.site }, diagnostics };
-}
-
-/** Plain manifests do not say which Karpenter runs them, so only the flag can. */
-export function manifestsInput(path: string, { karpenterVersion: text }: CompileOptions): Input {
+/** The flag says which Karpenter runs the manifests, or else the controller's release, if one was found. */
+export function readCluster(
+  { documents, controller }: ClusterSources,
+  { karpenterVersion: text }: CompileOptions,
+): ReadObjects {
+  const found = controllerVersion(controller);
   const site: Site = { origin: { kind: 'flag', flag: `--karpenter-version ${text}` } };
-  return inputOf([path], text === undefined ? undefined : { text, site });
+  const read = readObjects(
+    documents,
+    text === undefined ? found && { text: found.value, site: found.locate([]) } : { text, site },
+  );
+  return { ...read, side: { ...read.side, controller: controller?.values } };
+}
+
+function allValid({ side, invalid, diagnostics }: ReadObjects, earlier: readonly Diagnostic[]): Input {
+  const all = [...earlier, ...diagnostics, ...invalid.flatMap(({ errors }) => errors)];
+  if (hasErrors(all)) throw new KarpctlError(all);
+  return { side, diagnostics: all };
+}
+
+/** A values file would otherwise read as a cluster without pools. */
+export function notManifests({ file, sources }: Found): Diagnostic[] {
+  const documents = file === undefined ? [] : sources.flatMap((source) => source.documents);
+  if (documents.length === 0 || documents.some(({ value }) => value.kind !== undefined)) return [];
+  const problem = diagnostic(schemaCodes.noKarpenterObjects, {
+    ...documents[0]?.locate([]),
+    severity: 'error',
+    message: 'This is neither a config nor a Kubernetes manifest.',
+    fix: 'Name a config, an output folder or manifests. For a values file, name the config that lists it.',
+  });
+  return [problem];
+}
+
+/** A side with nothing in it may be right, but is more often a failed export or a wrong path. */
+export function emptySides(isEmpty: { old: boolean; new: boolean }): Diagnostic[] {
+  const empty = Object.entries(isEmpty).filter(([, isSo]) => isSo);
+  const problem = { fix: 'Check the paths, and the command that wrote the files.' };
+  if (empty.length === 2) {
+    const message = 'Neither side has a NodePool or an EC2NodeClass.';
+    throw failure(schemaCodes.noKarpenterObjects, { ...problem, severity: 'error', message });
+  }
+  return empty.map(([name]) =>
+    diagnostic(schemaCodes.noKarpenterObjects, {
+      ...problem,
+      message: `The ${name} side has no NodePool or EC2NodeClass.`,
+    }),
+  );
+}
+
+/** Manifests to set against a config. A config's values for the controller are complete, and a release's are not. */
+export function manifestsInput(found: Found, path: string, options: CompileOptions): Input {
+  const read = readCluster(onlyCluster([found], [path]), options);
+  const earlier = [
+    ...notManifests(found),
+    ...diagnosticsOf(found),
+    ...found.unread.flatMap(({ errors }) => errors ?? []),
+  ];
+  return allValid({ ...read, side: { ...read.side, controller: undefined } }, earlier);
 }
 
 /** The output folder that a path means: its own, or that of an environment inside it. */
@@ -110,7 +170,9 @@ export function outputInput(folder: string): Input {
       .map((file) => join(folder, file));
   const text = getPath(record?.value, ['karpenterVersion']);
   const stated = typeof text === 'string' ? { text, site: record?.locate(['karpenterVersion']) ?? {} } : undefined;
-  const input = inputOf(paths('ec2nodeclasses', 'nodepools', 'extras'), stated);
+  const problems: Diagnostic[] = [];
+  const documents = readManifests(paths('ec2nodeclasses', 'nodepools', 'extras'), reportTo(problems));
+  const input = allValid(readObjects(documents, stated), problems);
   const workloads = readManifests(paths('workloads'), () => undefined).filter(
     ({ value }) => typeof getPath(value, ['metadata', 'name']) === 'string',
   );

@@ -1,19 +1,34 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { failure } from '../../base/diagnostics/diagnostic.js';
-import type { Located, Site } from '../../base/diagnostics/origin.js';
+import type { Located } from '../../base/diagnostics/origin.js';
 import { displayPath, isFolder } from '../../base/files/read.js';
 import type { CompileOptions } from '../../compiler/compile.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { codes } from '../../sources/codes.js';
-import { realPath, withRevision, withSlashes, type Revision } from '../../sources/revision.js';
+import type { Found } from '../../sources/find.js';
+import { withSlashes, type Revision } from '../../sources/revision.js';
 import { readInput, type Input } from './input.js';
 
-function renamed(input: Input, rename: (site: Site) => Site): Input {
-  const one = <T>({ value, locate }: Located<T>): Located<T> => ({
-    value,
-    locate: (path, part) => rename(locate(path, part)),
-  });
+function renaming({ rename }: Revision): <T>(located: Located<T>) => Located<T> {
+  return ({ value, locate }) => ({ value, locate: (path, part) => rename(locate(path, part)) });
+}
+
+export function renamedSources(found: Found, revision: Revision): Found {
+  const one = renaming(revision);
+  const sources = found.sources.map(({ documents, controller, ...source }) => ({
+    ...source,
+    documents: documents.map(one),
+    controller: controller && {
+      version: controller.version && one(controller.version),
+      values: controller.values && one(controller.values),
+    },
+  }));
+  return { ...found, sources };
+}
+
+function renamed(input: Input, revision: Revision): Input {
+  const one = renaming(revision);
   const { nodePools, nodeClasses, extras, controller } = input.side;
   return {
     ...input,
@@ -29,8 +44,10 @@ function renamed(input: Input, rename: (site: Site) => Site): Input {
 }
 
 /** A config that is missing may only have moved, so it never counts as a cluster without pools. */
-function checkPresent(path: string, copy: string, revision: string): void {
-  const wasConfig = (): boolean => !isFolder(path) || !findConfig(path) || findConfig(copy) !== undefined;
+export function checkPresent(path: string, { name: revision, relocate }: Revision): void {
+  const copy = relocate(path);
+  const wasConfig = (): boolean =>
+    !isFolder(path) || findConfig(path)?.syntax !== 'yaml' || findConfig(copy) !== undefined;
   if (existsSync(copy) && wasConfig()) return;
   throw failure(codes.git, {
     message: `The commit "${revision}" has no config at ${displayPath(path)}.`,
@@ -39,7 +56,7 @@ function checkPresent(path: string, copy: string, revision: string): void {
 }
 
 /** The same options, with the files that they name taken from the revision. */
-function inRevision(options: CompileOptions, { relocate, folder }: Revision): CompileOptions {
+export function inRevision<T extends CompileOptions>(options: T, { relocate, folder }: Revision): T {
   const moved = (path: string): string => (path === '-' ? path : withSlashes(relative('.', relocate(path))) || '.');
   const unnamed = (): string | undefined => (isFolder(folder) && findConfig(folder) ? folder : undefined);
   return {
@@ -53,10 +70,6 @@ function inRevision(options: CompileOptions, { relocate, folder }: Revision): Co
 }
 
 /** Reads the same input as `options` name, with every file as it is in a Git revision. */
-export function readRevision(name: string, options: CompileOptions): Promise<Input> {
-  const path = realPath(options.config ?? '.');
-  return withRevision(name, path, async (revision) => {
-    checkPresent(path, revision.relocate(path), name);
-    return renamed(await readInput(inRevision(options, revision)), revision.rename);
-  });
+export function readRevision(revision: Revision, options: CompileOptions): Promise<Input> {
+  return revision.reading(async () => renamed(await readInput(inRevision(options, revision)), revision));
 }

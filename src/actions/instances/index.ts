@@ -13,6 +13,7 @@ import { listPools } from '../../compiler/lower/settings/listing.js';
 import type { NodePool } from '../../karpenter/types.js';
 import { resolveVersion } from '../../karpenter/version.js';
 import { compileAndReport } from '../compiling.js';
+import { poolsUnder } from '../finding.js';
 import { reporter, type Host } from '../host.js';
 import type { InstancesOptions } from '../options.js';
 
@@ -77,7 +78,7 @@ async function find(options: InstancesOptions, host: Host): Promise<Pick<Invento
     return { catalog, listings: [listEveryType(catalog, nodeSettings(PLAIN_CLASS, { minor }))] };
   }
   // The rules are off, because this command is how a user finds out why one of them fails.
-  const compilation = await compileAndReport({ ...options, checks: false }, host);
+  const compilation = await compileAndReport(await poolsUnder({ ...options, checks: false }, host), host);
   const { catalog, settingsFor } = launchOf(compilation.fleet, compilation);
   if (all) return { catalog, listings: [listEveryType(catalog, settingsFor(PLAIN_CLASS))] };
   return { catalog, listings: listPools(choosePools(compilation, options.pool), compilation) };

@@ -104,6 +104,8 @@ export interface Pace {
 
 export interface PoolImpact {
   readonly name: string;
+  /** The folder or file of its cluster, where the compared paths hold several. */
+  readonly source?: string | undefined;
   readonly impact: Impact;
   /** The edits that replace or delete nodes, or may. Empty for `none` and `created`. */
   readonly causes: readonly Cause[];
@@ -125,4 +127,6 @@ export interface FleetImpact {
   readonly others: readonly Cause[];
   /** Whether any object differs in more than spelling, even where no node is touched. */
   readonly changed: boolean;
+  /** The changed files that were not read. With any, the impact is unknown, even where no pool was seen. */
+  readonly unread?: readonly { readonly file: string; readonly reason: string }[] | undefined;
 }

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { Option, type Command } from 'commander';
-import { validate } from '../../actions/validate.js';
-import { fails } from '../../base/diagnostics/collect.js';
+import { validate } from '../../actions/validate/index.js';
+import { annotated, validationFails, validationJson } from '../../actions/validate/result.js';
 import { formatGithub } from '../../base/diagnostics/github.js';
-import { diagnosticJson } from '../../base/diagnostics/json.js';
 import { sarifLog } from '../../base/diagnostics/sarif.js';
 import { writeJson } from '../../base/json.js';
 import { packageVersion } from '../../base/package-files.js';
@@ -21,14 +20,14 @@ interface Flags extends CompileFlags {
 
 async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<void> {
   const validation = await validate({ ...optionsOf(undefined, flags), paths: inputs });
-  const { diagnostics } = validation;
-  const failed = fails(diagnostics, flags.strict);
+  const diagnostics = annotated(validation);
+  const failed = validationFails(validation, flags.strict);
   // GitHub wants paths from the checkout's root, whichever folder a step runs in.
   const root = process.env.GITHUB_WORKSPACE || process.cwd();
   const fallbackPath = [...inputs, ...CONFIG_NAMES].find((path) => existsSync(path)) ?? '.';
   const formats: Record<Flags['format'], () => string> = {
     text: () => formatValidation(validation, !failed, io.out.paint),
-    json: () => writeJson({ diagnostics: diagnostics.map(diagnosticJson) }),
+    json: () => writeJson(validationJson(validation)),
     github: () => formatGithub(diagnostics, root),
     sarif: () => writeJson(sarifLog(diagnostics, { toolVersion: packageVersion(), root, fallbackPath })),
   };
@@ -40,7 +39,7 @@ export function define(command: Command, io: Io): void {
   command
     .argument(
       '[inputs...]',
-      "configs, Nomad pool files, or manifests as files, folders or - (default: this folder's config)",
+      "configs, Nomad pool files, manifests, any folder of a repository, or - (default: this folder's config)",
     )
     .option('--schema-only', "give only the API server's verdict: no repairs and no other checks")
     .addOption(new Option('--all-envs', 'check every environment of the config').conflicts('env'))

@@ -38,10 +38,14 @@ function editData(edit: Omit<Cause, 'impact'> & { fix?: string }): object {
   };
 }
 
+function poolName({ name, source }: PoolImpact): string {
+  return source ? `${code(name)} in ${code(source)}` : code(name);
+}
+
 function poolData(pool: PoolImpact): object {
-  const { name, impact, causes, harmless, pace, advice } = pool;
+  const { impact, causes, harmless, pace, advice } = pool;
   return {
-    name: code(name),
+    name: poolName(pool),
     impact: impact === 'none' || impact === 'created' ? impact : `**${impact}**`,
     headline: headline(pool),
     pace: pace && plain(pace.summary),
@@ -55,7 +59,7 @@ export function impactMarkdown(impact: FleetImpact, environment: string | undefi
   const pools = poolsToShow(impact);
   const detailed = pools.filter((pool) => pool.impact !== 'created');
   for (let most = MOST_ROWS; ; most = Math.floor(most / 2)) {
-    const hidden = [detailed, impact.refusals, impact.others].reduce(
+    const hidden = [detailed, impact.refusals, impact.others, impact.unread ?? []].reduce(
       (sum, list) => sum + Math.max(0, list.length - most),
       0,
     );
@@ -68,9 +72,12 @@ export function impactMarkdown(impact: FleetImpact, environment: string | undefi
         { title: 'Refused by the API server', edits: impact.refusals.slice(0, most).map(editData) },
         ...detailed
           .slice(0, most)
-          .map((pool) => ({ ...poolData(pool), title: `${code(pool.name)}: ${headline(pool)}` })),
+          .map((pool) => ({ ...poolData(pool), title: `${poolName(pool)}: ${headline(pool)}` })),
         { title: 'Other changes', edits: impact.others.slice(0, most).map(editData) },
       ].map((section) => ({ advice: undefined, ...section })),
+      unread: (impact.unread ?? [])
+        .slice(0, most)
+        .map(({ file, reason }) => ({ file: code(file), reason: plain(reason) })),
       hidden: hidden > 0 && count(hidden, 'change'),
     });
     if (text.length <= MOST_CHARACTERS || most === 0) return text;

@@ -122,7 +122,7 @@ export function place({ site: { origin, path } }: Edit): string | undefined {
 }
 
 /** One sentence on all the pools. */
-export function verdict({ pools, changed, refusals }: FleetImpact): string {
+export function verdict({ pools, changed, refusals, unread = [] }: FleetImpact): string {
   if (!changed) return `No changes to ${count(pools.length, 'pool')}.`;
   const words: Record<Impact, string> = {
     deleted: 'deleted',
@@ -137,5 +137,6 @@ export function verdict({ pools, changed, refusals }: FleetImpact): string {
     return amount > 0 ? [count(amount, words[impact], words[impact])] : [];
   });
   const refused = refusals.length > 0 ? ` The API server refuses ${count(refusals.length, 'edit')}.` : '';
-  return `${count(pools.length, 'pool')}${parts.length > 0 ? `: ${listed(parts)}` : ''}.${refused}`;
+  const unseen = unread.length > 0 ? ` What ${count(unread.length, 'changed file')} will do is unknown.` : '';
+  return `${count(pools.length, 'pool')}${parts.length > 0 ? `: ${listed(parts)}` : ''}.${refused}${unseen}`;
 }

@@ -33,7 +33,7 @@ function harmlessLines(edit: Cause, paint: Paint): string[] {
 function poolLines(pool: PoolImpact, paint: Paint): string[] {
   const { name, impact, causes, harmless, pace, advice } = pool;
   return [
-    `${paint('bold', printable(name))}: ${paint(STYLES[impact], headline(pool))}`,
+    `${paint('bold', printable(name))}${pool.source ? ` in ${printable(pool.source)}` : ''}: ${paint(STYLES[impact], headline(pool))}`,
     ...causes.flatMap((cause) => editLines(cause, paint)),
     ...harmless.flatMap((edit) => harmlessLines(edit, paint)),
     ...(pace ? [`  pace: ${printable(pace.summary)}`] : []),
@@ -45,10 +45,15 @@ function poolLines(pool: PoolImpact, paint: Paint): string[] {
 export function formatImpact(impact: FleetImpact, paint: Paint): string {
   const { refusals, others } = impact;
   const refused = refusals.flatMap((edit) => [...editLines(edit, paint), `    ${paint('green', 'fix')}: ${edit.fix}`]);
+  const unread = (impact.unread ?? []).flatMap(({ file, reason }) => [
+    `  ${printable(file)}`,
+    `    ${printable(reason)}`,
+  ]);
   const blocks = [
     ...poolsToShow(impact).map((pool) => poolLines(pool, paint)),
     ...(others.length > 0 ? [['Other changes', ...others.flatMap((edit) => harmlessLines(edit, paint))]] : []),
     ...(refused.length > 0 ? [[paint('red', 'Refused by the API server'), ...refused]] : []),
+    ...(unread.length > 0 ? [[paint('yellow', 'Changed, and not read'), ...unread]] : []),
     [verdict(impact)],
   ];
   return blocks.map((lines) => `${lines.join('\n')}\n`).join('\n');

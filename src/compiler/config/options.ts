@@ -1,4 +1,5 @@
 import type { HelmFlags, HelmVersion } from '../../formats/helm-values/layer.js';
+import type { ClusterSources } from '../../sources/clusters.js';
 import type { ReadCache } from './read-cache.js';
 
 /** The only earlier chart whose results karpctl can reproduce. */
@@ -15,8 +16,8 @@ export interface Ignore {
 export interface ConfigOptions extends HelmFlags {
   /** A file or a folder. The default is the working folder's config. */
   readonly config?: string | undefined;
-  /** Plain manifests (files, folders or `-`) to read in place of a config. */
-  readonly manifests?: readonly string[] | undefined;
+  /** What was found of one cluster in a repository, to read in place of a config. */
+  readonly found?: ClusterSources | undefined;
   /** With no config and no flag, use the chart's defaults rather than fail. */
   readonly optional?: boolean | undefined;
   /** The release that Helm's six flags apply to. The default is `resources`. */

@@ -54,7 +54,7 @@ function hasValueFlags({ values, set, setJson, setString, setFile, setLiteral }:
 }
 
 export async function readProject(options: ConfigOptions, report: Report): Promise<Project> {
-  if (options.manifests) return withoutConfig('manifests');
+  if (options.found) return withoutConfig('manifests');
   const found = findConfig(options.config);
   if (!found) {
     if (options.config === undefined && (options.optional || hasValueFlags(options))) return withoutConfig('chart');

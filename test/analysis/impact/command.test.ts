@@ -197,7 +197,7 @@ test.each([
   [['good.yaml', 'values.yaml'], 'neither a config nor a Kubernetes manifest'],
   [['empty.yaml', 'empty.yaml'], 'Neither side has'],
   [['twice.yaml', 'good.yaml'], 'also defined'],
-  [['broken.yaml', 'good.yaml'], 'broken.yaml:'],
+  [['good.yaml', 'broken.yaml'], 'broken.yaml:'],
 ])('refuses %j', async (args, message) => {
   const folder = project({
     'good.yaml': manifests([POOL, CLASS]),

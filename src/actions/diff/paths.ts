@@ -1,0 +1,170 @@
+// Finds what two paths hold, pairs it up, and accounts for the changed files that no comparison read.
+
+import { existsSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { compareFleets } from '../../analysis/impact/compare.js';
+import { joinImpacts } from '../../analysis/impact/doubts.js';
+import type { FleetImpact } from '../../analysis/impact/types.js';
+import { KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { displayPath, isFolder } from '../../base/files/read.js';
+import { inReadingOrder } from '../../compiler/check/present.js';
+import { findConfig } from '../../compiler/config/find.js';
+import { changedUnread, type ChangedUnread } from '../../sources/changes.js';
+import { clustersOf } from '../../sources/clusters.js';
+import type { Found } from '../../sources/find.js';
+import type { Source } from '../../sources/form.js';
+import { realPath, withRevision, withSlashes, type Revision } from '../../sources/revision.js';
+import { misuse } from '../codes.js';
+import { hasValues } from '../compiling.js';
+import { diagnosticsOf, environmentsOf, lacksInput, sourcesUnlessConfig } from '../finding.js';
+import { reportOrFail, type Host } from '../host.js';
+import type { DiffOptions } from '../options.js';
+import { compareCluster } from './cluster.js';
+import { readInput } from './input.js';
+import { emptySides, findOutput, notManifests } from './manifests.js';
+import { checkPresent, inRevision, renamedSources } from './revision.js';
+import { apart, besideConfigs, elsewhere, foldersOf, withUnread, type Paths } from './unread.js';
+
+/** Compares two sides of which one at least is a config or an output folder. With a revision, that is the old side. */
+export type CompareInputs = (options: DiffOptions, host: Host, revision?: Revision) => Promise<FleetImpact>;
+
+interface Task {
+  readonly options: DiffOptions;
+  readonly host: Host;
+  readonly compareInputs: CompareInputs;
+  readonly revision?: Revision | undefined;
+}
+
+const USAGE = 'Run `karpctl diff OLD NEW`, or `karpctl diff --against GIT_REF [PATH]`.';
+
+async function sourcesOf(path: string, options: DiffOptions): Promise<Found | undefined> {
+  const isOutput = isFolder(path) && !findConfig(path) && findOutput(path, options.env) !== undefined;
+  return isOutput ? undefined : sourcesUnlessConfig(path, options);
+}
+
+/** Every pool of a config that only the new side has is created. */
+async function newConfig(options: DiffOptions): Promise<FleetImpact> {
+  const environments = options.env === undefined ? await environmentsOf(options) : [];
+  const impacts: [string | undefined, FleetImpact][] = [];
+  for (const env of environments.length > 0 ? environments : [options.env]) {
+    const { side } = await readInput({ ...options, env });
+    impacts.push([undefined, compareFleets({ nodePools: [], nodeClasses: [] }, side)]);
+  }
+  return joinImpacts(impacts);
+}
+
+/** The configs below two paths, each with its counterpart. One that is gone may only have moved. */
+async function compareConfigs(
+  before: Found,
+  after: Found,
+  task: Task,
+): Promise<{ impacts: [string, FleetImpact][]; unread: ChangedUnread[] }> {
+  const byKey = ({ root, sources }: Found): Map<string, Source> =>
+    new Map(
+      sources
+        .filter(({ config }) => config)
+        .map((each) => [[withSlashes(relative(root, each.path)) || '.', each.variant ?? []].flat().join(' '), each]),
+    );
+  const was = byKey(before);
+  const is = byKey(after);
+  const reason = 'The new side lacks this config. If it has moved, name both sides: karpctl diff OLD NEW.';
+  const unread = [...was].flatMap(([key, { path }]) =>
+    is.has(key) ? [] : { file: resolve(after.root, relative(before.root, path)), reason, wasUnread: true },
+  );
+  const impacts: [string, FleetImpact][] = [];
+  for (const [key, { path, config }] of is) {
+    const old = was.get(key)?.path;
+    const own = { ...task.options, old, new: displayPath(path), config: displayPath(path), block: config?.block };
+    const { env } = own;
+    const options = env === undefined || (await environmentsOf(own)).includes(env) ? own : { ...own, env: undefined };
+    try {
+      impacts.push([
+        key,
+        await (old === undefined ? newConfig(options) : task.compareInputs(options, task.host, task.revision)),
+      ]);
+    } catch (error) {
+      const lack = error instanceof KarpctlError ? lacksInput(error.diagnostics) : undefined;
+      if (lack === undefined) throw error;
+      unread.push(...changedUnread({ ...before, unread: [] }, { ...after, unread: [{ file: path, reason: lack }] }));
+    }
+  }
+  return { impacts, unread };
+}
+
+/** Where to look for a class that neither side holds. */
+function surroundings(paths: Paths, { revision }: Task): Paths | undefined {
+  if (revision) return resolve(paths[1]) === revision.top ? undefined : [revision.relocate(revision.top), revision.top];
+  return isFolder(paths[1]) ? undefined : foldersOf(paths);
+}
+
+async function compareFound(paths: Paths, [before, after]: readonly [Found, Found], task: Task): Promise<FleetImpact> {
+  const { options, host, revision } = task;
+  const changed = changedUnread(before, after);
+  const clusters = clustersOf([revision ? renamedSources(before, revision) : before, after], existsSync);
+  const compared = clusters.map(({ label, revisions: [was = { documents: [] }, is = { documents: [] }] }) => ({
+    label,
+    ...compareCluster(was, is, options),
+  }));
+  const hasConfigs = [before, after].some(({ sources }) => sources.some(({ config }) => config));
+  const isExplained = hasConfigs || [before, after].some(({ unread }) => unread.some((each) => !each.onlyIfChanged));
+  const isEmpty = (side: 'old' | 'new'): boolean => compared.every((each) => each.isEmpty[side]);
+  const diagnostics: Diagnostic[] = [
+    ...[before, after].flatMap(notManifests),
+    ...diagnosticsOf(after),
+    ...before.diagnostics,
+    ...changed.flatMap(({ errors }) => errors ?? []),
+    ...compared.flatMap((each) => each.diagnostics),
+  ];
+  reportOrFail(inReadingOrder(diagnostics), options.strict, host);
+  if (!isExplained) reportOrFail(emptySides({ old: isEmpty('old'), new: isEmpty('new') }), options.strict, host);
+
+  const configs = await compareConfigs(before, after, task);
+  const around = surroundings(paths, task);
+  const impacts: [string | undefined, FleetImpact][] = [];
+  const absent = [...new Set(compared.flatMap(({ absentClasses }) => [...absentClasses.values()]))];
+  const outside = around && absent.length > 0 ? await elsewhere(around, absent, options) : [];
+  const further = outside.filter(({ file }) => !changed.some((each) => each.file === file));
+  for (const { label, impact, absentClasses } of compared) {
+    const own = absentClasses.size > 0 ? withUnread(impact, further, ({ name }) => absentClasses.has(name)) : impact;
+    impacts.push([label, own]);
+  }
+  return withUnread(joinImpacts([...impacts, ...configs.impacts]), [...changed, ...configs.unread]);
+}
+
+async function comparePaths(paths: Paths, task: Task): Promise<FleetImpact> {
+  const { options, host, revision, compareInputs } = task;
+  const after = await sourcesOf(paths[1], options);
+  const readOld = (): Promise<Found | undefined> =>
+    sourcesOf(paths[0], revision ? inRevision(options, revision) : options);
+  const before = await (revision ? revision.reading(readOld) : readOld());
+  if (before && after) return compareFound(paths, apart(before, after), task);
+  const impact = await compareInputs(options, host, revision);
+  const found = before ?? after;
+  if (found)
+    return withUnread(
+      impact,
+      found.unread.flatMap((each) => (each.onlyIfChanged ? [] : { ...each, wasUnread: found === before })),
+    );
+  const areConfigs = paths.every((path) => existsSync(path) && findConfig(path));
+  return areConfigs ? withUnread(impact, await besideConfigs(paths, options)) : impact;
+}
+
+export async function diffPaths(options: DiffOptions, host: Host, compareInputs: CompareInputs): Promise<FleetImpact> {
+  const { old, against } = options;
+  const path = options.new ?? options.config;
+  if (against === undefined) {
+    if (old === undefined || path === undefined) throw misuse('diff needs two sides to compare.', USAGE);
+    if (old === '-' && path === '-') throw misuse('Only one side can come from standard input.', USAGE);
+    return comparePaths([old, path], { options, host, compareInputs });
+  }
+  if (old !== undefined || path === '-')
+    throw misuse('With --against, diff takes one path in the repository, or none.', USAGE);
+  const real = realPath(path ?? '.');
+  if (!existsSync(real)) await readInput({ ...options, config: path });
+  return withRevision(against, real, async (revision) => {
+    // Values files alone are a config too.
+    if (path === undefined && !findConfig() && hasValues(options)) return compareInputs(options, host, revision);
+    checkPresent(real, revision);
+    return comparePaths([revision.relocate(real), real], { options, host, compareInputs, revision });
+  });
+}

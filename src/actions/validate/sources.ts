@@ -1,0 +1,91 @@
+// Checks what was found under paths that are no configs: each cluster on its own.
+
+import { dirname, resolve } from 'node:path';
+import { diagnostic, hasErrors, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { describeOrigin, type Located, type Origin } from '../../base/diagnostics/origin.js';
+import { displayPath } from '../../base/files/read.js';
+import type { ValueMap } from '../../base/tree.js';
+import { isIgnored } from '../../compiler/check/present.js';
+import { WORKLOAD_CODES } from '../../compiler/check/topology/index.js';
+import { analyze } from '../../compiler/compile.js';
+import { codes as configCodes } from '../../compiler/config/codes.js';
+import { clustersOf } from '../../sources/clusters.js';
+import type { Found } from '../../sources/find.js';
+import type { Source } from '../../sources/form.js';
+import { concernsNodes, identityOf } from '../../sources/plain.js';
+import { diagnosticsOf, environmentsOf, lacksInput, unreadReport } from '../finding.js';
+import { validateConfig } from './config.js';
+import { labelled, validationOf, type Checking, type Validation } from './result.js';
+
+/** Files of one folder that define the same object may be for several clusters, or a mistake. */
+function twinWarnings(sources: readonly Source[]): Diagnostic[] {
+  const first = new Map<string, { path: string; document: Located<ValueMap> }>();
+  const nameOf = ({ locate }: Located<ValueMap>): Origin | undefined => locate(['metadata', 'name']).origin;
+  return sources.flatMap(({ path, documents, isPlain }) =>
+    (isPlain ? documents : []).flatMap((document) => {
+      const object = identityOf(document);
+      const key = `${dirname(path)}\n${object}`;
+      const earlier = first.get(key);
+      if (!earlier) first.set(key, { path, document });
+      const origin = object !== undefined && earlier && earlier.path !== path && nameOf(earlier.document);
+      if (!origin) return [];
+      return diagnostic(configCodes.duplicateDocument, {
+        ...document.locate(['metadata', 'name']),
+        severity: 'warning',
+        object,
+        message: `${object} is also defined at ${describeOrigin(origin)}. In one cluster, the later one wins.`,
+        fix: "Remove one, or give karpctl one cluster's manifests at a time.",
+      });
+    }),
+  );
+}
+
+/** What reading gave: its problems, and the files that it had to leave though they may be right. */
+export function validateReading(all: readonly Found[], { ignore = [], schemaOnly }: Checking): Validation {
+  const unread = all.flatMap((found) => found.unread).filter(({ onlyIfChanged }) => !onlyIfChanged);
+  const twins = schemaOnly ? [] : twinWarnings(all.flatMap(({ sources }) => sources));
+  const diagnostics = [...all.flatMap(diagnosticsOf), ...unread.flatMap(({ errors }) => errors ?? []), ...twins];
+  return {
+    diagnostics: diagnostics.filter((each) => !isIgnored(each, { ignore })),
+    checked: [],
+    unread: unread.filter(({ errors }) => !errors).map(unreadReport),
+  };
+}
+
+/** Workloads that an argument of their own names are checked against every cluster. Beside a config, it judges them. */
+export async function validateClusters(
+  all: readonly Found[],
+  besideConfig: boolean,
+  options: Checking,
+): Promise<[name: string, validation: Validation][]> {
+  const { karpenterVersion, ignore = [], strict, schemaOnly } = options;
+  const left = besideConfig ? [...WORKLOAD_CODES].map((code) => ({ code })) : [];
+  const shared = { karpenterVersion, ignore: [...ignore, ...left], strict, schemaOnly };
+  const hasObjects = ({ sources }: Found): boolean =>
+    sources.some(({ documents, controller }) => controller !== undefined || documents.some(concernsNodes));
+  const loose = all
+    .filter((found) => !hasObjects(found))
+    .flatMap(({ sources }) => sources.flatMap(({ documents }) => documents));
+  const clusters = clustersOf([{ root: resolve(), sources: all.filter(hasObjects).flatMap(({ sources }) => sources) }]);
+  const runs: [string, Validation][] = [];
+  for (const { label, revisions } of clusters.length > 0 ? clusters : [{ label: undefined, revisions: [] }]) {
+    const [found] = revisions;
+    const cluster = { ...found, documents: [...(found?.documents ?? []), ...loose] };
+    const validation = validationOf(await analyze({ ...shared, found: cluster }), options);
+    const checked = validation.checked.filter(({ objects }) => objects.length > 0);
+    runs.push([label ?? 'manifests', { ...validation, checked }]);
+  }
+  return runs;
+}
+
+/** A config below the path. Nobody chose an environment for it, or gave it the variables that it may need. */
+export async function validateFound({ path, config }: Source, options: Checking): Promise<Validation> {
+  const own = { ...options, config: path, block: config?.block };
+  const environments = await environmentsOf(own);
+  const isChosen = options.env !== undefined && environments.includes(options.env);
+  const allEnvs = !isChosen && environments.length > 0;
+  const validation = await validateConfig({ ...own, env: isChosen ? options.env : undefined, allEnvs });
+  const reason = hasErrors(validation.diagnostics) ? lacksInput(validation.diagnostics) : undefined;
+  if (reason !== undefined) return { diagnostics: [], checked: [], unread: [unreadReport({ file: path, reason })] };
+  return labelled(validation, displayPath(path));
+}

@@ -1,0 +1,30 @@
+// What a comparison could not see: a file that was not read, or an object that is not valid.
+
+import type { Cause, FleetImpact, PoolImpact } from './types.js';
+
+/** An `unknown` cause that stands on no field. */
+export function doubt(object: string, reason: string, site: Cause['site'] = {}, side: Cause['side'] = 'new'): Cause {
+  return { object, field: '', old: undefined, new: undefined, impact: 'unknown', reason, site, side };
+}
+
+/** `deleted` and `all` are as bad as it gets, so they stand. */
+export function withDoubts(impact: FleetImpact, doubtsOf: (pool: PoolImpact) => readonly Cause[]): FleetImpact {
+  const pools = impact.pools.map((pool): PoolImpact => {
+    const doubts = doubtsOf(pool);
+    if (doubts.length === 0) return pool;
+    const isWorse = pool.impact === 'deleted' || pool.impact === 'all';
+    return { ...pool, impact: isWorse ? pool.impact : 'unknown', causes: [...pool.causes, ...doubts] };
+  });
+  return { ...impact, pools, changed: impact.changed || pools.some((pool) => pool.impact !== 'none') };
+}
+
+/** The comparisons of several clusters as one. */
+export function joinImpacts(impacts: readonly (readonly [source: string | undefined, FleetImpact])[]): FleetImpact {
+  return {
+    pools: impacts.flatMap(([source, { pools }]) => pools.map((pool) => (source ? { ...pool, source } : pool))),
+    refusals: impacts.flatMap(([, { refusals }]) => refusals),
+    others: impacts.flatMap(([, { others }]) => others),
+    changed: impacts.some(([, { changed }]) => changed),
+    unread: impacts.flatMap(([, { unread }]) => unread ?? []),
+  };
+}
