@@ -6,6 +6,7 @@ import { loadConfig } from './config/load.js';
 import type { CompileOptions } from './config/options.js';
 import { collecting, fails } from '../base/diagnostics/collect.js';
 import { KarpctlError, type Diagnostic, type Report } from '../base/diagnostics/diagnostic.js';
+import { checkProtection } from './emit/protection.js';
 import { checkTerraform } from './emit/terraform/checks.js';
 import { resolveVersion } from '../karpenter/version.js';
 import type { Lowered } from './lower/fleet.js';
@@ -43,6 +44,7 @@ async function stages(options: CompileOptions, report: Report, stopOnError: () =
   const lowered = documents ? lowerManifests(input, documents, discreet) : lower(input, !options.schemaOnly, discreet);
   if (options.checks === false || options.schemaOnly) return lowered;
   runChecks(lowered, discreet);
+  checkProtection(config, discreet);
   if (!cluster) checkTerraform(lowered, discreet);
   return lowered;
 }

@@ -14,6 +14,7 @@ import {
 } from '../clients/kube/resources.js';
 import { ownerOf, releaseId, sameRelease, type ReleaseName } from '../clients/helm/ownership.js';
 import { readReleases, type Release } from '../clients/helm/records.js';
+import { findPolicies } from './protection/policies.js';
 import type { ReleaseKey, Target } from './target.js';
 
 export type LiveClaim = LiveObject<
@@ -40,6 +41,8 @@ export interface Live {
   readonly existing: Readonly<Record<ReleaseKey, readonly Found[]>>;
   /** The `apiVersion` and `kind` pairs of the config that the cluster does not serve, as `apiVersion/kind`. */
   readonly unserved: ReadonlySet<string>;
+  /** The policies and bindings of `deletionProtection`, whether or not the config has it on. */
+  readonly protection: readonly Found[];
 }
 
 const KARPENTER_CRD = /\.karpenter\.(sh|k8s\.aws)$/;
@@ -195,5 +198,6 @@ export async function readLive(cluster: KubeClient, target: Target, releases: re
     controllers,
     existing,
     unserved: await findUnserved(cluster, target),
+    protection: await findPolicies(cluster),
   };
 }

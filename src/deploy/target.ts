@@ -4,6 +4,7 @@ import { DEFAULT_NAMESPACE, kubeconfigSetting } from '../compiler/config/terrafo
 import { failure } from '../base/diagnostics/diagnostic.js';
 import type { Located } from '../base/diagnostics/origin.js';
 import type { Secret } from '../compiler/emit/output.js';
+import { protectionObjects } from '../compiler/emit/protection.js';
 import { RELEASES } from '../compiler/emit/terraform/addresses.js';
 import { CA_BUNDLE } from '../analysis/impact/controller.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
@@ -81,7 +82,7 @@ export function targetOf(lowered: Lowered, folder: string): Target {
     caBundle: getPath(lowered.controller.value, CA_BUNDLE),
     imageTag: typeof tag === 'string' ? tag : undefined,
     releases: releasesOf(lowered),
-    objects: [...fleet.nodeClasses, ...fleet.nodePools, ...fleet.extras].map(asJson),
+    objects: [...fleet.nodeClasses, ...fleet.nodePools, ...fleet.extras, ...protectionObjects(config)].map(asJson),
     workloads: fleet.workloads.map(asJson),
     placementGroups: fleet.placementGroups,
     secrets: {},

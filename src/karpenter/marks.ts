@@ -20,3 +20,12 @@ export const REVISION_ANNOTATION = 'karpctl/revision';
 
 /** The annotation of a pool or class whose spec an `apply` has yet to write. The provisioner leaves it alone. */
 export const UNSETTLED_ANNOTATION = 'karpctl/unsettled';
+
+/** The label of the policies and bindings that `deletionProtection` adds, and the start of their names. */
+export const PROTECTION = { label: 'karpctl/deletion-protection', name: 'karpctl-deletion-protection' } as const;
+
+/** The annotation that lifts `deletionProtection` for one pool, class or CRD. */
+export const LIFT_ANNOTATION = 'karpctl/allow-deletion';
+
+/** Who lifted it. karpctl removes only its own lifts, including those that a killed run left. */
+export const LIFTED_BY = { user: 'true', karpctl: 'while-karpctl-runs' } as const;

@@ -93,6 +93,7 @@ export function live(objects: KubeObject[], { objects: wanted }: Target, more: P
     controllers: [],
     existing: { crds: found(CRDS), controller: [], provisioner: [], resources, workloads: [] },
     unserved: new Set(),
+    protection: [],
     ...more,
   };
 }

@@ -12,6 +12,7 @@ import { argumentsOf, compileAndRender, confirm, inSession, unsilenced } from '.
 export interface PlannedTeardown {
   readonly report: TeardownReport;
   readonly changes: readonly PlannedChange[];
+  readonly removesProtection: boolean;
 }
 
 export async function destroy(options: DestroyOptions, host: ShowingHost<PlannedTeardown>): Promise<TeardownReport> {
@@ -22,7 +23,7 @@ export async function destroy(options: DestroyOptions, host: ShowingHost<Planned
     const teardown = await planTeardown(session, args);
     const report = teardownJson(session.eks.arn, teardown);
     if (options.verbose) host.progress(teardown.plan.text);
-    host.show({ report, changes: teardown.changes });
+    host.show({ report, changes: teardown.changes, removesProtection: teardown.protection.length > 0 });
     const diagnostics = [...unsilenced(teardown.diagnostics, deployable), ...unmetGuards(teardown.guards, options)];
     reportOrFail(diagnostics, options.strict, host);
     if (!report.changed) return report;

@@ -4,6 +4,7 @@ import { listed } from '../../base/diagnostics/wording.js';
 import { releaseId } from '../../clients/helm/ownership.js';
 import { poolOf } from '../../deploy/live.js';
 import type { PlannedChange, Proposal } from '../../deploy/plan/propose.js';
+import { describeProtectionSteps } from '../../deploy/protection/steps.js';
 import { CONSENTS } from '../../deploy/review/guards.js';
 import type { Review } from '../../deploy/review/review.js';
 import type { Teardown } from '../../deploy/teardown/destroy.js';
@@ -25,7 +26,10 @@ function resourceJson({ address, action, imported }: PlannedChange): ResourceRep
 }
 
 /** What karpctl does itself, around Terraform. */
-export function ownSteps({ image, groups, releases }: Proposal, { stuck, adoption, writes }: Review): string[] {
+export function ownSteps(
+  { image, groups, releases }: Proposal,
+  { stuck, adoption, writes, protection }: Review,
+): string[] {
   const some = (names: readonly string[], step: (list: string) => string): string[] =>
     names.length > 0 ? [step(listed(names, 'and', 6))] : [];
   const adopted = new Set(adoption.objects.map(({ object }) => objectId(object)));
@@ -45,6 +49,7 @@ export function ownSteps({ image, groups, releases }: Proposal, { stuck, adoptio
       writes.map(objectId).filter((id) => !adopted.has(id)),
       (list) => `write ${list} as the config says`,
     ),
+    ...describeProtectionSteps(protection),
     ...some(groups.released, (list) => `hand ${list} over to the provisioner`),
   ];
 }
@@ -72,13 +77,13 @@ export function planJson({ proposal, review, changed, diagnostics }: ReviewedPla
   };
 }
 
-export function teardownJson(cluster: string, { changes, scope, unfinished }: Teardown): TeardownReport {
+export function teardownJson(cluster: string, { changes, scope, unfinished, protection }: Teardown): TeardownReport {
   const nodes = new Map(scope.pools.map(({ metadata }) => [metadata.name, 0]));
   for (const pool of scope.claims.map((claim) => poolOf(claim) ?? '(no pool)'))
     nodes.set(pool, (nodes.get(pool) ?? 0) + 1);
   return {
     cluster,
-    changed: changes.length > 0,
+    changed: changes.length > 0 || protection.length > 0,
     resources: changes.map(resourceJson),
     pools: [...nodes].map(([name, amount]) => ({ name, nodes: amount })),
     nodeClasses: scope.classes.map(({ metadata }) => metadata.name),

@@ -3,7 +3,7 @@ import type { Paint } from '../../base/diagnostics/text.js';
 import { count, listed } from '../../base/diagnostics/wording.js';
 import { changeBlocks, joinBlocks } from './plan.js';
 
-export function formatTeardown({ report, changes }: PlannedTeardown, paint: Paint): string {
+export function formatTeardown({ report, changes, removesProtection }: PlannedTeardown, paint: Paint): string {
   const { cluster, pools, nodeClasses, unfinishedReleases } = report;
   const minus = paint('red', '-');
   const total = pools.reduce((sum, { nodes }) => sum + nodes, 0);
@@ -17,5 +17,6 @@ export function formatTeardown({ report, changes }: PlannedTeardown, paint: Pain
       ...unfinishedReleases.map((release) => `  ${minus} the unfinished release ${release}`),
     ],
     ...changeBlocks(changes, true, paint).reverse(),
+    removesProtection ? [`${paint('bold', 'Last')}:`, `  ${minus} the deletion protection`] : [],
   ]);
 }

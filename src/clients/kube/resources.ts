@@ -17,6 +17,13 @@ export const NODE_POOLS = resource('karpenter.sh/v1', 'NodePool', 'nodepools');
 export const NODE_CLAIMS = resource('karpenter.sh/v1', 'NodeClaim', 'nodeclaims');
 export const NODE_CLASSES = resource('karpenter.k8s.aws/v1', 'EC2NodeClass', 'ec2nodeclasses');
 export const CRDS = resource('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'customresourcedefinitions');
+const ADMISSION = 'admissionregistration.k8s.io/v1';
+export const ADMISSION_POLICIES = resource(ADMISSION, 'ValidatingAdmissionPolicy', 'validatingadmissionpolicies');
+export const ADMISSION_BINDINGS = resource(
+  ADMISSION,
+  'ValidatingAdmissionPolicyBinding',
+  'validatingadmissionpolicybindings',
+);
 export const CONFIG_MAPS = resource('v1', 'ConfigMap', 'configmaps', 'namespaced');
 export const DEPLOYMENTS = resource('apps/v1', 'Deployment', 'deployments', 'namespaced');
 export const DISRUPTION_BUDGETS = resource('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets', 'namespaced');

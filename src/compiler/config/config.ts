@@ -29,6 +29,7 @@ export interface Config {
   readonly zones: readonly string[] | undefined;
   readonly karpenterVersion: string | undefined;
   readonly compat: Compat | undefined;
+  readonly deletionProtection: boolean;
   readonly helm: HelmVersion;
   readonly ignore: readonly Ignore[];
   readonly terraform: TerraformSettings;

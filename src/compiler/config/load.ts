@@ -88,6 +88,7 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
     zones: options.zones ?? settings.zones,
     karpenterVersion: settings.karpenter?.version,
     compat: settings.compat,
+    deletionProtection: settings.deletionProtection ?? false,
     helm,
     ignore: [
       ...(settings.ignore ?? []).map((each) => (typeof each === 'string' ? { code: each } : each)),

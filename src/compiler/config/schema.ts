@@ -51,6 +51,10 @@ const environment = z.strictObject({
   ),
   vars: optional(anyMap, 'Variables for *.hbs values files. --var overrides them.'),
   compat: optional(z.enum([DND_IT_COMPAT]), "Gives the specs that DND-IT's chart gives, where karpctl's would differ."),
+  deletionProtection: optional(
+    z.boolean(),
+    "Has the cluster refuse to delete a pool or class that has nodes, and Karpenter's CRDs while there are any.",
+  ),
   ignore: optional(
     z.array(z.union([z.string(), z.strictObject({ code: z.string(), object: z.optional(z.string()) })])),
     'Diagnostic codes to silence, for all objects or for one, such as NodePool/gpu.',

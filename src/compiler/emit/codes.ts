@@ -16,6 +16,11 @@ export const codes = {
     severity: 'warning',
     summary: "The output folder holds the local Terraform state of another cluster than the config's.",
   },
+  protectionUnavailable: {
+    name: 'protection-unavailable',
+    severity: 'error',
+    summary: 'deletionProtection is on, and the cluster is older than Kubernetes 1.30.',
+  },
   noCluster: {
     name: 'no-cluster-name',
     severity: 'note',

@@ -5,6 +5,7 @@ import type { Lowered } from '../lower/fleet.js';
 import { maskSensitive } from '../../formats/helm-values/sensitive.js';
 import { writeYaml } from '../../formats/helm-values/yaml/write.js';
 import type { OutputFile } from './output.js';
+import { protectionObjects } from './protection.js';
 import { provisionerObjects } from './provisioner-objects.js';
 
 export function manifestText(objects: readonly KubeObject[]): string {
@@ -22,6 +23,7 @@ export function fleetManifests(lowered: Lowered): Record<string, KubeObject[]> {
     ec2nodeclasses: shown(fleet.nodeClasses),
     nodepools: shown(fleet.nodePools),
     extras: shown(fleet.extras),
+    protection: protectionObjects(config).map(({ value }) => value),
     workloads: shown(fleet.workloads),
     provisioner: provisionerObjects(lowered),
   };

@@ -7,8 +7,9 @@ import type { ValueMap } from '../../base/tree.js';
 import { chartFiles } from './chart.js';
 import { codes } from './codes.js';
 import { finalValues } from './final-values.js';
-import { manifestFiles } from './manifests.js';
+import { manifestFiles, manifestText } from './manifests.js';
 import type { Output, OutputFile, Secret } from './output.js';
+import { protectionObjects } from './protection.js';
 import { provisionerFiles } from './provisioner.js';
 import { separateSecrets } from './secrets.js';
 import { staticChart } from './static-chart.js';
@@ -19,12 +20,16 @@ function inFolder(folder: string, files: readonly OutputFile[]): OutputFile[] {
   return files.map(({ path, text }) => ({ path: `${folder}/${path}`, text }));
 }
 
+/** The policies hold no text of the user's, so they can stand in a template, where no value can switch them off. */
+function protectionTemplates({ config }: Lowered): OutputFile[] {
+  const objects = protectionObjects(config).map(({ value }) => value);
+  return objects.length > 0 ? [{ path: 'templates/protection.yaml', text: manifestText(objects) }] : [];
+}
+
 function resourcesChart(lowered: Lowered): Chart {
   const { values, secrets } = separateSecrets('resources', finalValues(lowered), lowered.config);
-  return {
-    files: inFolder('chart', chartFiles(values, { version: lowered.version, placeholders: secrets.length > 0 })),
-    secrets,
-  };
+  const options = { version: lowered.version, placeholders: secrets.length > 0 };
+  return { files: inFolder('chart', [...chartFiles(values, options), ...protectionTemplates(lowered)]), secrets };
 }
 
 function workloadsChart({ fleet: { workloads }, config }: Lowered): Chart {

@@ -11,6 +11,7 @@ import { checkUnchanged } from '../plan/folder.js';
 import { groupAddress } from '../plan/custody.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying, revisionsOf } from '../plan/releases.js';
+import { underProtection } from '../protection/steps.js';
 import type { Review } from '../review/review.js';
 import type { Contact, Session } from '../session.js';
 import { codes } from '../../clients/terraform/codes.js';
@@ -92,8 +93,10 @@ export async function execute(
   await adopt(session, cluster, review.adoption, onTaken);
   if (!target.releases.includes('provisioner')) await stopProvisioner(cluster, proposal);
 
-  if (proposal.hasChanges)
-    await terraform.apply(file, args, watchCreations(terraform.folder, proposal.clusterArn, proposal.creations));
+  await underProtection(cluster, review.protection, async () => {
+    if (proposal.hasChanges)
+      await terraform.apply(file, args, watchCreations(terraform.folder, proposal.clusterArn, proposal.creations));
+  });
 
   if (review.writes.length > 0) progress(`Writing the specs of ${count(review.writes.length, 'object')}...`);
   await settle(cluster, review.writes, releaseName('resources', target));

@@ -5,6 +5,8 @@ import { formatPath } from '../../base/diagnostics/path.js';
 import { count, listed } from '../../base/diagnostics/wording.js';
 import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
 import type { FleetImpact } from '../../analysis/impact/types.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { PROTECTION } from '../../karpenter/marks.js';
 import { objectId, type KubeObject } from '../../karpenter/types.js';
 import { condition, NODE_POOLS } from '../../clients/kube/resources.js';
 import { codes } from '../codes.js';
@@ -37,6 +39,8 @@ export function reportOtherView({ target, live, changes }: ForecastInput, report
 function servingAdvice({ apiVersion, kind }: KubeObject): string {
   if (apiVersion.startsWith('kyverno.io/'))
     return 'Install Kyverno first, or choose another engine for topologySpread.';
+  if (kind.startsWith('ValidatingAdmissionPolicy'))
+    return 'It needs Kubernetes 1.30. Until then, set deletionProtection to false.';
   if (kind.startsWith('MutatingAdmissionPolicy')) {
     return 'Its v1 needs Kubernetes 1.36, and its v1beta1 is off by default. Check kubernetesVersion, or choose Kyverno for topologySpread.';
   }
@@ -44,8 +48,10 @@ function servingAdvice({ apiVersion, kind }: KubeObject): string {
 }
 
 export function reportUnserved({ target, live, changes }: ForecastInput, report: Report): void {
+  const needsServing = ({ value }: Located<KubeObject>): boolean =>
+    !isDeploying(changes.crds) || value.metadata.labels?.[PROTECTION.label] !== undefined;
   const installing = [
-    ...(isDeploying(changes.resources) && !isDeploying(changes.crds) ? target.objects : []),
+    ...(isDeploying(changes.resources) ? target.objects.filter(needsServing) : []),
     ...(isDeploying(changes.workloads) ? target.workloads : []),
   ];
   for (const type of live.unserved) {

@@ -6,6 +6,7 @@ import { isStuck, type Release } from '../../clients/helm/records.js';
 import { findRelease, poolOf, readLive, releaseName, type Live } from '../live.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying } from '../plan/releases.js';
+import { hasProtectionWork, NO_PROTECTION_STEPS, protectionSteps, type ProtectionSteps } from '../protection/steps.js';
 import type { Contact, Session } from '../session.js';
 import { RELEASE_KEYS, type Target } from '../target.js';
 import { NO_ADOPTION, planAdoption, reportCaveats, reportOtherController, type Adoption } from './adoption.js';
@@ -35,6 +36,7 @@ export interface Review {
   readonly stuck: readonly Release[];
   /** The objects that karpctl writes itself, after Terraform. */
   readonly writes: readonly KubeObject[];
+  readonly protection: ProtectionSteps;
 }
 
 export interface ReviewInput {
@@ -89,7 +91,8 @@ export async function judge(
     ...deletionGuards(impact, outcome),
     ...accessGuards(proposal.changes, staying.length),
   ];
-  return { impact, known: true, guards, adoption, stuck: stuckReleases(facts), writes: outcome.writes };
+  const protection = protectionSteps(facts, outcome.removals);
+  return { impact, known: true, guards, adoption, stuck: stuckReleases(facts), writes: outcome.writes, protection };
 }
 
 export async function judgeBlind(
@@ -113,6 +116,7 @@ export async function judgeBlind(
     adoption: NO_ADOPTION,
     stuck: [],
     writes: [],
+    protection: NO_PROTECTION_STEPS,
   };
 }
 
@@ -150,6 +154,7 @@ export async function review(session: Session, input: ReviewInput, met: Contact 
 }
 
 /** Whether an apply would do anything. */
-export function hasWork({ hasChanges, groups }: Proposal, { adoption, writes }: Review): boolean {
+export function hasWork({ hasChanges, groups }: Proposal, { adoption, writes, protection }: Review): boolean {
+  if (hasProtectionWork(protection)) return true;
   return hasChanges || groups.released.length > 0 || adoption.objects.length > 0 || writes.length > 0;
 }

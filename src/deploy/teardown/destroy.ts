@@ -5,11 +5,12 @@ import type { KubeClient } from '../../clients/kube/client.js';
 import { codes } from '../codes.js';
 import { isKept, releaseId } from '../../clients/helm/ownership.js';
 import { removeRecords, type Release } from '../../clients/helm/records.js';
-import { findObjects, findRelease, poolOf, readFleet, releaseName, type LiveClaim } from '../live.js';
+import { findObjects, findRelease, poolOf, readFleet, releaseName, type Found, type LiveClaim } from '../live.js';
 import { groupAddress, groupsInState } from '../plan/custody.js';
 import type { PlannedChange } from '../plan/propose.js';
 import { unrecorded } from '../plan/recovery.js';
 import { isUninstalling, releaseChanges, type ReleaseChanges } from '../plan/releases.js';
+import { findPolicies, installedBy, removePolicies } from '../protection/policies.js';
 import { idsOf } from '../review/adoption.js';
 import { removesNodeAccess, type Guard } from '../review/guards.js';
 import { checkProviders, contact, readState, type Session } from '../session.js';
@@ -31,6 +32,8 @@ export interface Teardown {
   readonly unfinished: readonly Release[];
   /** The placement groups that Terraform deletes. */
   readonly groups: readonly string[];
+  /** The policies of `deletionProtection`, which go last. */
+  readonly protection: readonly Found[];
   readonly guards: readonly Guard[];
   readonly diagnostics: readonly Diagnostic[];
   readonly plan: MadePlan;
@@ -117,12 +120,17 @@ export async function planTeardown(session: Session, args: EngineArguments): Pro
   const unfinished = outside.filter(({ everDeployed }) => !everDeployed && isWhole && deleted.size > 0);
   const fleet = await readFleet(cluster);
   const scope = scopeOf(target, fleet, live, { releases, unfinished });
+  const own = releaseName('resources', target);
+  // A plain `terraform destroy`, or a destroy that was cut short, leaves the policies without their release.
+  const onlyPoliciesLeft = !findRelease(live, own) && fleet.claims.length === scope.claims.length;
+  const removesPools = isUninstalling(releases.resources) || findRelease(unfinished, own) !== undefined;
   return {
     changes,
     releases,
     scope,
     unfinished,
     groups: groupsInState(state).filter((name) => deleted.has(groupAddress(name))),
+    protection: removesPools || onlyPoliciesLeft ? installedBy(own, await findPolicies(cluster)) : [],
     guards: [...foreignGuards(scope), ...strandedGuards(strandedBy(scope, fleet, lostRole(plan)))],
     diagnostics: [
       ...leftBehind(outside.filter((release) => !unfinished.includes(release))),
@@ -180,6 +188,7 @@ export async function tearDown(
     await deleteEntries(cluster, release);
     await removeRecords(cluster, release);
   }
-  await terraform.apply(plan.file, args.run);
+  if (teardown.changes.length > 0) await terraform.apply(plan.file, args.run);
   await checkUninstalled(session, releases);
+  await removePolicies(cluster, teardown.protection);
 }

@@ -7,6 +7,7 @@ import type { KubeClient } from '../../clients/kube/client.js';
 import { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../../clients/kube/resources.js';
 import { codes } from '../codes.js';
 import { poolOf, type LiveClaim } from '../live.js';
+import { deleteProtected } from '../protection/lift.js';
 import type { Session } from '../session.js';
 import { describeClaims, finalizersOf } from './blockers.js';
 import type { TeardownScope } from './scope.js';
@@ -48,7 +49,9 @@ async function deleteAll(
   resource: Resource,
   objects: readonly Pick<LiveObject, 'metadata'>[],
 ): Promise<void> {
-  for (const { metadata } of objects) if (!metadata.deletionTimestamp) await cluster.delete(resource, metadata);
+  for (const { metadata } of objects) {
+    if (!metadata.deletionTimestamp) await deleteProtected(cluster, { resource, name: metadata.name });
+  }
 }
 
 /** Deletes the pools, waits for their nodes, then deletes the classes and waits for those. */
