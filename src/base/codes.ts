@@ -21,6 +21,11 @@ export const codes = {
     severity: 'error',
     summary: 'A file or folder cannot be written, or the record of what an earlier render wrote cannot be read.',
   },
+  folderLocked: {
+    name: 'folder-locked',
+    severity: 'error',
+    summary: 'A plan, an apply or a destroy is working in the output folder, so nothing else may render into it.',
+  },
   unknownKey: {
     name: 'unknown-config-key',
     severity: 'error',

@@ -87,7 +87,7 @@ export const codes = {
   invalidPlan: {
     name: 'invalid-plan-file',
     severity: 'error',
-    summary: 'The plan file cannot be read or written, or was not saved by this version of `karpctl plan`.',
+    summary: 'The plan file cannot be read or written, was not saved by `karpctl plan`, or is in a later format.',
   },
   approvalNeeded: {
     name: 'approval-needed',

@@ -8,6 +8,7 @@ import type { KubeClient } from '../clients/kube/client.js';
 import { codes } from './codes.js';
 import type { Release } from '../clients/helm/records.js';
 import { readOwnReleases } from './live.js';
+import { checkStateOwner, placeOf } from './plan/account/owner.js';
 import { Redactor } from '../base/secrets.js';
 import { secretsOfReleases } from './secrets.js';
 import { awsResolver, type Resolver } from './selectors/resolver.js';
@@ -79,29 +80,6 @@ export function tryContact(session: Session): Promise<Contact | KarpctlError> {
   });
 }
 
-function placeOf(arn: string): { region: string | undefined; account: string | undefined } {
-  const [, , , region, account] = arn.split(':');
-  return { region: region || undefined, account: /^\d+$/.test(account ?? '') ? account : undefined };
-}
-
-/** A changed `name`, region or account would make Terraform delete the roles that another cluster's nodes run with. */
-export function checkStateOwner({ resources, outputs }: TerraformState, eks: EksCluster): void {
-  const here = placeOf(eks.arn);
-  const elsewhere = [...resources.values()]
-    .map(({ arn }) => placeOf(typeof arn === 'string' ? arn : ''))
-    .flatMap(({ region = here.region, account = here.account }) => [
-      ...(account === here.account ? [] : [`the account ${account}`]),
-      ...(region === here.region ? [] : [`the region ${region}`]),
-    ]);
-  const { cluster_name: name } = outputs;
-  const owner = typeof name === 'string' && name !== eks.name ? `the cluster "${name}"` : elsewhere[0];
-  if (owner === undefined || resources.size === 0) return;
-  throw failure(codes.wrongCluster, {
-    message: `Terraform's state belongs to ${owner}, not to ${eks.arn}.`,
-    fix: 'Give each cluster a state of its own: an entry under "environments", or another backend key. If the config is right, check AWS_PROFILE and AWS_REGION.',
-  });
-}
-
 export async function readState({ terraform, eks, redactor }: Session): Promise<TerraformState> {
   const state = await terraform.state();
   checkStateOwner(state, eks);
@@ -120,9 +98,9 @@ export function checkProviders({ found }: TerraformPlan, eks: EksCluster): void 
   const other = (actual: unknown, same: (text: string) => boolean): string | undefined =>
     typeof actual === 'string' && !same(actual) ? actual : undefined;
   const elsewhere =
-    other(found.aws_caller_identity?.account_id, (text) => text === account) ??
-    other(found.aws_region?.region, (text) => text === region) ??
-    other(found.aws_eks_cluster?.endpoint, (text) => sameServer(text, eks.endpoint));
+    other(found['data.aws_caller_identity.current']?.account_id, (text) => text === account) ??
+    other(found['data.aws_region.current']?.region, (text) => text === region) ??
+    other(found['data.aws_eks_cluster.this']?.endpoint, (text) => sameServer(text, eks.endpoint));
   if (elsewhere === undefined) return;
   throw failure(codes.wrongCluster, {
     message: `Terraform's AWS provider works in ${elsewhere}, but karpctl has read ${eks.arn}.`,

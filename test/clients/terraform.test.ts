@@ -1,11 +1,11 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { fingerprint, checkUnchanged } from '../../src/deploy/plan/folder.js';
-import { alterations } from '../../src/deploy/plan/releases.js';
+import { fingerprint, checkUnchanged, sha256 } from '../../src/deploy/plan/folder.js';
+import { checkStateOwner } from '../../src/deploy/plan/account/owner.js';
 import { isPlanFile, loadPlan, savePlan } from '../../src/deploy/plan/saved.js';
 import { Redactor } from '../../src/base/secrets.js';
-import { checkProviders, checkStateOwner } from '../../src/deploy/session.js';
+import { checkProviders } from '../../src/deploy/session.js';
 import { engineArguments } from '../../src/clients/terraform/arguments.js';
 import { findEngine } from '../../src/clients/terraform/engine.js';
 import { creationsOf, readInFlight, watchCreations } from '../../src/deploy/apply/in-flight.js';
@@ -148,43 +148,12 @@ describe('the arguments after --', () => {
   });
 });
 
-const planOf = (after: object, variables = {}) =>
-  parsePlan(
-    JSON.stringify({
-      variables,
-      resource_changes: [
-        { address: 'helm_release.resources', mode: 'managed', change: { actions: ['update'], before: {}, after } },
-      ],
-    }),
-  );
-
 describe('a plan', () => {
   const files = {
     'chart/values.yaml': 'a: 1\n',
     'chart/templates/pools.yaml': '',
     'terraform/main.tf': '',
-    '.karpctl-files.json': JSON.stringify({ files: { 'chart/templates/pools.yaml': '' } }),
   };
-
-  it('counts as altered where it installs anything but the rendered chart', () => {
-    const folder = project(files);
-    const own = { chart: './../chart', reset_values: true, values: ['a: 1\n'], set: null, force_update: false };
-    const altered = (after: object, value = 'x') =>
-      alterations(planOf({ ...own, ...after }, { token: { value } }), target([], { secrets: { token: 'x' } }), folder);
-    expect(altered({})).toEqual([]);
-    for (const after of [
-      { chart: '../other' },
-      { values: ['a: 2'] },
-      { set: [{}] },
-      { postrender: {} },
-      { reset_values: false },
-    ]) {
-      expect(altered(after), JSON.stringify(after)).toHaveLength(1);
-    }
-    expect(altered({}, 'y')).toEqual([expect.stringContaining('token')]);
-    writeFiles(folder, { 'chart/templates/mine.yaml': '' });
-    expect(altered({})).toEqual([expect.stringContaining('mine.yaml')]);
-  });
 
   it('goes stale with any input of Terraform or Helm, and with nothing else', () => {
     const folder = project(files);
@@ -214,6 +183,15 @@ describe('a plan', () => {
     writeFileSync(path, readFileSync(path).subarray(0, -1));
     expect(() => loadPlan(path)).toThrow('is damaged');
   });
+
+  it("is judged by its format, and not by karpctl's version", () => {
+    const saved = (format?: number) => {
+      const body = `${JSON.stringify({ format, target: target([]), folder: '.', relativeFolder: '.' })}\nPK`;
+      return loadPlan(join(project({ p: `karpctl-plan 9.9.9 ${sha256(body)}\n${body}` }), 'p'));
+    };
+    expect([saved().format, saved(2).format]).toEqual([1, 2]);
+    expect(() => saved(3)).toThrow('was saved by karpctl 9.9.9, in a format');
+  });
 });
 
 describe('another cluster', () => {
@@ -241,14 +219,17 @@ describe('another cluster', () => {
   });
 
   it("is known by what Terraform's own data sources found", () => {
-    const finding = (type: string, values: object) =>
+    const finding = (name: string, values: object) =>
       parsePlan(
-        JSON.stringify({ prior_state: { values: { root_module: { resources: [{ mode: 'data', type, values }] } } } }),
+        JSON.stringify({
+          prior_state: { values: { root_module: { resources: [{ mode: 'data', address: `data.${name}`, values }] } } },
+        }),
       );
-    checkProviders(finding('aws_eks_cluster', { endpoint: 'https://a.example:443/' }), eks);
-    expect(() => checkProviders(finding('aws_eks_cluster', { endpoint: 'https://b.example' }), eks)).toThrow(
+    checkProviders(finding('aws_eks_cluster.this', { endpoint: 'https://a.example:443/' }), eks);
+    expect(() => checkProviders(finding('aws_eks_cluster.this', { endpoint: 'https://b.example' }), eks)).toThrow(
       'b.example',
     );
-    expect(() => checkProviders(finding('aws_caller_identity', { account_id: '222' }), eks)).toThrow('222');
+    checkProviders(finding('aws_region.mine', { region: 'us-east-1' }), eks);
+    expect(() => checkProviders(finding('aws_caller_identity.current', { account_id: '222' }), eks)).toThrow('222');
   });
 });

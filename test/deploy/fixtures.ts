@@ -109,6 +109,7 @@ export function proposal(more: Partial<Proposal> = {}): Proposal {
     changes: [],
     releases: {},
     alterations: [],
+    accessLosses: [],
     creations: [],
     unconfirmed: [],
     files: {},

@@ -28,6 +28,7 @@ const APPLIED = [NODE_CLASS, WEB];
 const EXPIRE = 'spec.template.spec.expireAfter';
 const REPLACEMENT = 'allowNodeReplacement';
 const DELETION = 'allowPoolDeletion';
+const UNKNOWN = { pools: { web: 'unknown' }, needs: [REPLACEMENT, DELETION] };
 const keep = (object: KubeObject) => edited(object, 'metadata.annotations', { 'helm.sh/resource-policy': 'keep' });
 
 /** An account in which the tag `a` and the tag `same` match one subnet, `none` matches none, and one AMI is the latest. */
@@ -107,6 +108,31 @@ describe('an edit of the config', () => {
     expect((await judged(given)).pools).toEqual({ web: 'none' });
     const result = await judged({ ...given, config: [edited(NODE_CLASS, 'spec.userData', 'x'), WEB] });
     expect([result.pools, result.needs]).toEqual([{ web: 'all', theirs: 'all' }, [REPLACEMENT]]);
+  });
+
+  it.each(['post-upgrade', 'pre-delete', 'no-such-hook'])('deletes a pool that becomes a %s hook', async (hook) => {
+    const annotations = { 'helm.sh/hook': hook, 'helm.sh/resource-policy': 'keep' };
+    const config = [NODE_CLASS, edited(WEB, 'metadata.annotations', annotations)];
+    const result = await judged({ config, cluster: [owned(NODE_CLASS), owned(keep(WEB))] });
+    expect(result).toMatchObject({ pools: { web: 'deleted' }, needs: [DELETION] });
+    expect(result.guards[0].instead).toContain('helm.sh/hook');
+    expect((await judged({ config, releases: change('resources', 'none') })).needs).toEqual([]);
+  });
+
+  it('is unknown where it gives a pool an owner', async () => {
+    const config = [NODE_CLASS, edited(WEB, 'metadata.ownerReferences', [{ uid: 'gone' }])];
+    expect(await judged({ config })).toMatchObject(UNKNOWN);
+  });
+
+  it('needs a flag to remove a class that a node still uses, though no pool does', async () => {
+    const old = edited(NODE_CLASS, 'metadata.name', 'old');
+    const given = (claims: Live['claims']) => ({
+      cluster: [...APPLIED, old].map((each) => owned(each)),
+      live: { releases: [release('karpenter-resources', [...APPLIED, old])], claims },
+    });
+    const { guards } = await judged(given([{ ...claim('a'), spec: { nodeClassRef: { name: 'old' } } }]));
+    expect(guards).toMatchObject([{ consent: REPLACEMENT, message: expect.stringContaining('EC2NodeClass/old') }]);
+    expect((await judged(given([claim('a')]))).needs).toEqual([]);
   });
 
   it('stops where the API server would refuse it', async () => {
@@ -221,19 +247,29 @@ describe("Terraform's actual plan", () => {
     expect([result.needs, result.codes]).toEqual([[], ['unmanaged-object']]);
   });
 
-  it('is unknown where it was altered, or where the CRDs get another chart', async () => {
-    const unknown = { pools: { web: 'unknown' }, needs: [REPLACEMENT, DELETION] };
-    expect(await judged({ proposal: { alterations: ['It was overridden.'] } })).toMatchObject(unknown);
-    expect(await judged({ releases: change('crds', 'update', { newChart: '../karpenter' }) })).toMatchObject(unknown);
-    expect((await judged({ releases: change('crds', 'update', { newChart: 'oci://x/karpenter-crd' }) })).needs).toEqual(
-      [],
-    );
+  it('is unknown where it was altered', async () => {
+    expect(await judged({ proposal: { alterations: ['It was overridden.'] } })).toMatchObject(UNKNOWN);
+  });
+
+  it("is unknown where the CRDs' new chart is not proved to hold them, whatever its name", async () => {
+    const upgrade = (more: object) =>
+      judged({ releases: change('crds', 'update', { newChart: 'karpenter-crd', ...more }) });
+    const holding = (crds: string[], hazards: string[] = []) => ({ content: { crds, hazards, values: {} } });
+    for (const more of [{}, holding([]), holding([POOL_CRD.metadata.name], ['templates/hook.yaml'])])
+      expect(await upgrade(more)).toMatchObject(UNKNOWN);
+    for (const more of [{ published: true }, { sameContent: true }, holding([POOL_CRD.metadata.name])])
+      expect((await upgrade(more)).needs).toEqual([]);
+  });
+
+  it('is unknown where it upgrades a controller whose release holds the CRDs', async () => {
+    const live = { releases: [release('karpenter', [POOL_CRD])] };
+    expect(await judged({ releases: change('controller', 'update'), live })).toMatchObject(UNKNOWN);
   });
 
   it('cuts nodes off where it deletes their role', async () => {
-    const changes = [{ address: 'aws_iam_role.node', action: 'replace', imported: false, attributes: [] }] as const;
-    expect((await judged({ proposal: { changes } })).needs).toEqual([DELETION]);
-    expect((await judged({ proposal: { changes }, live: { claims: [] } })).needs).toEqual([]);
+    const accessLosses = ['aws_iam_role.node'];
+    expect((await judged({ proposal: { accessLosses } })).needs).toEqual([DELETION]);
+    expect((await judged({ proposal: { accessLosses }, live: { claims: [] } })).needs).toEqual([]);
   });
 
   it('replaces every node with a controller upgrade across 1.12, and with no other', async () => {
@@ -297,7 +333,11 @@ describe("Terraform's actual plan", () => {
       target: { workloads: [{ value: policy, locate: () => ({}) }] },
       live: { unserved: new Set([`${policy.apiVersion}/${policy.kind}`, 'karpenter.sh/v1/NodePool']) },
     };
-    const all = { ...change('crds', 'update'), ...change('resources', 'update'), ...change('workloads', 'create') };
+    const all = {
+      ...change('crds', 'update', { published: true }),
+      ...change('resources', 'update'),
+      ...change('workloads', 'create'),
+    };
     expect((await judged({ ...given, releases: all })).found).toMatchObject([{ object: 'MutatingAdmissionPolicy/p' }]);
     expect((await judged(given)).found).toMatchObject([{ code: 'api-not-served', object: 'NodePool/web' }]);
   });

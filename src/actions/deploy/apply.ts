@@ -51,7 +51,9 @@ export async function apply(options: ApplyOptions, host: ApplyHost): Promise<Rev
   return inSession(deployable, options, host, async (session) => {
     // No flag gets past a cluster that cannot be reached: Terraform would drop its releases from the state.
     const met = await contact(session);
-    const { proposal, file, text } = saved ? reopen(saved, session, met) : await propose(session, met, args.plan);
+    const { proposal, file, text } = await ('rendered' in deployable
+      ? propose(session, deployable.rendered, met, args.plan)
+      : reopen(deployable, session, met));
     const input = { target: session.target, proposal, revertEdits: (saved ?? options).revertEdits === true };
     const first = await review(session, input, met);
     const shown = { proposal, review: first, changed: hasWork(proposal, first), diagnostics: objections(first) };

@@ -18,7 +18,7 @@ export async function plan(
   const { target, folder } = deployable;
   return inSession(deployable, options, host, async (session) => {
     const met = await tryContact(session);
-    const { proposal, file, text } = await propose(session, met, args.plan);
+    const { proposal, file, text } = await propose(session, deployable.rendered, met, args.plan);
     const judged = await review(session, { target, proposal, revertEdits }, met);
     const diagnostics = unsilenced(judged.diagnostics, deployable);
     const shown = { proposal, review: judged, changed: hasWork(proposal, judged) || !judged.known, diagnostics };

@@ -4,8 +4,9 @@ import type { EngineArguments } from '../../clients/terraform/arguments.js';
 import { checkReleasesUnchanged } from '../../deploy/apply/execute.js';
 import { codes } from '../../deploy/codes.js';
 import { checkUnchanged } from '../../deploy/plan/folder.js';
+import { withEffects } from '../../deploy/plan/first-format.js';
 import type { Planned } from '../../deploy/plan/propose.js';
-import { isPlanFile, loadPlan, type SavedPlan } from '../../deploy/plan/saved.js';
+import { isPlanFile, loadPlan, PLAN_FORMAT, type SavedPlan } from '../../deploy/plan/saved.js';
 import type { Contact, Session } from '../../deploy/session.js';
 import { misuse } from '../codes.js';
 import type { ApplyOptions } from '../options.js';
@@ -38,7 +39,8 @@ export function openPlan(options: ApplyOptions, args: EngineArguments): SavedPla
   return { ...plan, folder };
 }
 
-export function reopen({ proposal, file }: SavedPlan, { eks }: Session, met: Contact): Planned {
+export async function reopen({ format, proposal, file }: SavedPlan, session: Session, met: Contact): Promise<Planned> {
+  const { eks } = session;
   if (proposal.clusterArn !== eks.arn) {
     throw failure(codes.wrongCluster, {
       message: `The plan is for ${proposal.clusterArn}, and these credentials lead to ${eks.arn}.`,
@@ -46,5 +48,5 @@ export function reopen({ proposal, file }: SavedPlan, { eks }: Session, met: Con
     });
   }
   checkReleasesUnchanged(proposal, met);
-  return { proposal, file, text: '' };
+  return { proposal: format < PLAN_FORMAT ? await withEffects(session, proposal, file) : proposal, file, text: '' };
 }

@@ -1,10 +1,12 @@
 // What `plan`, `apply` and `destroy` share: the way from a config to a session, and the question.
 
 import { failure, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { withLock } from '../../base/files/lock.js';
 import { engineArguments, type EngineArguments } from '../../clients/terraform/arguments.js';
 import { isIgnored } from '../../compiler/check/present.js';
 import type { Config } from '../../compiler/config/config.js';
 import { codes } from '../../deploy/codes.js';
+import { renderedOf, type Rendered } from '../../deploy/plan/rendered.js';
 import { withSession, type Session } from '../../deploy/session.js';
 import { targetOf, withSecrets, type Target } from '../../deploy/target.js';
 import { misuse } from '../codes.js';
@@ -28,7 +30,11 @@ export function argumentsOf({ terraformArgs = [] }: DeployOptions): EngineArgume
   return args;
 }
 
-export async function compileAndRender(options: DeployOptions, host: Host, checks = true): Promise<Deployable> {
+export async function compileAndRender(
+  options: DeployOptions,
+  host: Host,
+  checks = true,
+): Promise<Deployable & { rendered: Rendered }> {
   // Options that a program shares with `validate` must not weaken what is deployed.
   const compilation = await compileAndReport({ ...options, checks, found: undefined, schemaOnly: false }, host);
   const { config } = compilation;
@@ -41,8 +47,9 @@ export async function compileAndRender(options: DeployOptions, host: Host, check
   }
   const folder = outputFolder(compilation, options.output);
   const target = targetOf(compilation, folder);
-  const outputs = await renderToFolders(new Map([[folder, compilation]]), host);
-  return { target: withSecrets(target, outputs.get(folder)?.secrets ?? []), folder, config };
+  const output = (await renderToFolders(new Map([[folder, compilation]]), host)).get(folder);
+  if (!output) throw new Error('The folder was not rendered.');
+  return { target: withSecrets(target, output.secrets), folder, config, rendered: renderedOf(compilation, output) };
 }
 
 export function inSession<T>(
@@ -51,7 +58,7 @@ export function inSession<T>(
   { progress }: Host,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  return withSession(target, { folder, engine: options.engine ?? engine, progress }, work);
+  return withLock(folder, () => withSession(target, { folder, engine: options.engine ?? engine, progress }, work));
 }
 
 export function unsilenced(diagnostics: readonly Diagnostic[], { config }: Deployable): Diagnostic[] {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { fails } from '../../base/diagnostics/collect.js';
 import { KarpctlError, reportTo, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { checkUnlocked } from '../../base/files/lock.js';
 import { present } from '../../compiler/check/present.js';
 import type { Compiled } from '../../compiler/compile.js';
 import { defaultOutputFolder } from '../../compiler/config/find.js';
@@ -22,6 +23,7 @@ export async function renderToFolders(
   const found: Diagnostic[] = [];
   for (const [folder, compilation] of compilations)
     outputs.set(folder, await renderOutput(compilation, folder, reportTo(found)));
+  for (const folder of outputs.keys()) checkUnlocked(folder);
   const write = prepareOutputs(outputs, reportTo(found));
   const [first] = compilations.values();
   const diagnostics = present(found, first);

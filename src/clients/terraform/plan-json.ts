@@ -5,19 +5,30 @@ export type Action = 'create' | 'update' | 'replace' | 'delete' | 'forget' | 'no
 /** What a plan does to one resource. `before` and `after` can hold sensitive values. */
 export interface Change {
   readonly address: string;
+  readonly type: string;
+  /** The address without the keys that `count` and `for_each` add. */
+  readonly block: string;
   readonly action: Action;
   readonly imported: boolean;
   readonly before: ValueMap | undefined;
   readonly after: ValueMap | undefined;
   /** The attributes whose values are known to differ. */
   readonly attributes: readonly string[];
+  /** The attributes that are known, wholly or in part, only after the apply. */
+  readonly unknown: readonly string[];
+  /** The arguments that its block sets, overrides included. Only the root module's blocks are read. */
+  readonly configured: readonly string[];
+  /** Whether its block has a `provisioner`. */
+  readonly provisioned: boolean;
 }
 
 export interface TerraformPlan {
   /** Every resource that the plan covers, changed or not. `-target` leaves the others out. */
   readonly changes: readonly Change[];
+  /** What else the apply runs: actions, and the data sources of other providers than AWS that it reads only then. */
+  readonly runs: readonly string[];
   readonly variables: ValueMap;
-  /** What Terraform's data sources found, by their type, such as `aws_region`. */
+  /** What Terraform's data sources found, by their address. */
   readonly found: Readonly<Record<string, ValueMap>>;
   /** The addresses that were still there when Terraform refreshed its state. */
   readonly refreshed: ReadonlySet<string>;
@@ -42,13 +53,16 @@ interface ChangeJson {
 interface PriorResource {
   address: string;
   mode: string;
-  type: string;
   values: ValueMap;
 }
 
 interface PlanJson {
   variables?: Record<string, { value: ValueMap[string] }>;
   resource_changes?: { address: string; mode: string; change: ChangeJson }[];
+  action_invocations?: { address: string }[];
+  configuration?: {
+    root_module?: { resources?: { address: string; expressions?: object; provisioners?: unknown[] }[] };
+  };
   output_changes?: Record<string, ChangeJson>;
   resource_drift?: unknown[];
   prior_state?: { values?: { root_module?: { resources?: PriorResource[] } } };
@@ -67,7 +81,22 @@ interface StateJson {
 
 function actionOf({ actions }: ChangeJson): Action {
   if (actions.includes('delete')) return actions.includes('create') ? 'replace' : 'delete';
-  return (['create', 'update', 'forget'] as const).find((action) => actions.includes(action)) ?? 'none';
+  if (actions.every((action) => action === 'no-op')) return 'none';
+  // An action of a later Terraform counts as the worst.
+  return (['create', 'update', 'forget'] as const).find((action) => actions.includes(action)) ?? 'replace';
+}
+
+function holdsUnknown(marks: unknown): boolean {
+  return typeof marks === 'object' && marks !== null ? Object.values(marks).some(holdsUnknown) : marks === true;
+}
+
+function blockOf(address: string): string {
+  return address.replace(/\[("([^"\\]|\\.)*"|\d+)\]/g, '');
+}
+
+/** The resource type in an address, such as `aws_iam_role`. */
+export function typeOf(address: string): string {
+  return blockOf(address).split('.').at(-2) ?? '';
 }
 
 function changedAttributes({ before, after, after_unknown: unknown }: ChangeJson): string[] {
@@ -84,19 +113,35 @@ export function isChange({ action, imported }: Pick<Change, 'action' | 'imported
   return action !== 'none' || imported;
 }
 
+export function isRemoval({ action }: Pick<Change, 'action'>): boolean {
+  return action === 'delete' || action === 'replace';
+}
+
 /** Reads the output of `terraform show -json PLAN`. */
 export function parsePlan(text: string): TerraformPlan {
   const json = JSON.parse(text) as PlanJson;
-  const changes = (json.resource_changes ?? [])
+  const blocks = new Map(json.configuration?.root_module?.resources?.map((block) => [block.address, block]));
+  const planned = json.resource_changes ?? [];
+  const changes = planned
     .filter(({ mode }) => mode === 'managed')
-    .map(({ address, change }) => ({
-      address,
-      action: actionOf(change),
-      imported: change.importing !== undefined,
-      before: change.before ?? undefined,
-      after: change.after ?? undefined,
-      attributes: changedAttributes(change),
-    }));
+    .map(({ address, change }): Change => {
+      const { expressions = {}, provisioners = [] } = blocks.get(blockOf(address)) ?? {};
+      return {
+        address,
+        type: typeOf(address),
+        block: blockOf(address),
+        action: actionOf(change),
+        imported: change.importing !== undefined,
+        before: change.before ?? undefined,
+        after: change.after ?? undefined,
+        attributes: changedAttributes(change),
+        unknown: Object.keys(change.after_unknown ?? {}).filter((key) => holdsUnknown(change.after_unknown?.[key])),
+        configured: Object.keys(expressions),
+        provisioned: provisioners.length > 0,
+      };
+    });
+  const reads = planned.filter(({ mode, address }) => mode !== 'managed' && !typeOf(address).startsWith('aws_'));
+  const runs = [...reads, ...(json.action_invocations ?? [])].map(({ address }) => address);
   const outputsChange = Object.values(json.output_changes ?? {}).some((change) => actionOf(change) !== 'none');
   // `-refresh-only` plans no resource, and its whole work is to record the drift.
   const recordsDrift = changes.length === 0 && (json.resource_drift ?? []).length > 0;
@@ -104,8 +149,8 @@ export function parsePlan(text: string): TerraformPlan {
   const prior = json.prior_state?.values?.root_module?.resources ?? [];
   const refreshed = new Set(prior.map(({ address }) => address));
   const sources = prior.filter(({ mode }) => mode === 'data');
-  const found = Object.fromEntries(sources.map(({ type, values }) => [type, values]));
-  return { changes, variables: plainValues(json.variables), found, refreshed, hasChanges };
+  const found = Object.fromEntries(sources.map(({ address, values }) => [address, values]));
+  return { changes, runs, variables: plainValues(json.variables), found, refreshed, hasChanges };
 }
 
 /** Reads the output of `terraform state pull`, which is empty before the first apply. */

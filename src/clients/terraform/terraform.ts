@@ -74,6 +74,14 @@ export class Terraform {
     });
   }
 
+  /** Reads a plan that was made earlier. */
+  async show(file: Buffer): Promise<TerraformPlan> {
+    return withPlanPath(async (path) => {
+      await writeFile(path, file);
+      return parsePlan(await this.run(['show', '-no-color', '-json', path]));
+    });
+  }
+
   async apply(file: Buffer, args: readonly string[], watcher?: ApplyWatcher): Promise<void> {
     await withPlanPath(async (path) => {
       await writeFile(path, file);

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { OUTPUT_RECORD } from '../../base/files/output-folder.js';
 import { failure } from '../../base/diagnostics/diagnostic.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { displayPath } from '../../base/files/read.js';
 import { codes } from '../../clients/terraform/codes.js';
 import { IMPORTS_FILE } from '../../clients/terraform/terraform.js';
+import type { Rendered } from './rendered.js';
 
 /** The hash of each file, by its path in the output folder. */
 export type Fingerprint = Readonly<Record<string, string>>;
@@ -23,21 +23,25 @@ function filesIn(folder: string, part: string, recursive: boolean): string[] {
     .filter((path) => statSync(join(folder, path), { throwIfNoEntry: false })?.isFile());
 }
 
+export function sha256(content: Buffer | string): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
 export function fingerprint(folder: string): Fingerprint {
   const inputs = filesIn(folder, 'terraform', false).filter((path) => TERRAFORM_INPUT.test(path));
   const paths = [...CHARTS.flatMap((part) => filesIn(folder, part, true)), ...inputs];
-  const hash = (path: string): string =>
-    createHash('sha256')
-      .update(readFileSync(join(folder, path)))
-      .digest('hex');
+  const hash = (path: string): string => sha256(readFileSync(join(folder, path)));
   return Object.fromEntries(paths.filter((path) => !path.endsWith(IMPORTS_FILE)).map((path) => [path, hash(path)]));
 }
 
-/** The files that Helm would install from the chart of pools, although the last render did not write them. */
-export function strayFiles(folder: string): string[] {
-  const record = JSON.parse(readFileSync(join(folder, OUTPUT_RECORD), 'utf8')) as { files: Fingerprint };
-  const installed = /^chart\/(templates|charts|crds)\/(?!\.)/;
-  return filesIn(folder, 'chart', true).filter((path) => installed.test(path) && !Object.hasOwn(record.files, path));
+/** The paths of the files that karpctl did not render. It fails where one that it did is no longer as it was written. */
+export function foreignFiles(found: Fingerprint, { files }: Rendered): string[] {
+  const changed = [...files].filter(([path, text]) => found[path] !== sha256(text)).map(([path]) => path);
+  if (changed.length === 0) return Object.keys(found).filter((path) => !files.has(path));
+  throw failure(codes.stalePlan, {
+    message: `The output folder has changed since this run rendered it: ${listed(changed.sort(), 'and', 4)}.`,
+    fix: 'Run the command again, and let nothing write to its output folder meanwhile.',
+  });
 }
 
 /** Helm reads a chart when the plan is applied, not when it is made, so an edit in between would go in unseen. */

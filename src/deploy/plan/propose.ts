@@ -8,14 +8,23 @@ import { findRelease, releaseName } from '../live.js';
 import { checkProviders, readState, type Contact, type Session } from '../session.js';
 import type { Target } from '../target.js';
 import { creationsOf, type Creation } from '../apply/in-flight.js';
-import { isChange, type Change, type TerraformState } from '../../clients/terraform/plan-json.js';
+import {
+  isChange,
+  typeOf,
+  type Change,
+  type TerraformPlan,
+  type TerraformState,
+} from '../../clients/terraform/plan-json.js';
 import type { Import } from '../../clients/terraform/terraform.js';
-import { fingerprint, type Fingerprint } from './folder.js';
+import { unaccounted } from './account/index.js';
+import { removesNodeAccess } from './account/node-access.js';
+import { checkUnchanged, fingerprint, foreignFiles, type Fingerprint } from './folder.js';
 import { groupAddress, readCustody, type Custody } from './custody.js';
 import { recoveryImports, unrecorded } from './recovery.js';
-import { alterations, isStaying, releaseChanges, revisionsOf, type ReleaseChanges } from './releases.js';
+import { isStaying, releaseKeyOf, releasesWithCharts, revisionsOf, type ReleaseChanges } from './releases.js';
+import type { Rendered } from './rendered.js';
 
-export type PlannedChange = Omit<Change, 'before' | 'after'>;
+export type PlannedChange = Pick<Change, 'address' | 'action' | 'imported' | 'attributes'>;
 
 /** Terraform's plan, with what karpctl must know to judge and apply it. It is plain data, so that it can be saved. */
 export interface Proposal {
@@ -25,8 +34,10 @@ export interface Proposal {
   /** Whether Terraform has anything to do. */
   readonly hasChanges: boolean;
   readonly releases: ReleaseChanges;
-  /** Why the plan may install other pools than the config's. */
+  /** Why the plan may do what karpctl cannot foresee. */
   readonly alterations: readonly string[];
+  /** The addresses of the changes that take something from the nodes' role. */
+  readonly accessLosses: readonly string[];
   readonly creations: readonly Creation[];
   /** Resources that are imported after a killed apply, and that may be someone else's. */
   readonly unconfirmed: readonly string[];
@@ -48,7 +59,9 @@ export interface Planned {
 
 /** Releases of our names that the state lacks. A first install that never finished is simply installed again. */
 export function releaseImports(target: Target, state: TerraformState, releases: readonly Release[]): Import[] {
+  const held = [...state.resources].filter(([address]) => typeOf(address) === 'helm_release');
   return target.releases.flatMap((key) => {
+    if (held.some(([, values]) => releaseKeyOf(values) === key)) return [];
     const release = findRelease(releases, releaseName(key, target));
     const { address } = RELEASES[key];
     const importable = release?.everDeployed && release.status !== 'uninstalled' && !state.resources.has(address);
@@ -62,15 +75,28 @@ async function planImage({ image }: Target): Promise<Proposal['image']> {
   return { reference: `${image.repository}@${digest}`, base };
 }
 
+/** What a plan does to the releases and to the nodes' role, by what its changes hold. */
+export async function effectsOf(
+  plan: TerraformPlan,
+  folder: string,
+): Promise<Pick<Proposal, 'releases' | 'accessLosses'>> {
+  return {
+    releases: await releasesWithCharts(plan, folder),
+    accessLosses: plan.changes.filter(removesNodeAccess).map(({ address }) => address),
+  };
+}
+
 /** Has Terraform plan the output folder. It changes nothing, in the state, the cluster, AWS or a registry. */
 export async function propose(
   session: Session,
+  rendered: Rendered,
   met: Contact | KarpctlError,
   args: readonly string[],
 ): Promise<Planned> {
   const { target, folder, eks, terraform, ec2, progress } = session;
   const known = met instanceof KarpctlError ? undefined : met;
   const files = fingerprint(folder);
+  const foreign = foreignFiles(files, rendered);
   const state = await readState(session);
   const classes = await known?.cluster.list(NODE_CLASSES).catch(() => undefined);
   const groups = await readCustody(ec2, target, state, classes);
@@ -91,13 +117,16 @@ export async function propose(
   progress(`Planning with ${terraform.engine.name}...`);
   const plan = await terraform.plan({ args, variables, imports, importsIfThere });
   checkProviders(plan, eks);
-  const releases = releaseChanges(plan);
+  checkUnchanged(folder, files);
+  const effects = await effectsOf(plan, folder);
   const proposal = {
     clusterArn: eks.arn,
-    changes: plan.changes.filter(isChange).map(({ before, after, ...change }) => change),
+    changes: plan.changes
+      .filter(isChange)
+      .map(({ address, action, imported, attributes }) => ({ address, action, imported, attributes })),
     hasChanges: plan.hasChanges,
-    releases,
-    alterations: alterations(plan, target, folder),
+    ...effects,
+    alterations: unaccounted(plan, { target, rendered, folder, foreign, variables }),
     creations: creationsOf(plan.changes, eks.arn),
     unconfirmed: inFlight
       .filter(
@@ -105,7 +134,7 @@ export async function propose(
       )
       .map(({ address }) => address),
     // A plan that leaves the provisioner out, as `-target` can, hands nothing over to it.
-    groups: isStaying(releases.provisioner) ? groups : { ...groups, released: [] },
+    groups: isStaying(effects.releases.provisioner) ? groups : { ...groups, released: [] },
     image,
     files,
     revisions: known && revisionsOf(known.releases),

@@ -1,14 +1,15 @@
 // What Terraform's actual plan does to the Helm releases. Arguments, variable files and overrides all end up in it.
 
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
-import { equal, getKey, getPath, type Value } from '../../base/tree.js';
+import { getPath, type ValueMap } from '../../base/tree.js';
 import { releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
 import type { Release } from '../../clients/helm/records.js';
-import { RELEASE_KEYS, type ReleaseKey, type Target } from '../target.js';
-import type { Action, Change, TerraformPlan } from '../../clients/terraform/plan-json.js';
-import { strayFiles } from './folder.js';
+import { RELEASE_KEYS, type ReleaseKey } from '../target.js';
+import { isRemoval, type Action, type Change, type TerraformPlan } from '../../clients/terraform/plan-json.js';
+import { textOf } from './account/names.js';
+import { readChart, type ChartContent } from './chart-content.js';
+import { isUrl, PUBLISHED, type ChartAddress } from './rendered.js';
 
 export interface ReleaseChange {
   readonly action: Action;
@@ -18,36 +19,86 @@ export interface ReleaseChange {
   /** The chart, where it comes from another place than before. */
   readonly newChart?: string | undefined;
   readonly version?: string | undefined;
+  /** What the chart holds, where it is on this machine and karpctl did not write it. */
+  readonly content?: ChartContent | undefined;
+  /** Whether the chart is the one that Karpenter's makers publish for this release. */
+  readonly published?: boolean;
+  /** Whether the chart is the same version from the same registry as before. */
+  readonly sameContent?: boolean;
 }
 
 /** A release that is absent is not covered by the plan. */
 export type ReleaseChanges = Readonly<Partial<Record<ReleaseKey, ReleaseChange>>>;
 
-function text(value: Value | undefined): string | undefined {
-  return typeof value === 'string' ? value : undefined;
+/** Which of karpctl's releases a `helm_release` holds, whatever its address. */
+export function releaseKeyOf(values: ValueMap | undefined): ReleaseKey | undefined {
+  return RELEASE_KEYS.find((key) => RELEASES[key].name === values?.name);
 }
 
-function releaseChange({ action, imported, before, after, attributes }: Change): ReleaseChange {
-  const revision = getPath(before, ['metadata', 'revision']);
-  const moved = imported || attributes.includes('chart') || attributes.includes('repository');
+/** `folder` is the output folder. */
+export function chartAddress(values: ValueMap, folder: string): ChartAddress {
+  const repository = textOf(values, 'repository') || undefined;
+  const chart = textOf(values, 'chart');
   return {
-    action,
-    imported,
-    from: before && {
-      name: text(before.name) ?? '',
-      namespace: text(before.namespace) ?? '',
-      revision: typeof revision === 'number' ? revision : undefined,
-    },
-    newChart: moved ? text(after?.chart) : undefined,
-    version: text(after?.version),
+    repository,
+    chart: repository !== undefined || isUrl(chart) ? chart : resolve(folder, 'terraform', chart),
+    version: textOf(values, 'version') || undefined,
   };
 }
 
-export function releaseChanges({ changes }: TerraformPlan): ReleaseChanges {
-  const entries = RELEASE_KEYS.flatMap((key) =>
-    changes.filter(({ address }) => address === RELEASES[key].address).map((change) => [key, releaseChange(change)]),
-  );
-  return Object.fromEntries(entries) as ReleaseChanges;
+/** A renamed or re-keyed block gives one release several changes, and its uninstall counts whatever the others do. */
+function releaseChange(key: ReleaseKey, changes: readonly Change[]): ReleaseChange | undefined {
+  const old = changes.filter(({ before }) => releaseKeyOf(before) === key);
+  const next = changes.filter(({ after, action }) => releaseKeyOf(after) === key && action !== 'forget');
+  const removal = old.find(isRemoval);
+  const main = next.find(({ action }) => action !== 'none') ?? next[0] ?? removal ?? old[0];
+  if (!main) return undefined;
+  const { imported, after, attributes } = main;
+  const { before } = removal ?? old.find((each) => each === main) ?? old[0] ?? {};
+  const ifRemoved = next.length > 0 ? 'replace' : 'delete';
+  const revision = getPath(before, ['metadata', 'revision']);
+  const moved = imported || attributes.includes('chart') || attributes.includes('repository');
+  return {
+    action: removal ? ifRemoved : main.action,
+    imported,
+    from: before && {
+      name: textOf(before, 'name'),
+      namespace: textOf(before, 'namespace'),
+      revision: typeof revision === 'number' ? revision : undefined,
+    },
+    newChart: moved ? textOf(after, 'chart') : undefined,
+    version: textOf(after, 'version') || undefined,
+  };
+}
+
+function helmChanges({ changes }: TerraformPlan): Change[] {
+  return changes.filter(({ type }) => type === 'helm_release');
+}
+
+export function releaseChanges(plan: TerraformPlan): ReleaseChanges {
+  const entries = RELEASE_KEYS.map((key) => [key, releaseChange(key, helmChanges(plan))] as const);
+  return Object.fromEntries(entries.filter(([, change]) => change));
+}
+
+/** `releaseChanges`, with what is known of the two charts that karpctl does not write. */
+export async function releasesWithCharts(plan: TerraformPlan, folder: string): Promise<ReleaseChanges> {
+  const releases = { ...releaseChanges(plan) };
+  for (const key of ['crds', 'controller'] as const) {
+    const release = releases[key];
+    const change = helmChanges(plan).find((each) => releaseKeyOf(each.after) === key && isDeploying(each));
+    if (!release || !change?.after) continue;
+    const { repository, chart } = chartAddress(change.after, folder);
+    const isLocal = repository === undefined && isAbsolute(chart);
+    const source = [repository?.replace(/\/$/, '') ?? [], chart].flat().join('/');
+    const isRepinned = [...change.attributes, ...change.unknown].includes('version');
+    releases[key] = {
+      ...release,
+      content: isLocal ? await readChart(chart) : undefined,
+      published: source.replace(/[:@][^/]*$/, '') === `${PUBLISHED}/${RELEASES[key].name}`,
+      sameContent: !isLocal && release.newChart === undefined && !isRepinned,
+    };
+  }
+  return releases;
 }
 
 /** Whether Helm installs or upgrades the release. */
@@ -67,34 +118,4 @@ export function isStaying(change: ReleaseChange | undefined): boolean {
 /** The state of each release, to tell whether anyone has touched one between a plan and its apply. */
 export function revisionsOf(releases: readonly Release[]): Record<string, string> {
   return Object.fromEntries(releases.map((release) => [releaseId(release), `${release.revision} ${release.status}`]));
-}
-
-function isSet(value: Value | undefined): boolean {
-  return Array.isArray(value) ? value.length > 0 : Boolean(value);
-}
-
-/** The ways in which the plan installs other pools and classes than the config's. karpctl cannot foresee those. */
-export function alterations(plan: TerraformPlan, target: Target, folder: string): string[] {
-  const { action, after } = plan.changes.find(({ address }) => address === RELEASES.resources.address) ?? {};
-  if (after === undefined || action === 'none') return [];
-  const chart = join(folder, 'chart');
-  const ownValues = readFileSync(join(chart, 'values.yaml'), 'utf8').normalize();
-  const layers = Array.isArray(after.values) ? after.values : [];
-  const secrets = Array.isArray(after.set_sensitive) ? after.set_sensitive : [];
-  const variables = Object.entries(target.secrets).filter(
-    // Terraform holds every string in Unicode's composed form.
-    ([name, value]) => !equal(getKey(plan.variables, name), value.normalize()),
-  );
-  const overridden = [
-    ...(resolve(folder, 'terraform', text(after.chart) ?? '') === resolve(chart) ? [] : ['chart']),
-    ...(layers.every((layer) => layer === ownValues) ? [] : ['values']),
-    ...(secrets.length > 0 && Object.keys(target.secrets).length === 0 ? ['set_sensitive'] : []),
-    ...['set', 'set_list', 'postrender', 'force_update'].filter((name) => isSet(after[name])),
-    ...(after.reset_values === true ? [] : ['reset_values']),
-  ];
-  return [
-    ...strayFiles(folder).map((path) => `The chart holds ${path}, which karpctl did not write.`),
-    ...variables.map(([name]) => `The variable ${name} has been given another value than the config's.`),
-    ...overridden.map((name) => `The "${name}" of ${RELEASES.resources.address} has been overridden.`),
-  ];
 }

@@ -1,7 +1,6 @@
 // A saved plan is one line that marks it, one line of JSON, and then Terraform's own plan file. That is a ZIP
 // archive, which is read from its end, so `terraform show` takes the whole file too.
 
-import { createHash } from 'node:crypto';
 import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { failure, type KarpctlError } from '../../base/diagnostics/diagnostic.js';
@@ -11,12 +10,17 @@ import { writeFiles } from '../../base/files/write.js';
 import { packageVersion } from '../../base/package-files.js';
 import { codes } from '../codes.js';
 import type { Target } from '../target.js';
+import { sha256 } from './folder.js';
 import type { Proposal } from './propose.js';
 
 const MARK = 'karpctl-plan ';
 const ZIP_MARK = 'PK\u0003\u0004';
 
+/** It rises only where an earlier karpctl would misjudge a plan. A plan that states none has the first. */
+export const PLAN_FORMAT = 2;
+
 export interface SavedPlan {
+  readonly format: number;
   readonly target: Target;
   readonly proposal: Proposal;
   /** The output folder. */
@@ -28,15 +32,16 @@ export interface SavedPlan {
   readonly file: Buffer;
 }
 
-type Header = Omit<SavedPlan, 'file'> & { relativeFolder: string };
-
-function sha256(bytes: Buffer): string {
-  return createHash('sha256').update(bytes).digest('hex');
-}
+type Header = Omit<SavedPlan, 'file' | 'format'> & { format?: number; relativeFolder: string };
 
 /** Writes the plan whole or not at all, and for its owner alone, since it holds sensitive values. */
-export function savePlan(path: string, { file, ...plan }: SavedPlan): void {
-  const header: Header = { ...plan, folder: resolve(plan.folder), relativeFolder: relative('.', plan.folder) };
+export function savePlan(path: string, { file, ...plan }: Omit<SavedPlan, 'format'>): void {
+  const header: Header = {
+    ...plan,
+    format: PLAN_FORMAT,
+    folder: resolve(plan.folder),
+    relativeFolder: relative('.', plan.folder),
+  };
   const body = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), file]);
   const mark = Buffer.from(`${MARK}${packageVersion()} ${sha256(body)}\n`);
   writeFiles(new Map([[path, Buffer.concat([mark, body])]]), {
@@ -83,12 +88,15 @@ export function loadPlan(path: string): SavedPlan {
   const [version, hash] = mark.slice(MARK.length).trim().split(' ');
   const body = bytes.subarray(markEnd);
   if (hash !== sha256(body)) throw unusable(path, 'is damaged');
-  if (version !== packageVersion()) throw unusable(path, `was saved by karpctl ${version}, not by ${packageVersion()}`);
 
   const headerEnd = body.indexOf('\n') + 1;
-  const { relativeFolder, folder, target, ...plan } = JSON.parse(body.subarray(0, headerEnd).toString()) as Header;
+  const header = JSON.parse(body.subarray(0, headerEnd).toString()) as Header;
+  const { format = 1, relativeFolder, folder, target, ...plan } = header;
+  if (format > PLAN_FORMAT)
+    throw unusable(path, `was saved by karpctl ${version}, in a format that ${packageVersion()} does not read`);
   return {
     ...plan,
+    format,
     target: { ...target, objects: unlocated(target.objects), workloads: unlocated(target.workloads) },
     // A later CI job has the same checkout, but maybe at another path.
     folder: existsSync(resolve(relativeFolder, 'terraform')) || !existsSync(folder) ? resolve(relativeFolder) : folder,

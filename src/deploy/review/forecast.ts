@@ -16,7 +16,7 @@ import {
 } from '../../clients/kube/resources.js';
 import { editsOf, type Edit } from '../../analysis/edits.js';
 import { afterUpgrade } from '../../clients/helm/merge-patch.js';
-import { isKept } from '../../clients/helm/ownership.js';
+import { HOOK, isHook, isKept } from '../../clients/helm/ownership.js';
 import { crdName, findRelease, type Live } from '../live.js';
 import { isDeploying, isStaying, isUninstalling, type ReleaseChanges } from '../plan/releases.js';
 import { RELEASE_KEYS, type ReleaseKey, type Target } from '../target.js';
@@ -30,9 +30,11 @@ export interface ForecastInput {
   readonly revertEdits: boolean;
 }
 
-/** Why an object is deleted: the config lacks it, or the plan does something to a whole release. */
+/** Why an object is deleted: the config lacks it or makes it a hook, or the plan does something to a whole release. */
 export type DeletionCause =
-  { readonly by: 'config' } | { readonly by: 'release'; readonly key: ReleaseKey; readonly reason: string };
+  | { readonly by: 'config' }
+  | { readonly by: 'hook'; readonly reason: string }
+  | { readonly by: 'release'; readonly key: ReleaseKey; readonly reason: string };
 
 /** A hand edit that stays. Without differences, the object was deleted by hand. */
 export interface HandEdit {
@@ -65,13 +67,22 @@ function droppedEntries(key: ReleaseKey, { target, live, changes, adoption }: Fo
   const objects = [...live.pools, ...live.classes, ...live.existing.crds.map(({ object }) => object)];
   const kept = new Set(objects.filter(({ metadata }) => isKept(metadata)).map(objectId));
   const entries = own(release?.deployed).filter((entry) => !kept.has(objectId(entry)));
-  if (key === 'resources') {
-    const wanted = new Set(target.objects.map(({ value }) => objectId(value)));
+  if (key !== 'crds' && key !== 'controller') {
+    const rendered = { resources: target.objects, workloads: target.workloads, provisioner: [] }[key];
+    const wanted = new Set(rendered.map(({ value }) => objectId(value)));
     return entries.filter((entry) => !wanted.has(objectId(entry)));
   }
   // Karpenter's own charts hold no pools, but a chart that wrapped one of them may have.
   if (change.newChart === undefined) return [];
   return entries.filter((entry) => isKarpenterObject(entry) || (key !== 'crds' && entry.kind === CRDS.kind));
+}
+
+/** The objects that Helm deletes to run them as hooks. No keep policy stops that, and no record need list them. */
+function hooks({ target, live, changes: { resources: change } }: ForecastInput): KubeObject[] {
+  const wanted = isDeploying(change) ? target.objects.map(({ value }) => value) : [];
+  const applied = isUninstalling(change) ? live.existing.resources.map(({ object }) => asManifest(object)) : [];
+  const present = new Set(live.existing.resources.map(({ object }) => objectId(object)));
+  return [...wanted, ...applied].filter((object) => isHook(object.metadata) && present.has(objectId(object)));
 }
 
 const VERBS: Partial<Record<string, string>> = { update: 'changes the chart of', replace: 'reinstalls' };
@@ -84,17 +95,21 @@ function removalsOf(facts: ForecastInput): Map<string, DeletionCause> {
     [crdName(NODE_CLASSES), classes],
   ]);
   const removals = new Map<string, DeletionCause>();
+  const remove = (entry: KubeObject, cause: DeletionCause): void => {
+    const lost = entry.kind === CRDS.kind ? (lostWith.get(entry.metadata.name) ?? []) : [entry];
+    for (const id of lost.map(objectId)) if (!removals.has(id)) removals.set(id, cause);
+  };
   for (const key of RELEASE_KEYS) {
     const action = facts.changes[key]?.action;
     const deed = `The plan ${VERBS[action ?? ''] ?? 'uninstalls'} the release ${RELEASES[key].name}`;
     for (const entry of droppedEntries(key, facts)) {
       const byConfig = key === 'resources' && action === 'update';
       const reason = `${deed}, which deletes ${entry.kind === CRDS.kind ? 'the CRDs, and every object of them' : 'it'}.`;
-      const lost = entry.kind === CRDS.kind ? (lostWith.get(entry.metadata.name) ?? []) : [entry];
-      for (const id of lost.map(objectId)) {
-        if (!removals.has(id)) removals.set(id, byConfig ? { by: 'config' } : { by: 'release', key, reason });
-      }
+      remove(entry, byConfig ? { by: 'config' } : { by: 'release', key, reason });
     }
+  }
+  for (const hook of hooks(facts)) {
+    remove(hook, { by: 'hook', reason: `${objectId(hook)} has the annotation ${HOOK}, so Helm deletes it.` });
   }
   return removals;
 }

@@ -3,10 +3,13 @@ import { count, listed } from '../../base/diagnostics/wording.js';
 import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
 import type { FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
 import { codes } from '../codes.js';
-import { releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
-import type { PlannedChange } from '../plan/propose.js';
+import { HOOK, releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
+import type { LiveClaim } from '../live.js';
+import { NODE_CLASSES } from '../../clients/kube/resources.js';
 import { idsOf, type Adoption } from './adoption.js';
-import type { Forecast } from './forecast.js';
+import type { DeletionCause, Forecast } from './forecast.js';
+
+export { removesNodeAccess } from '../plan/account/node-access.js';
 
 export const CONSENTS = {
   allowNodeReplacement: { flag: '--allow-node-replacement', code: codes.nodeReplacement },
@@ -23,10 +26,6 @@ export interface Guard {
   /** A safer way, if there is one. */
   readonly instead?: string | undefined;
 }
-
-/** What running nodes authenticate with. Without any of these they drop out of the cluster, or lose their network. */
-const NODE_ACCESS =
-  /^(aws_iam_role\.node|aws_eks_access_entry\.node|aws_iam_role_policy_attachment\.node_(worker|cni))$/;
 
 function describePool({ name, impact, nodes }: PoolImpact): string {
   const { total = 0, affected = 0, uncertain = 0 } = nodes ?? {};
@@ -45,35 +44,53 @@ export function replacementGuards({ pools }: FleetImpact): Guard[] {
   return [{ consent: 'allowNodeReplacement', message }];
 }
 
+function saferThanDeleting(causes: readonly (DeletionCause | undefined)[]): string {
+  const removal = causes.find((each) => each?.by === 'release');
+  if (removal) {
+    return `Find out why the plan removes ${RELEASES[removal.key].address}. To stop managing a release without uninstalling it, use "terraform state rm". To remove everything, use "karpctl destroy".`;
+  }
+  return causes.some((each) => each?.by === 'hook')
+    ? `Take the annotation ${HOOK} out of the config.`
+    : 'Keep the pool with "retire: true" until its pods have moved, and remove it then.';
+}
+
 export function deletionGuards({ pools }: FleetImpact, { removals }: Pick<Forecast, 'removals'>): Guard[] {
   const deleted = pools.filter(({ impact, nodes }) => impact === 'deleted' && (nodes?.total ?? 0) > 0);
-  const removal = deleted.map(({ name }) => removals.get(`NodePool/${name}`)).find((each) => each?.by === 'release');
   if (deleted.length === 0) return [];
   const noun = deleted.length === 1 ? 'pool' : 'pools';
   return [
     {
       consent: 'allowPoolDeletion',
       message: `The plan deletes the ${noun} ${listed(deleted.map(describePool), 'and', 6)}. The nodes go at once: no budget applies, and none launches first.`,
-      instead: removal
-        ? `Find out why the plan removes ${RELEASES[removal.key].address}. To stop managing a release without uninstalling it, use "terraform state rm". To remove everything, use "karpctl destroy".`
-        : 'Keep the pool with "retire: true" until its pods have moved, and remove it then.',
+      instead: saferThanDeleting(deleted.map(({ name }) => removals.get(`NodePool/${name}`))),
     },
   ];
 }
 
-export function removesNodeAccess({ address, action }: PlannedChange): boolean {
-  return NODE_ACCESS.test(address) && (action === 'delete' || action === 'replace');
-}
-
-export function accessGuards(changes: readonly PlannedChange[], nodes: number): Guard[] {
-  const lost = changes.filter(removesNodeAccess);
-  if (lost.length === 0 || nodes === 0) return [];
-  const addresses = listed(lost.map(({ address }) => address));
+export function accessGuards(addresses: readonly string[], nodes: number): Guard[] {
+  if (addresses.length === 0 || nodes === 0) return [];
   return [
     {
       consent: 'allowPoolDeletion',
-      message: `The plan deletes ${addresses}. Every node that runs with that role is cut off at once, before any is replaced.`,
-      instead: 'Take them out of the state with "terraform state rm", and delete them once the old nodes are gone.',
+      message: `The plan deletes or narrows ${listed(addresses)}. That can cut off every node that runs with the role at once, before any is replaced.`,
+      instead:
+        'To keep one that the plan deletes until the old nodes are gone, take it out of the state with "terraform state rm".',
+    },
+  ];
+}
+
+/** A class's finalizer waits for its NodeClaims, and meanwhile nothing launches from it. */
+export function classGuards(claims: readonly LiveClaim[], { removals }: Pick<Forecast, 'removals'>): Guard[] {
+  const used = claims.flatMap(({ metadata, spec }) => {
+    const { name, kind = NODE_CLASSES.kind } = spec?.nodeClassRef ?? {};
+    return !metadata.deletionTimestamp && removals.has(`${kind}/${name}`) ? [`${kind}/${name}`] : [];
+  });
+  if (used.length === 0) return [];
+  return [
+    {
+      consent: 'allowNodeReplacement',
+      message: `The plan deletes ${listed([...new Set(used)], 'and', 6)}, still in use by ${count(used.length, 'node')}. A deleted class launches nothing, and hangs until its nodes are gone.`,
+      instead: 'Keep the class until no NodeClaim names it, and remove it then.',
     },
   ];
 }

@@ -36,7 +36,7 @@ function wholeObject(name: string, impact: Cause['impact'], reason: string): Cau
 
 /** `retire: true` is no help where it is not the config that drops the pool. */
 function explainRemoval(pool: PoolImpact, removal: DeletionCause | undefined): PoolImpact {
-  if (pool.impact !== 'deleted' || removal?.by !== 'release') return pool;
+  if (pool.impact !== 'deleted' || !removal || removal.by === 'config') return pool;
   return { ...pool, causes: [wholeObject(pool.name, 'deleted', removal.reason)], advice: undefined };
 }
 

@@ -1,6 +1,8 @@
 import { KarpctlError, reportTo, type Diagnostic, type Report } from '../../base/diagnostics/diagnostic.js';
 import type { FleetImpact } from '../../analysis/impact/types.js';
-import type { KubeObject } from '../../karpenter/types.js';
+import { getPath } from '../../base/tree.js';
+import { isKarpenterObject } from '../../karpenter/schema/index.js';
+import { objectId, type KubeObject } from '../../karpenter/types.js';
 import { codes } from '../codes.js';
 import { isStuck, type Release } from '../../clients/helm/records.js';
 import { findRelease, poolOf, readLive, releaseName, type Live } from '../live.js';
@@ -10,11 +12,13 @@ import { hasProtectionWork, NO_PROTECTION_STEPS, protectionSteps, type Protectio
 import type { Contact, Session } from '../session.js';
 import { RELEASE_KEYS, type Target } from '../target.js';
 import { NO_ADOPTION, planAdoption, reportCaveats, reportOtherController, type Adoption } from './adoption.js';
+import { chartDoubts } from './charts.js';
 import * as findings from './findings.js';
 import { forecast, type ForecastInput } from './forecast.js';
 import {
   accessGuards,
   adoptionGuards,
+  classGuards,
   deletionGuards,
   recoveryGuards,
   replacementGuards,
@@ -53,12 +57,12 @@ function stuckReleases({ target, live, changes }: ForecastInput): Release[] {
     .filter(isStuck);
 }
 
-/** A chart that is not the CRDs' deletes them as surely as an uninstall, and its content cannot be seen from here. */
-function crdChartDoubts({ live, changes: { crds } }: ForecastInput): string[] {
-  const installed = findRelease(live.releases, crds?.from)?.chart.name;
-  const file = crds?.newChart?.split(/[\\/]/).findLast(Boolean);
-  if (crds?.action !== 'update' || file === undefined || /crd/i.test(file) || file === installed) return [];
-  return [`The CRDs' release changes to the chart "${file}", which may not hold the CRDs.`];
+/** Kubernetes deletes an object whose owner it cannot find. */
+function ownerDoubts({ target, changes }: ForecastInput): string[] {
+  const objects = isDeploying(changes.resources) ? target.objects.map(({ value }) => value) : [];
+  return objects
+    .filter((object) => isKarpenterObject(object) && getPath(object, ['metadata', 'ownerReferences', 0]))
+    .map((object) => `${objectId(object)} has ownerReferences, so Kubernetes may delete it as garbage.`);
 }
 
 export async function judge(
@@ -71,7 +75,7 @@ export async function judge(
   const adoption = planAdoption(target, live, changes);
   const facts = { target, live, changes, adoption, revertEdits };
   const outcome = forecast(facts);
-  const doubts = [...proposal.alterations, ...crdChartDoubts(facts)];
+  const doubts = [...proposal.alterations, ...chartDoubts(facts), ...ownerDoubts(facts)];
   const impact = await liveImpact(facts, outcome, doubts, tools);
 
   findings.reportOtherView(facts, report);
@@ -88,8 +92,9 @@ export async function judge(
   const guards = [
     ...adoptionGuards(adoption),
     ...(doubts[0] && live.claims.length > 0 ? unknownGuards(doubts[0]) : replacementGuards(impact)),
+    ...classGuards(staying, outcome),
     ...deletionGuards(impact, outcome),
-    ...accessGuards(proposal.changes, staying.length),
+    ...accessGuards(proposal.accessLosses, staying.length),
   ];
   const protection = protectionSteps(facts, outcome.removals);
   return { impact, known: true, guards, adoption, stuck: stuckReleases(facts), writes: outcome.writes, protection };

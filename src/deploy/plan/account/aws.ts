@@ -1,0 +1,51 @@
+import { getPath, type ValueMap } from '../../../base/tree.js';
+import { isRemoval, type Change } from '../../../clients/terraform/plan-json.js';
+import { PLACEMENT_TAGS } from '../../../karpenter/placement.js';
+import { isNodeRole, isPodRole, QUEUE, queueOf, stemOf, textOf } from './names.js';
+import { nodePolicyOf, removesNodeAccess } from './node-access.js';
+
+/** Whether a resource is one that karpctl makes, and that no running node depends on. */
+function isDispensable(type: string, values: ValueMap): boolean {
+  switch (type) {
+    case 'aws_iam_role_policy_attachment':
+      return isPodRole(textOf(values, 'role')) || nodePolicyOf(values) !== undefined;
+    case 'aws_eks_pod_identity_association':
+      return isPodRole(textOf(values, 'role_arn')) || /karp/.test(textOf(values, 'service_account'));
+    case 'aws_sqs_queue_policy':
+    case 'aws_cloudwatch_event_target':
+      return QUEUE.test(queueOf(type, values) ?? '');
+    case 'aws_placement_group':
+      return getPath(values, ['tags', PLACEMENT_TAGS.cluster]) !== undefined;
+    default:
+      return stemOf(type, values) !== undefined;
+  }
+}
+
+/** The attributes by which AWS tells two resources of a type apart. */
+function identityOf(type: string, values: ValueMap | undefined): string {
+  const keys = ['name', 'role', 'policy_arn', 'queue_url', 'rule', 'service_account'];
+  return JSON.stringify([type, ...keys.map((key) => textOf(values, key))]);
+}
+
+function removalDoubt(change: Change, all: readonly Change[]): string | undefined {
+  const { address, type, before = {} } = change;
+  if (!isRemoval(change) || removesNodeAccess(change)) return undefined;
+  if (!isDispensable(type, before)) return `The plan deletes ${address}, which holds nothing that karpctl made.`;
+  const twin = all.find(
+    (other) =>
+      other.address !== address && other.after && identityOf(other.type, other.after) === identityOf(type, before),
+  );
+  return twin && `The plan deletes ${address}, which is the same resource in AWS as ${twin.address}.`;
+}
+
+function attachmentDoubt({ address, type, action, after }: Change): string | undefined {
+  if (type !== 'aws_iam_role_policy_attachment' || action === 'delete') return undefined;
+  const role = textOf(after, 'role');
+  if (isPodRole(role) || (isNodeRole(role) && nodePolicyOf(after) !== undefined)) return undefined;
+  return `${address} attaches another policy, or to another role, than karpctl rendered.`;
+}
+
+/** Why a change of anything but karpctl's own releases may reach nodes in a way that no other guard sees. */
+export function resourceDoubt(change: Change, all: readonly Change[]): string | undefined {
+  return removalDoubt(change, all) ?? attachmentDoubt(change);
+}
