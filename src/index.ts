@@ -92,8 +92,9 @@ export function diff(options: DiffOptions, caller?: Host): Promise<DiffResult> {
   return call(caller, async (host) => {
     const action = await import('./actions/diff/index.js');
     const impact = await action.diff(options, host);
-    host.report(action.refusalErrors(impact));
-    return { ...impactJson(impact), failed: impact.refusals.length > 0 };
+    const errors = [...action.refusalErrors(impact), ...action.gateErrors(impact, options.failOn)];
+    host.report(errors);
+    return { ...impactJson(impact), failed: errors.length > 0 };
   });
 }
 

@@ -7,6 +7,12 @@ export const codes = {
     severity: 'error',
     summary: 'The API server accepts both the old object and the new one, but refuses to change one into the other.',
   },
+  failOn: { name: 'fail-on', severity: 'error', summary: 'A pool has one of the impacts that `--fail-on` names.' },
+  notCompared: {
+    name: 'not-compared',
+    severity: 'note',
+    summary: '`diff` left out the environments of a config, or its base, since there was nothing to compare them with.',
+  },
 } as const satisfies Record<string, Code>;
 
 export function misuse(message: string, fix: string): KarpctlError {

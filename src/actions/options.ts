@@ -1,5 +1,7 @@
 // The options that the library publishes: the command line's flags, in camel case. A name that stands here stays.
 
+import type { PoolReport } from './results.js';
+
 /** Which config to read, and what to lay over it. */
 export interface ProjectOptions {
   /** A file or a folder. The default is the working folder's config. */
@@ -35,19 +37,26 @@ export interface Options extends ProjectOptions {
   readonly schemaOnly?: boolean | undefined;
 }
 
-export interface ValidateOptions extends Options {
-  /** Configs, Nomad pool files and manifests, in any mix. The manifests' workloads are checked against each config. */
-  readonly paths?: readonly string[] | undefined;
+export interface EnvironmentOptions {
+  /** Several environments, as for a repeated `--env`. */
+  readonly envs?: readonly string[] | undefined;
   readonly allEnvs?: boolean | undefined;
 }
 
-/** A side is a config, an output folder or manifests. */
-export interface DiffOptions extends ProjectOptions {
+export interface ValidateOptions extends Options, EnvironmentOptions {
+  /** Configs, Nomad pool files and manifests, in any mix. The manifests' workloads are checked against each config. */
+  readonly paths?: readonly string[] | undefined;
+}
+
+/** A side is a config, an output folder or manifests. Without `env` or `envs`, every environment is compared. */
+export interface DiffOptions extends ProjectOptions, EnvironmentOptions {
   readonly old?: string | undefined;
   /** The default is `config`. */
   readonly new?: string | undefined;
   /** A Git revision. The old side is then the new one as it is there. */
   readonly against?: string | undefined;
+  /** The result is `failed` where a pool has one of these impacts. */
+  readonly failOn?: readonly PoolReport['impact'][] | undefined;
 }
 
 export interface SimulateOptions extends ProjectOptions {

@@ -30,6 +30,8 @@ export interface CauseReport extends EditReport {
 
 export interface PoolReport {
   name: string;
+  /** Null for the base config, and for manifests. */
+  environment: string | null;
   /** The folder or file of its cluster, where the paths hold several. */
   source: string | null;
   impact: 'none' | 'some' | 'all' | 'deleted' | 'created' | 'unknown';
@@ -54,11 +56,16 @@ export interface ValidationReport {
   unread: UnreadReport[];
 }
 
+/** What stands under no pool is given once, for all the environments that share it. */
+export interface SharedReport {
+  environments: (string | null)[];
+}
+
 export interface DiffReport {
   changed: boolean;
   pools: PoolReport[];
-  refusals: (EditReport & { fix: string })[];
-  others: CauseReport[];
+  refusals: (EditReport & SharedReport & { fix: string })[];
+  others: (CauseReport & SharedReport)[];
   /** Only those that changed. */
   unread: UnreadReport[];
 }

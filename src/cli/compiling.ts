@@ -32,7 +32,22 @@ function collectIgnore(text: string, earlier: Ignore[] = []): Ignore[] {
   return [...earlier, ...items.map(([code = '', object]) => ({ code, object }))];
 }
 
-export function addCompileOptions(command: Command): Command {
+function onlyEnvironment(name: string, earlier: string | undefined): string {
+  if (earlier === undefined || earlier === name) return name;
+  throw new InvalidArgumentError(
+    `This command takes one environment, and "${earlier}" is given already. Run it once for each.`,
+  );
+}
+
+/** `--env` for a command that takes several environments. Its flags then hold a list under `env`. */
+export function repeatedEnvOption(description: string): Option {
+  return new Option('--env <name>', description).argParser(collect);
+}
+
+export function addCompileOptions(
+  command: Command,
+  env: Option = new Option('--env <name>', 'lay this environment over the config').argParser(onlyEnvironment),
+): Command {
   const options = [
     new Option('-f, --values <file>', 'merge a values file').argParser(collect),
     new Option('--set <path=value>', 'set values, as in Helm').argParser(collect),
@@ -42,7 +57,7 @@ export function addCompileOptions(command: Command): Command {
     new Option('--set-literal <path=value>', 'set one value to exactly this text').argParser(collect),
     new Option('--var <name=value>', 'set a variable of *.hbs files or HCL').argParser(collectVariable),
     new Option('--var-file <file>', 'read variables of an HCL config from a .tfvars file').argParser(collect),
-    new Option('--env <name>', 'lay this environment over the config'),
+    env,
     new Option('--helm <major>', "merge by this Helm version's rules (default: 3)").choices(['3', '4']),
     new Option('--block <address>', 'read this block of an HCL config'),
     new Option('--name <cluster>', "the EKS cluster, in place of the config's"),

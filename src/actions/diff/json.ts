@@ -1,6 +1,6 @@
 import type { Cause, FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
 import { formatPath } from '../../base/diagnostics/path.js';
-import type { CauseReport, DiffReport, EditReport, PoolReport } from '../results.js';
+import type { CauseReport, DiffReport, EditReport, PoolReport, SharedReport } from '../results.js';
 
 function editJson({
   object,
@@ -31,10 +31,25 @@ function causeJson(cause: Cause): CauseReport {
   return { impact: cause.impact, ...editJson(cause), caution: cause.caution ?? false };
 }
 
-function poolJson({ name, source, impact, causes, harmless, pace, nodes, advice }: PoolImpact): PoolReport {
+function sharedJson({ environments = [null] }: Pick<Cause, 'environments'>): SharedReport {
+  return { environments: [...environments] };
+}
+
+function poolJson({
+  name,
+  environment = null,
+  source,
+  impact,
+  causes,
+  harmless,
+  pace,
+  nodes,
+  advice,
+}: PoolImpact): PoolReport {
   const nextWindow = pace?.now?.nextWindow;
   return {
     name,
+    environment,
     source: source ?? null,
     impact,
     causes: causes.map(causeJson),
@@ -55,8 +70,8 @@ export function impactJson({ pools, refusals, others, changed, unread = [] }: Fl
   return {
     changed,
     pools: pools.map(poolJson),
-    refusals: refusals.map((refusal) => ({ ...editJson(refusal), fix: refusal.fix })),
-    others: others.map(causeJson),
+    refusals: refusals.map((refusal) => ({ ...editJson(refusal), ...sharedJson(refusal), fix: refusal.fix })),
+    others: others.map((other) => ({ ...causeJson(other), ...sharedJson(other) })),
     unread: [...unread],
   };
 }

@@ -2,7 +2,6 @@
 
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { compareFleets } from '../../analysis/impact/compare.js';
 import { joinImpacts } from '../../analysis/impact/doubts.js';
 import type { FleetImpact } from '../../analysis/impact/types.js';
 import { KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
@@ -16,13 +15,17 @@ import type { Source } from '../../sources/form.js';
 import { realPath, withRevision, withSlashes, type Revision } from '../../sources/revision.js';
 import { misuse } from '../codes.js';
 import { hasValues } from '../compiling.js';
+import { chosenEnvironments } from '../environments.js';
 import { diagnosticsOf, environmentsOf, lacksInput, sourcesUnlessConfig } from '../finding.js';
 import { reportOrFail, type Host } from '../host.js';
 import type { DiffOptions } from '../options.js';
 import { compareCluster } from './cluster.js';
+import { compareSides } from './compare.js';
 import { readInput } from './input.js';
-import { emptySides, findOutput, notManifests } from './manifests.js';
+import { outputLayout } from './layout.js';
+import { emptySides, notManifests } from './manifests.js';
 import { checkPresent, inRevision, renamedSources } from './revision.js';
+import { readNewSide } from './sides.js';
 import { apart, besideConfigs, elsewhere, foldersOf, withUnread, type Paths } from './unread.js';
 
 /** Compares two sides of which one at least is a config or an output folder. With a revision, that is the old side. */
@@ -38,19 +41,7 @@ interface Task {
 const USAGE = 'Run `karpctl diff OLD NEW`, or `karpctl diff --against GIT_REF [PATH]`.';
 
 async function sourcesOf(path: string, options: DiffOptions): Promise<Found | undefined> {
-  const isOutput = isFolder(path) && !findConfig(path) && findOutput(path, options.env) !== undefined;
-  return isOutput ? undefined : sourcesUnlessConfig(path, options);
-}
-
-/** Every pool of a config that only the new side has is created. */
-async function newConfig(options: DiffOptions): Promise<FleetImpact> {
-  const environments = options.env === undefined ? await environmentsOf(options) : [];
-  const impacts: [string | undefined, FleetImpact][] = [];
-  for (const env of environments.length > 0 ? environments : [options.env]) {
-    const { side } = await readInput({ ...options, env });
-    impacts.push([undefined, compareFleets({ nodePools: [], nodeClasses: [] }, side)]);
-  }
-  return joinImpacts(impacts);
+  return outputLayout(path) ? undefined : sourcesUnlessConfig(path, options);
 }
 
 /** The configs below two paths, each with its counterpart. One that is gone may only have moved. */
@@ -75,12 +66,16 @@ async function compareConfigs(
   for (const [key, { path, config }] of is) {
     const old = was.get(key)?.path;
     const own = { ...task.options, old, new: displayPath(path), config: displayPath(path), block: config?.block };
-    const { env } = own;
-    const options = env === undefined || (await environmentsOf(own)).includes(env) ? own : { ...own, env: undefined };
+    // A config that has none of the chosen environments is compared whole.
+    const declared = [...(await environmentsOf(own)), ...(old ? await environmentsOf({ ...own, config: old }) : [])];
+    const envs = chosenEnvironments(own).filter((name) => declared.includes(name));
+    const options = { ...own, env: undefined, envs };
     try {
       impacts.push([
         key,
-        await (old === undefined ? newConfig(options) : task.compareInputs(options, task.host, task.revision)),
+        old === undefined
+          ? compareSides(await readNewSide(options))
+          : await task.compareInputs(options, task.host, task.revision),
       ]);
     } catch (error) {
       const lack = error instanceof KarpctlError ? lacksInput(error.diagnostics) : undefined;

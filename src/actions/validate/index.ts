@@ -10,6 +10,7 @@ import type { Found } from '../../sources/find.js';
 import { concernsNodes } from '../../sources/plain.js';
 import { misuse } from '../codes.js';
 import { hasValues } from '../compiling.js';
+import { chosenEnvironments } from '../environments.js';
 import { sourcesUnlessConfig } from '../finding.js';
 import type { ValidateOptions } from '../options.js';
 import { validateConfig } from './config.js';
@@ -21,7 +22,7 @@ function refuseConfigFlags(all: readonly Found[], options: ValidateOptions): voi
   const sources = all.flatMap((found) => found.sources);
   if (sources.some(({ config }) => config)) return;
   const dropsValues = hasValues(options) && !sources.some(({ takesValues }) => takesValues);
-  if (options.env === undefined && !options.allEnvs && !dropsValues) return;
+  if (chosenEnvironments(options).length === 0 && !options.allEnvs && !dropsValues) return;
   throw misuse(
     'Manifests are checked as they are, so -f, --set and environments do not apply to them.',
     'Leave those flags out, or list the manifests under "resources" in a config.',
@@ -30,7 +31,8 @@ function refuseConfigFlags(all: readonly Found[], options: ValidateOptions): voi
 
 /** Beside a config, the flags for a config are that one's. */
 async function validatePools(path: string, options: ValidateOptions, besideConfig: boolean): Promise<Validation> {
-  if (!besideConfig) (await import('../pool/load.js')).refuseConfigOptions(options);
+  if (!besideConfig)
+    (await import('../pool/load.js')).refuseConfigOptions({ ...options, env: chosenEnvironments(options)[0] });
   const { analyzePools } = await import('../../nomad/index.js');
   const { diagnostics, pools } = analyzePools(path, { ...options, checks: !options.schemaOnly });
   const checked = pools ? [{ objects: pools.map(({ name }) => `Nomad pool/${name}`), passed: true }] : [];

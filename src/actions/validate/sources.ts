@@ -13,6 +13,7 @@ import { clustersOf } from '../../sources/clusters.js';
 import type { Found } from '../../sources/find.js';
 import type { Source } from '../../sources/form.js';
 import { concernsNodes, identityOf } from '../../sources/plain.js';
+import { chosenEnvironments } from '../environments.js';
 import { diagnosticsOf, environmentsOf, lacksInput, unreadReport } from '../finding.js';
 import { validateConfig } from './config.js';
 import { labelled, validationOf, type Checking, type Validation } from './result.js';
@@ -82,9 +83,9 @@ export async function validateClusters(
 export async function validateFound({ path, config }: Source, options: Checking): Promise<Validation> {
   const own = { ...options, config: path, block: config?.block };
   const environments = await environmentsOf(own);
-  const isChosen = options.env !== undefined && environments.includes(options.env);
-  const allEnvs = !isChosen && environments.length > 0;
-  const validation = await validateConfig({ ...own, env: isChosen ? options.env : undefined, allEnvs });
+  const envs = chosenEnvironments(options).filter((name) => environments.includes(name));
+  const allEnvs = envs.length === 0 && environments.length > 0;
+  const validation = await validateConfig({ ...own, env: undefined, envs, allEnvs });
   const reason = hasErrors(validation.diagnostics) ? lacksInput(validation.diagnostics) : undefined;
   if (reason !== undefined) return { diagnostics: [], checked: [], unread: [unreadReport({ file: path, reason })] };
   return labelled(validation, displayPath(path));

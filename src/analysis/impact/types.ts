@@ -10,6 +10,9 @@ import type { Value, ValueMap } from '../../base/tree.js';
  */
 export type Impact = 'none' | 'some' | 'all' | 'deleted' | 'created' | 'unknown';
 
+/** An environment's name. Null is the config without any, or a side that has none. */
+export type Environment = string | null;
+
 /** An image that a class selects, with the labels of the instance types that it suits. */
 export interface ResolvedImage {
   readonly id: string;
@@ -82,6 +85,8 @@ export interface Cause {
   readonly site: Site;
   /** Which side `site` is on. */
   readonly side: 'old' | 'new';
+  /** For an edit that stands under no pool: the environments that share it. */
+  readonly environments?: readonly Environment[] | undefined;
 }
 
 /** An edit that the API server refuses, so the apply fails. */
@@ -104,6 +109,7 @@ export interface Pace {
 
 export interface PoolImpact {
   readonly name: string;
+  readonly environment?: Environment | undefined;
   /** The folder or file of its cluster, where the compared paths hold several. */
   readonly source?: string | undefined;
   readonly impact: Impact;
@@ -120,7 +126,9 @@ export interface PoolImpact {
 }
 
 export interface FleetImpact {
-  /** Every pool of either side, by name. */
+  /** The environments that were compared. */
+  readonly environments?: readonly Environment[] | undefined;
+  /** Every pool of either side, by environment and name. */
   readonly pools: readonly PoolImpact[];
   readonly refusals: readonly RefusedEdit[];
   /** Changes that reach no pool, such as to a class that none uses. */

@@ -1,34 +1,44 @@
-import type { Command } from 'commander';
-import { diff, refusalErrors } from '../../actions/diff/index.js';
+import { Option, type Command } from 'commander';
+import { IMPACTS } from '../../actions/diff/gate.js';
+import { diff, gateErrors, refusalErrors } from '../../actions/diff/index.js';
 import { impactJson } from '../../actions/diff/json.js';
-import type { FleetImpact } from '../../analysis/impact/types.js';
+import type { FleetImpact, Impact } from '../../analysis/impact/types.js';
 import { writeJson } from '../../base/json.js';
-import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
+import { addCompileOptions, optionsOf, repeatedEnvOption, type CompileFlags } from '../compiling.js';
 import { hostOf, type Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
 import { formatImpact } from '../views/impact.js';
 
-interface Flags extends CompileFlags {
+interface Flags extends Omit<CompileFlags, 'env'> {
+  readonly env?: readonly string[];
   readonly against?: string;
+  readonly failOn?: readonly Impact[];
   readonly detailedExitcode?: boolean;
   readonly format: 'text' | 'json' | 'markdown';
 }
 
-async function formatted(impact: FleetImpact, { format, env }: Flags, io: Io): Promise<string> {
+async function formatted(impact: FleetImpact, { format }: Flags, io: Io): Promise<string> {
   if (format === 'text') return formatImpact(impact, io.out.paint);
   if (format === 'json') return writeJson(impactJson(impact));
-  return (await import('../views/impact-markdown.js')).impactMarkdown(impact, env);
+  return (await import('../views/impact-markdown.js')).impactMarkdown(impact);
 }
 
 async function action(first: string | undefined, second: string | undefined, flags: Flags, io: Io): Promise<void> {
   const host = hostOf(io);
+  const { env: envs, ...others } = flags;
   const sides = second === undefined ? { new: first } : { old: first, new: second };
-  const impact = await diff({ ...optionsOf(undefined, flags), ...sides }, host);
+  const impact = await diff({ ...optionsOf(undefined, others), ...sides, envs }, host);
   io.out.write(await formatted(impact, flags, io));
   // The result goes to a file or a program, so the log must say why the command fails.
   if (flags.format !== 'text') host.report(refusalErrors(impact));
-  if (impact.refusals.length > 0) io.exitCode = 1;
+  const gated = gateErrors(impact, flags.failOn);
+  host.report(gated);
+  if (impact.refusals.length + gated.length > 0) io.exitCode = 1;
   else if (flags.detailedExitcode && impact.changed) io.exitCode = 2;
+}
+
+function collectImpacts(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((name) => name.trim())];
 }
 
 export function define(command: Command, io: Io): void {
@@ -37,14 +47,21 @@ export function define(command: Command, io: Io): void {
     .argument('[old]', 'a config, an output folder, or manifests as a file, a folder or -')
     .argument('[new]', 'the same, after the change')
     .option('--against <git-ref>', 'compare a config with itself at this Git revision')
+    .addOption(new Option('--all-envs', 'compare every environment, as is the default').conflicts('env'))
+    .option(
+      '--fail-on <impact,...>',
+      `exit with 1 where a pool has one of these: ${IMPACTS.join(', ')}`,
+      collectImpacts,
+    )
     .option('--detailed-exitcode', 'exit with 2 where anything changed')
     .addOption(formatOption('text', 'json', 'markdown'))
     .action((first: string | undefined, second: string | undefined, flags: Flags) => action(first, second, flags, io));
-  addCompileOptions(command);
+  addCompileOptions(command, repeatedEnvOption('compare only this environment; it can be repeated'));
   addExamples(
     command,
     'karpctl diff --against HEAD',
     'karpctl diff --against origin/main --env prod --format markdown',
+    'karpctl diff --against origin/main --fail-on deleted,unknown',
     'karpctl diff old/karpctl.yaml karpctl.yaml',
     'kubectl get nodepools,ec2nodeclasses -o yaml | karpctl diff - karpctl.yaml',
   );

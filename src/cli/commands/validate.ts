@@ -7,19 +7,21 @@ import { sarifLog } from '../../base/diagnostics/sarif.js';
 import { writeJson } from '../../base/json.js';
 import { packageVersion } from '../../base/package-files.js';
 import { CONFIG_NAMES } from '../../compiler/config/find.js';
-import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
+import { addCompileOptions, optionsOf, repeatedEnvOption, type CompileFlags } from '../compiling.js';
 import type { Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
 import { formatValidation } from '../views/validation.js';
 
-interface Flags extends CompileFlags {
+interface Flags extends Omit<CompileFlags, 'env'> {
+  readonly env?: readonly string[];
   readonly schemaOnly?: boolean;
   readonly allEnvs?: boolean;
   readonly format: 'text' | 'json' | 'github' | 'sarif';
 }
 
 async function action(inputs: readonly string[], flags: Flags, io: Io): Promise<void> {
-  const validation = await validate({ ...optionsOf(undefined, flags), paths: inputs });
+  const { env: envs, ...others } = flags;
+  const validation = await validate({ ...optionsOf(undefined, others), envs, paths: inputs });
   const diagnostics = annotated(validation);
   const failed = validationFails(validation, flags.strict);
   // GitHub wants paths from the checkout's root, whichever folder a step runs in.
@@ -45,7 +47,7 @@ export function define(command: Command, io: Io): void {
     .addOption(new Option('--all-envs', 'check every environment of the config').conflicts('env'))
     .addOption(formatOption('text', 'json', 'github', 'sarif'))
     .action((inputs: string[], flags: Flags) => action(inputs, flags, io));
-  addCompileOptions(command);
+  addCompileOptions(command, repeatedEnvOption('check this environment; it can be repeated'));
   addExamples(
     command,
     'karpctl validate --all-envs --strict',

@@ -1,7 +1,17 @@
 import { count } from '../../base/diagnostics/wording.js';
 import { renderTemplate } from '../../base/template.js';
-import type { Cause, FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
-import { headline, place, poolsToShow, printable, subject, valueLines, verdict } from './impact-words.js';
+import type { Cause, FleetImpact } from '../../analysis/impact/types.js';
+import {
+  headline,
+  place,
+  poolsToShow,
+  printable,
+  subject,
+  valueLines,
+  verdict,
+  whereOf,
+  type SharedPool,
+} from './impact-words.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MOST_CHARACTERS = 60_000;
@@ -24,11 +34,15 @@ function plain(text: string): string {
     .replaceAll('@', '@<!-- -->');
 }
 
-function editData(edit: Omit<Cause, 'impact'> & { fix?: string }): object {
+function named(name: string, where: string | undefined): string {
+  return where === undefined ? code(name) : `${code(name)} in ${plain(where)}`;
+}
+
+function editData(edit: Omit<Cause, 'impact'> & { fix?: string }, where?: string): object {
   const lines = valueLines(edit);
   const at = place(edit);
   return {
-    subject: code(subject(edit)),
+    subject: named(subject(edit), where),
     place: at && code(at),
     reason: plain(edit.reason),
     caution: edit.caution,
@@ -38,24 +52,24 @@ function editData(edit: Omit<Cause, 'impact'> & { fix?: string }): object {
   };
 }
 
-function poolName({ name, source }: PoolImpact): string {
-  return source ? `${code(name)} in ${code(source)}` : code(name);
-}
-
-function poolData(pool: PoolImpact): object {
-  const { impact, causes, harmless, pace, advice } = pool;
+function poolData(pool: SharedPool, where: string | undefined): object {
+  const { source, impact, causes, harmless, pace, advice } = pool;
+  const name = named(pool.name, where) + (source ? ` in ${code(source)}` : '');
   return {
-    name: poolName(pool),
+    name,
+    title: `${name}: ${headline(pool)}`,
     impact: impact === 'none' || impact === 'created' ? impact : `**${impact}**`,
-    headline: headline(pool),
     pace: pace && plain(pace.summary),
     advice,
-    edits: [...causes, ...harmless].map(editData),
+    edits: [...causes, ...harmless].map((edit) => editData(edit)),
   };
 }
 
 /** What a change does to nodes, as a comment for a pull request. Details that would not fit are left out, and counted. */
-export function impactMarkdown(impact: FleetImpact, environment: string | undefined): string {
+export function impactMarkdown(impact: FleetImpact): string {
+  const environment = impact.environments?.length === 1 && impact.environments[0];
+  const poolOf = (pool: SharedPool): object => poolData(pool, whereOf(pool, impact));
+  const editOf = (edit: Omit<Cause, 'impact'>): object => editData(edit, whereOf(edit, impact));
   const pools = poolsToShow(impact);
   const detailed = pools.filter((pool) => pool.impact !== 'created');
   for (let most = MOST_ROWS; ; most = Math.floor(most / 2)) {
@@ -65,15 +79,13 @@ export function impactMarkdown(impact: FleetImpact, environment: string | undefi
     );
     const text = renderTemplate('diff.md.hbs', {
       environment: environment && code(environment),
-      verdict: verdict(impact),
-      rows: pools.slice(0, MOST_ROWS).map(poolData),
+      verdict: plain(verdict(impact)),
+      rows: pools.slice(0, MOST_ROWS).map(poolOf),
       moreRows: pools.length > MOST_ROWS && count(pools.length - MOST_ROWS, 'more pool'),
       sections: [
-        { title: 'Refused by the API server', edits: impact.refusals.slice(0, most).map(editData) },
-        ...detailed
-          .slice(0, most)
-          .map((pool) => ({ ...poolData(pool), title: `${poolName(pool)}: ${headline(pool)}` })),
-        { title: 'Other changes', edits: impact.others.slice(0, most).map(editData) },
+        { title: 'Refused by the API server', edits: impact.refusals.slice(0, most).map(editOf) },
+        ...detailed.slice(0, most).map(poolOf),
+        { title: 'Other changes', edits: impact.others.slice(0, most).map(editOf) },
       ].map((section) => ({ advice: undefined, ...section })),
       unread: (impact.unread ?? [])
         .slice(0, most)

@@ -3,7 +3,9 @@
 import { describeOrigin } from '../../base/diagnostics/origin.js';
 import { formatPath } from '../../base/diagnostics/path.js';
 import { count, listed, unicodeEscape } from '../../base/diagnostics/wording.js';
-import type { Cause, FleetImpact, Impact, Pace, PoolImpact } from '../../analysis/impact/types.js';
+import { listEnvironments } from '../../actions/environments.js';
+import { editKey, sharing } from '../../analysis/impact/environments.js';
+import type { Cause, Environment, FleetImpact, Impact, Pace, PoolImpact } from '../../analysis/impact/types.js';
 import { describeRequirement } from '../../karpenter/requirements.js';
 import type { Requirement } from '../../karpenter/types.js';
 import { isMap, type Value } from '../../base/tree.js';
@@ -24,10 +26,30 @@ const HEADLINES: Record<Impact, string> = {
 };
 const WORST_FIRST = Object.keys(HEADLINES) as Impact[];
 
+/** A pool, for all the environments in which it reads alike. */
+export type SharedPool = PoolImpact & { readonly environments: readonly Environment[] };
+
+function poolKey({ environment, causes, harmless, ...rest }: PoolImpact): string {
+  return JSON.stringify([rest, causes.map(editKey), harmless.map(editKey)]);
+}
+
 /** The pools with something to say, the worst first. */
-export function poolsToShow({ pools }: FleetImpact): PoolImpact[] {
+export function poolsToShow({ pools }: FleetImpact): SharedPool[] {
   const changed = pools.filter(({ impact, harmless }) => impact !== 'none' || harmless.length > 0);
-  return WORST_FIRST.flatMap((impact) => changed.filter((pool) => pool.impact === impact));
+  const shared = sharing(
+    changed.map((pool) => [pool.environment ?? null, pool] as const),
+    poolKey,
+  );
+  return WORST_FIRST.flatMap((impact) => shared.filter((pool) => pool.impact === impact));
+}
+
+/** `dev and prod`. Nothing where only one environment was compared, or no named one. */
+export function whereOf({ environments = [] }: Pick<Cause, 'environments'>, impact: FleetImpact): string | undefined {
+  const compared = impact.environments?.length;
+  if (compared === 1 || environments.length === 0) return undefined;
+  // The configs below a path have no list of environments in common.
+  if (compared === undefined) return environments.some(Boolean) ? listEnvironments(environments) : undefined;
+  return compared > 3 && environments.length === compared ? 'every environment' : listEnvironments(environments);
 }
 
 /** `Mon 09:00 UTC`, with the date where it is a week or more away. */
@@ -122,8 +144,9 @@ export function place({ site: { origin, path } }: Edit): string | undefined {
 }
 
 /** One sentence on all the pools. */
-export function verdict({ pools, changed, refusals, unread = [] }: FleetImpact): string {
-  if (!changed) return `No changes to ${count(pools.length, 'pool')}.`;
+export function verdict({ pools, changed, refusals, unread = [], environments = [] }: FleetImpact): string {
+  const all = count(pools.length, 'pool') + (environments.length > 1 ? ` in ${listEnvironments(environments, 6)}` : '');
+  if (!changed) return `No changes to ${all}.`;
   const words: Record<Impact, string> = {
     deleted: 'deleted',
     all: 'with all nodes replaced',
@@ -138,5 +161,5 @@ export function verdict({ pools, changed, refusals, unread = [] }: FleetImpact):
   });
   const refused = refusals.length > 0 ? ` The API server refuses ${count(refusals.length, 'edit')}.` : '';
   const unseen = unread.length > 0 ? ` What ${count(unread.length, 'changed file')} will do is unknown.` : '';
-  return `${count(pools.length, 'pool')}${parts.length > 0 ? `: ${listed(parts)}` : ''}.${refused}${unseen}`;
+  return `${all}${parts.length > 0 ? `: ${listed(parts)}` : ''}.${refused}${unseen}`;
 }

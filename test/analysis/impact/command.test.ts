@@ -93,7 +93,7 @@ test('--env applies to both sides', async () => {
     const karpenter = { karpenter_resources: { values: [{ ec2NodeClasses: { default: { userData } } }] } };
     return config({}, {}, {}, { environments: { prod: { karpenter } } });
   };
-  expect((await diff(prod('a = 1'), prod('a = 2'))).changed).toBe(false);
+  expect((await diff(prod('a = 1'), prod('a = 2'))).changed).toBe(true);
   expect((await diff(prod('a = 1'), prod('a = 2'), '--env', 'prod')).impacts.default).toBe('all');
 });
 
@@ -112,10 +112,15 @@ describe('output folders', () => {
     expect(await karpctl(folder, ['diff', 'old/karpctl.out', 'new'])).toMatchObject({ exitCode: 1, stdout: '' });
   });
 
-  test('of environments need --env', async () => {
+  test('of environments are compared one by one, and need --env beside manifests', async () => {
     const folder = project({ 'karpctl.yaml': config({}, {}, {}, { environments: { dev: {}, prod: {} } }) });
     await karpctl(folder, ['render', '--all-envs']);
-    expect((await karpctl(folder, ['diff', 'karpctl.out', '.'])).stderr).toContain('holds the output of dev and prod');
+    expect(await diffIn(folder, 'karpctl.out', '.')).toMatchObject({
+      changed: false,
+      pools: [{ environment: 'dev' }, { environment: 'prod' }],
+    });
+    const { stderr } = await karpctl(folder, ['diff', 'karpctl.out', 'karpctl.out/dev/manifests']);
+    expect(stderr).toContain('holds the output of dev and prod');
     expect((await diffIn(folder, 'karpctl.out', '.', '--env', 'prod')).changed).toBe(false);
   });
 });
