@@ -6,7 +6,7 @@ variable "name" {
 }
 
 variable "karpenter" {
-  description = "The controller's release: version, and values, set, set_list and set_sensitive as in helm_release. karpenter_resources takes the last four for the NodePools and EC2NodeClasses."
+  description = "The controller's release: version (1.14.1 by default), and values, set, set_list and set_sensitive as in helm_release. karpenter_resources takes the last four for the NodePools and EC2NodeClasses."
   type        = any
   default     = {}
 

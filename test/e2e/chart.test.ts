@@ -50,6 +50,33 @@ describeWith(['helm', 'cluster', 'crds'], 'the examples', () => {
   });
 });
 
+describeWith(['helm', 'cluster', 'crds'], 'the chart for a later Karpenter', () => {
+  it.each([
+    ['1.15', {}],
+    ['1.99', { laterField: [1] }],
+  ])('renders the open kubelet of %s as karpctl does', async (version, more) => {
+    const kubelet = {
+      maxPods: 'min(110, vcpus * 8)',
+      podPidsLimit: 2 ** 40,
+      memoryThrottlingFactor: 0.8,
+      serializeImagePulls: false,
+      tlsCurvePreferences: [29, 23],
+      reservedMemory: [{ numaNode: 0, limits: { memory: '1Gi' } }],
+      ...more,
+    };
+    const image = { amiFamily: 'AL2023', amiSelectorTerms: [{ alias: 'al2023@v20250101' }] };
+    const values = [{ ec2NodeClasses: { default: { ...image, enclaveOptions: { enabled: false }, kubelet } } }];
+    const gate = { settings: { awsFeatureGates: { nodeClassCEL: true } } };
+    const karpenter = { version, values: [gate], karpenter_resources: { values } };
+    const box = sandbox({ 'karpctl.json': JSON.stringify({ name: 'demo', karpenter }) });
+    const { exitCode, stderr } = await box.karpctl(['render', '-o', 'out']);
+    expect(exitCode, stderr).toBe(0);
+    const nodeClass = (await sameAsHelm(box, 'out')).manifests['EC2NodeClass/default'];
+    const { body } = await (await startCluster({ crds: '1.15.3' })).dryRun(nodeClass);
+    expect([body.spec.kubelet, body.spec.enclaveOptions]).toEqual([kubelet, { enabled: false }]);
+  });
+});
+
 describeWith(['helm'], 'the chart', () => {
   it.each([
     'a="${x}" # %{x} {{ .Values }} \\n \\\\ <no value>\nEOF\n',

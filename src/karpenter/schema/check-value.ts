@@ -1,4 +1,4 @@
-import type { Problem, Report } from '../../base/diagnostics/diagnostic.js';
+import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { closest } from '../../base/diagnostics/wording.js';
 import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
@@ -9,7 +9,7 @@ import { hasType, unmetConstraint } from './constraints.js';
 import { applyDefaults } from './defaults.js';
 import { fieldPlan, planOf, type PreparedSchema } from './plan.js';
 import type { Breach, SchemaRule, Schema, RuleResult } from './schema.js';
-import { tooNew } from './versions.js';
+import { perhapsNewer, tooNew } from './versions.js';
 import { fieldName, missingField, show, unknownField, wrongType } from './wording.js';
 
 const NONE: readonly string[] = [];
@@ -20,14 +20,6 @@ function isList(verdict: RuleResult): verdict is readonly RuleResult[] {
 
 function takesAnything({ type, fields, entries }: PreparedSchema): boolean {
   return type === 'object' && !fields && !entries;
-}
-
-function perhapsNewer({ message, fix }: Problem): Problem {
-  return {
-    severity: 'warning',
-    message: `${message} That holds for Karpenter 1.${NEWEST_MINOR}, the newest that karpctl knows, so it is passed on unchecked.`,
-    fix: `Look it up in your Karpenter's documentation. If it is not there: ${fix}`,
-  };
 }
 
 /** One pass over a value. `path` is a stack, so that a valid value costs no paths and no look-ups of origins. */
@@ -131,7 +123,7 @@ class Walk {
     const { value, locate } = this.root;
     const text = typeof message === 'string' ? message : message(show(getPath(value, path), locate(path).origin));
     const problem = { ...locate(path, part), message: text, fix };
-    if (this.isNewer && code === codes.unknownField) return this.report(code, { ...problem, ...perhapsNewer(problem) });
+    if (this.isNewer && code === codes.unknownField) return this.report(code, perhapsNewer(problem));
     this.report(code, problem);
     this.passed = false;
   }

@@ -1,4 +1,6 @@
+import type { Problem } from '../../base/diagnostics/diagnostic.js';
 import { existsIn, firstMinor, has, type MinorFeature } from '../features.js';
+import { NEWEST_MINOR } from '../version.js';
 import { codes } from './codes.js';
 import type { Breach, Schema } from './schema.js';
 
@@ -37,5 +39,15 @@ export function tooNew(subject: string, feature: MinorFeature): Breach & { messa
     code: codes.needsNewerKarpenter,
     message: `${subject} needs Karpenter 1.${since} or later.`,
     fix: `Do without it, or upgrade Karpenter and set karpenter.version (or --karpenter-version) to 1.${since} or later.`,
+  };
+}
+
+/** The warning that an unknown field comes to under a Karpenter that is newer than karpctl knows. */
+export function perhapsNewer({ message, fix, ...site }: Problem): Problem {
+  return {
+    ...site,
+    severity: 'warning',
+    message: `${message} That is so up to Karpenter 1.${NEWEST_MINOR}, and yours is newer, so it is passed on unchecked.`,
+    fix: fix?.startsWith('Did you mean') ? fix : "Check its name and its place in your Karpenter's documentation.",
   };
 }

@@ -132,6 +132,16 @@ describe('kubelet', () => {
     ]);
   });
 
+  test.each(['instances', 'simulate'])('with an expression has %s say that its figures ignore it', async (command) => {
+    const files = config('1.15', { nodeClass: 'kubelet: {maxPods: vcpus * 8}' }, GATE);
+    const pod = 'apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i}]}';
+    const { stderr } = await karpctl(project({ ...files, 'pod.yaml': pod }), [
+      command,
+      ...(command === 'simulate' ? ['pod.yaml'] : []),
+    ]);
+    expect(stderr).toContain('unevaluated-kubelet-expression');
+  });
+
   const SETTING = `instanceTypeSettings:
   fast:
     selectors: [{key: karpenter.k8s.aws/instance-family, values: [m6i]}]

@@ -1,7 +1,9 @@
-import type { Code, Problem } from '../../../base/diagnostics/diagnostic.js';
+import type { Code, Problem, Report } from '../../../base/diagnostics/diagnostic.js';
 import { didYouMean, listed } from '../../../base/diagnostics/wording.js';
-import { has } from '../../../karpenter/features.js';
+import { has, isNewerThanKnown } from '../../../karpenter/features.js';
 import { EXPRESSION_VARIABLES, expressionsIn, type KubeletExpression } from '../../../karpenter/kubelet-expressions.js';
+import { objectId } from '../../../karpenter/types.js';
+import type { Lowered } from '../../lower/fleet.js';
 import { isSwitchedOn, knowsController } from '../controller-switches.js';
 import type { Rule } from '../rule.js';
 
@@ -66,11 +68,21 @@ function faultOf({ path, text }: KubeletExpression, isGateOff: boolean): Pick<Pr
   };
 }
 
+/** For the commands that run no rules, but still give figures of what fits on a node. */
+export function noteExpressions({ fleet }: Lowered, report: Report): void {
+  for (const { value, locate } of fleet.nodeClasses) {
+    for (const { path } of expressionsIn(value.spec.kubelet)) {
+      const site = locate(['spec', 'kubelet', ...path]);
+      report(codes.unevaluatedExpression, { ...site, object: objectId(value), message: UNEVALUATED });
+    }
+  }
+}
+
 export const kubeletExpressions: Rule = {
   codes,
   renderedClass({ value, locate }, { version, config, controller }, report) {
     if (!has(version, 'openKubelet')) return;
-    const knowsGate = knowsController(config);
+    const knowsGate = knowsController(config) && !isNewerThanKnown(version.release);
     const isGateOff = knowsGate && !isSwitchedOn(controller.value, 'nodeClassCEL');
     for (const expression of expressionsIn(value.spec.kubelet)) {
       const site = locate(['spec', 'kubelet', ...expression.path]);

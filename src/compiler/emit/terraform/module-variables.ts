@@ -1,6 +1,7 @@
 import { TerraformVariable, type TerraformVariableConfig } from 'cdktf';
 import type { Construct } from 'constructs';
 import { DEFAULT_NAMESPACE, DEFAULT_TIMEOUTS } from '../../config/terraform-settings.js';
+import { DEFAULT_VERSION } from '../../../karpenter/version.js';
 import { RELEASES } from './addresses.js';
 import { KARPENTER_CHARTS } from './constructs/release.js';
 import { hclString } from './expression.js';
@@ -30,8 +31,7 @@ function onlyKeys(path: string, known: readonly string[]): { condition: string; 
 const VARIABLES = {
   name: { description: 'The EKS cluster.', type: 'string' },
   karpenter: {
-    description:
-      "The controller's release: version, and values, set, set_list and set_sensitive as in helm_release. karpenter_resources takes the last four for the NodePools and EC2NodeClasses.",
+    description: `The controller's release: version (${DEFAULT_VERSION.release} by default), and values, set, set_list and set_sensitive as in helm_release. karpenter_resources takes the last four for the NodePools and EC2NodeClasses.`,
     type: 'any',
     default: {},
   },

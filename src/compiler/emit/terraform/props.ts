@@ -38,7 +38,7 @@ export interface ProvisionerProps {
 export interface KarpenterProps {
   /** An EKS cluster that exists, or a token of one that the same stack creates. */
   readonly clusterName: string;
-  /** Karpenter's version, which also decides the controller's policy. The default is the newest that karpctl knows. */
+  /** Karpenter's version, which also decides the controller's policy. The default is 1.14.1, and stays so. */
   readonly version?: string;
   /** The default is `kube-system`. */
   readonly namespace?: string;
