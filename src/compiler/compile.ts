@@ -2,6 +2,7 @@ import { RULE_CODES, runChecks } from './check/index.js';
 import { present } from './check/present.js';
 import { redacting } from './check/redact.js';
 import { asV1, withController } from './config/cluster.js';
+import { noteExpressions } from './check/rules/kubelet-expressions.js';
 import { loadConfig } from './config/load.js';
 import type { CompileOptions } from './config/options.js';
 import { collecting, fails } from '../base/diagnostics/collect.js';
@@ -42,6 +43,7 @@ async function stages(options: CompileOptions, report: Report, stopOnError: () =
   const stated = config.karpenterVersion === undefined ? undefined : version;
   const documents = options.schemaOnly ? cluster?.documents : cluster && asV1(cluster.documents, stated, discreet);
   const lowered = documents ? lowerManifests(input, documents, discreet) : lower(input, !options.schemaOnly, discreet);
+  if (options.checks === false) noteExpressions(lowered, discreet);
   if (options.checks === false || options.schemaOnly) return lowered;
   runChecks(lowered, discreet);
   checkProtection(config, discreet);

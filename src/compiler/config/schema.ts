@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { DEFAULT_VERSION } from '../../karpenter/version.js';
 import { DND_IT_COMPAT } from './options.js';
 import { provisionerSettings } from './provisioner-settings.js';
 import { terraformSettings } from './terraform-settings.js';
@@ -61,7 +62,7 @@ const environment = z.strictObject({
   ),
   karpenter: optional(
     z.strictObject({
-      version: optional(z.string(), 'The Karpenter version. The default is the newest that karpctl knows.'),
+      version: optional(z.string(), `The Karpenter version. The default is ${DEFAULT_VERSION.release}.`),
       ...release,
       karpenter_resources: optional(z.strictObject(release), 'The release of NodePools and EC2NodeClasses.'),
     }),
