@@ -13,20 +13,26 @@ const WHOLE = new RegExp(`^${MARK.source}$`);
 /** From a character of ASCII to its full-width form. */
 const WIDE = 0xfee0;
 const WIDE_SPACE = '\u2423';
+const BEFORE_DIGEST = '\u2063';
 
 function widened(character: string): string {
   return /\s/.test(character) ? WIDE_SPACE : String.fromCharCode(character.charCodeAt(0) + WIDE);
 }
 
 function narrowed(name: string): string {
-  return name
+  const [shown = ''] = name.split(BEFORE_DIGEST);
+  return shown
     .replace(/[\uFF01-\uFF5E]/g, (character) => String.fromCharCode(character.charCodeAt(0) - WIDE))
     .replaceAll(WIDE_SPACE, ' ');
 }
 
-/** The mark for a name such as `IMAGE` or `module.eks.cluster_name`. Use it alone, or join it into a text. */
-export function unknownValue(name: string): string {
-  return OPEN + name.replace(/[\s!-,/:-@[-^`{-~]/g, widened) + CLOSE;
+/**
+ * The mark for a name such as `IMAGE` or `module.eks.cluster_name`. Use it alone, or join it into a text. A `digest`
+ * in hexadecimal tells apart two values of one name, and is never shown.
+ */
+export function unknownValue(name: string, digest?: string): string {
+  const hidden = digest === undefined ? '' : BEFORE_DIGEST + digest;
+  return OPEN + name.replace(/[\s!-,/:-@[-^`{-~]/g, widened) + hidden + CLOSE;
 }
 
 /** Whether a value is one mark and nothing else. It may then stand for any type: a number, a list or a map too. */
