@@ -6,12 +6,12 @@ import type { Located } from '../base/diagnostics/origin.js';
 import type { Secret } from '../compiler/emit/output.js';
 import { protectionObjects } from '../compiler/emit/protection.js';
 import { RELEASES } from '../compiler/emit/terraform/addresses.js';
-import { CA_BUNDLE } from '../analysis/impact/controller.js';
+import { nodeFacing } from '../analysis/impact/controller-env.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
 import type { KubeObject } from '../karpenter/types.js';
 import type { KarpenterVersion } from '../karpenter/version.js';
 import type { Lowered } from '../compiler/lower/fleet.js';
-import { getPath, type Value } from '../base/tree.js';
+import { getPath, type ValueMap } from '../base/tree.js';
 import { codes } from './codes.js';
 
 export type ReleaseKey = keyof typeof RELEASES;
@@ -26,8 +26,8 @@ export interface Target {
   readonly kubeconfig: string | undefined;
   readonly context: string | undefined;
   readonly version: KarpenterVersion;
-  /** The controller's value at `CA_BUNDLE`. */
-  readonly caBundle: Value | undefined;
+  /** The controller's values that can reach running nodes. */
+  readonly controllerValues: ValueMap;
   /** The tag that the controller's values give its image. */
   readonly imageTag: string | undefined;
   /** The Helm releases that the config installs. */
@@ -79,7 +79,7 @@ export function targetOf(lowered: Lowered, folder: string): Target {
     kubeconfig: kubeconfigOf(lowered, folder),
     context: config.terraform.kubeContext,
     version,
-    caBundle: getPath(lowered.controller.value, CA_BUNDLE),
+    controllerValues: nodeFacing(lowered.controller.value),
     imageTag: typeof tag === 'string' ? tag : undefined,
     releases: releasesOf(lowered),
     objects: [...fleet.nodeClasses, ...fleet.nodePools, ...fleet.extras, ...protectionObjects(config)].map(asJson),

@@ -1,7 +1,7 @@
 // The labels and annotations that karpctl puts on Karpenter's objects. Clusters store them, so they never change.
 
 import { getPath } from '../base/tree.js';
-import type { NodePool } from './types.js';
+import type { Metadata, NodePool } from './types.js';
 
 /** The node label that names the pool which a variant was split from. The original pool never has it. */
 export const ORIGIN_POOL_LABEL = 'karpctl/origin-pool';
@@ -29,3 +29,10 @@ export const LIFT_ANNOTATION = 'karpctl/allow-deletion';
 
 /** Who lifted it. karpctl removes only its own lifts, including those that a killed run left. */
 export const LIFTED_BY = { user: 'true', karpctl: 'while-karpctl-runs' } as const;
+
+/** Helm keeps an object with this annotation out of the release, and deletes it before each time that it runs it. */
+export const HOOK = 'helm.sh/hook';
+
+export function isHook({ annotations }: Metadata): boolean {
+  return annotations?.[HOOK] !== undefined;
+}

@@ -66,7 +66,7 @@ export function target(objects: KubeObject[], more: Partial<Target> = {}): Targe
     kubeconfig: undefined,
     context: undefined,
     version: karpenterVersion(),
-    caBundle: undefined,
+    controllerValues: {},
     imageTag: undefined,
     releases: ['crds', 'controller', 'resources'],
     objects: objects.map((value) => ({ value, locate: () => ({}) })),

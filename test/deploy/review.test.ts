@@ -8,7 +8,7 @@ import type { Target } from '../../src/deploy/target.js';
 import { codes } from '../../src/clients/kube/codes.js';
 import { failure, reportTo, type Diagnostic } from '../../src/base/diagnostics/diagnostic.js';
 import { objectId, type KubeObject } from '../../src/karpenter/types.js';
-import { getPath, type Value } from '../../src/base/tree.js';
+import { getPath, type Value, type ValueMap } from '../../src/base/tree.js';
 import {
   change,
   claim,
@@ -117,6 +117,21 @@ describe('an edit of the config', () => {
     expect(result).toMatchObject({ pools: { web: 'deleted' }, needs: [DELETION] });
     expect(result.guards[0].instead).toContain('helm.sh/hook');
     expect((await judged({ config, releases: change('resources', 'none') })).needs).toEqual([]);
+  });
+
+  it.each([
+    [3, 2, 'none', 0, []],
+    [2, 1, 'some', 1, [REPLACEMENT]],
+    [2, 0, 'all', 2, [REPLACEMENT, DELETION]],
+  ])('that lowers the replicas of two nodes from %i to %i costs %s', async (was, is, impact, affected, needs) => {
+    const old = edited(WEB, 'spec.replicas', was);
+    const result = await judged({
+      config: [NODE_CLASS, edited(WEB, 'spec.replicas', is)],
+      cluster: [owned(NODE_CLASS), owned(old)],
+      live: { releases: [release('karpenter-resources', [NODE_CLASS, old])] },
+    });
+    expect(result).toMatchObject({ needs, impact: { pools: [{ impact, nodes: { affected, uncertain: 0 } }] } });
+    expect(result.impact.pools[0].pace).toBeUndefined();
   });
 
   it('is unknown where it gives a pool an owner', async () => {
@@ -279,7 +294,28 @@ describe("Terraform's actual plan", () => {
     });
     expect(await judged(from('1.11.3'))).toMatchObject({ pools: { web: 'all' }, needs: [REPLACEMENT] });
     expect((await judged(from('1.12.0'))).needs).toEqual([]);
-    expect((await judged({ ...from('1.12.0'), target: { caBundle: 'abc' } })).needs).toEqual([REPLACEMENT]);
+  });
+
+  it("counts the controller's values from the config, its environment and its chart", async () => {
+    const values = [{ chart: {}, user: { settings: { clusterName: 'demo' } } }];
+    const needs = async (controllerValues: ValueMap, chart: ValueMap = {}) => {
+      const releases = change('controller', 'update', { content: { crds: [], hazards: [], values: chart } });
+      const live = { releases: [release('karpenter', [], { values })] };
+      return (await judged({ releases, live, target: { controllerValues } })).needs;
+    };
+    const env = (name: string, value: string) => ({ controller: { env: [{ name, value }] } });
+    const bundle = { settings: { clusterCABundle: 'abc' } };
+    const sources = { controller: { envFrom: [{ secretRef: { name: 'a' } }] } };
+    for (const given of [
+      bundle,
+      sources,
+      env('CLUSTER_CA_BUNDLE', 'a'),
+      env('CLUSTER_NAME', 'b'),
+      env('AWS_REGION', 'c'),
+    ])
+      expect(await needs(given)).toEqual([REPLACEMENT]);
+    expect(await needs({}, bundle)).toEqual([REPLACEMENT]);
+    for (const given of [{}, env('AWS_REGION', 'eu-west-1'), env('GOGC', '50')]) expect(await needs(given)).toEqual([]);
   });
 
   describe('that deploys a controller', () => {

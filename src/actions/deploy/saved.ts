@@ -4,7 +4,7 @@ import type { EngineArguments } from '../../clients/terraform/arguments.js';
 import { checkReleasesUnchanged } from '../../deploy/apply/execute.js';
 import { codes } from '../../deploy/codes.js';
 import { checkUnchanged } from '../../deploy/plan/folder.js';
-import { withEffects } from '../../deploy/plan/first-format.js';
+import { withControllerValues, withEffects } from '../../deploy/plan/first-format.js';
 import type { Planned } from '../../deploy/plan/propose.js';
 import { isPlanFile, loadPlan, PLAN_FORMAT, type SavedPlan } from '../../deploy/plan/saved.js';
 import type { Contact, Session } from '../../deploy/session.js';
@@ -36,7 +36,11 @@ export function openPlan(options: ApplyOptions, args: EngineArguments): SavedPla
   const plan = loadPlan(config);
   const folder = output === undefined ? plan.folder : resolve(output);
   checkUnchanged(folder, plan.proposal.files);
-  return { ...plan, folder };
+  return {
+    ...plan,
+    folder,
+    target: plan.format < PLAN_FORMAT ? withControllerValues(plan.target, folder) : plan.target,
+  };
 }
 
 export async function reopen({ format, proposal, file }: SavedPlan, session: Session, met: Contact): Promise<Planned> {

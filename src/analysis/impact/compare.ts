@@ -6,7 +6,7 @@ import { karpenterVersion } from '../../karpenter/version.js';
 import { byText, equal } from '../../base/tree.js';
 import { withDoubtsOf, withKubeletOf } from './by-version.js';
 import { clusterUpgradeFindings, controllerFindings } from './controller.js';
-import { deletionAdvice, deletionFinding } from './deletion.js';
+import { deletionAdvice, deletionFinding, hasHooks, hookFindings } from './deletion.js';
 import { classFieldFindings, poolFieldFindings } from './fields.js';
 import { wholeObject, type Finding, type Pair } from './finding.js';
 import { populationOf } from './narrowing.js';
@@ -17,7 +17,7 @@ import { refusalsOf } from './refusals.js';
 import { requirementFindings } from './requirements.js';
 import { selectorFindings } from './selectors.js';
 import { hasPlaceholder, meaningOf } from './spelling.js';
-import type { FleetImpact, Impact, ImpactOptions, NodeClaim, PoolImpact, Side } from './types.js';
+import type { Cause, FleetImpact, Impact, ImpactOptions, NodeClaim, PoolImpact, Side } from './types.js';
 
 /** The objects of one kind on both sides, by name, as the API server would store them. */
 interface Matched<T> {
@@ -36,6 +36,8 @@ interface Comparison {
   readonly classFindings: ReadonlyMap<string, readonly Finding[]>;
   /** The controller's changes that drift nodes. */
   readonly everywhere: readonly Finding[];
+  /** Whether any pool or class changes, so that Helm upgrades their release. */
+  readonly upgrades?: boolean;
 }
 
 function match<T extends NodePool | EC2NodeClass>(was: readonly Located<T>[], is: readonly Located<T>[]): Matched<T> {
@@ -88,6 +90,7 @@ function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): 
     // With another class every node goes anyway, and edits of either class add nothing.
     ...(classOf(was) === classOf(is) ? throughClass(classOf(is), comparison) : []),
     ...everywhere,
+    ...(comparison.upgrades ? hookFindings(pools.after.get(is.metadata.name), classes.after.get(classOf(is))) : []),
   ];
 }
 
@@ -128,8 +131,12 @@ function poolImpacts(comparison: Comparison): PoolImpact[] {
         advice: deletionAdvice(was.value, (origin) => pools.after.has(origin)),
       };
     }
-    const pool = summarize(name, keptPoolFindings(was.value, is.value, comparison), claims);
-    return pool.impact === 'none' ? pool : { ...pool, pace: paceOf(is, claims?.length, options.now) };
+    const findings = keptPoolFindings(was.value, is.value, comparison);
+    const pool = summarize(name, findings, claims);
+    const isPaced = findings.some(
+      ({ impact, keeps }) => impact !== 'none' && impact !== 'deleted' && keeps === undefined,
+    );
+    return pool.impact === 'none' || !isPaced ? pool : { ...pool, pace: paceOf(is, claims?.length, options.now) };
   });
   const later = created.map(([name]): PoolImpact => ({ ...summarize(name, [], claimsOf && []), impact: 'created' }));
   return [...earlier, ...later].sort((a, b) => byText(a.name, b.name));
@@ -164,7 +171,10 @@ export function compareFleets(before: Side, after: Side, options: ImpactOptions 
   const everywhere = controller.filter(({ impact }) => impact !== 'none');
   const comparison = { before, after, options, pools, classes, classFindings, everywhere };
 
-  const impacts = poolImpacts(comparison);
+  const direct = poolImpacts(comparison);
+  const isEdit = ({ object }: Cause): boolean => !controller.some((each) => each.object === object);
+  const upgrades = direct.some((pool) => pool.impact === 'created' || [...pool.causes, ...pool.harmless].some(isEdit));
+  const impacts = upgrades && hasHooks(after) ? poolImpacts({ ...comparison, upgrades }) : direct;
   const { minor } = version ?? karpenterVersion();
   const others = [
     ...controller.filter(({ impact }) => impact === 'none'),

@@ -1,15 +1,15 @@
 import { amiAlias } from '../../karpenter/ami.js';
 import { has, isNewerThanKnown } from '../../karpenter/features.js';
 import { objectId, type EC2NodeClass } from '../../karpenter/types.js';
-import { equal } from '../../base/tree.js';
+import { equal, isMap, type ValueMap } from '../../base/tree.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
-import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Verdict } from './finding.js';
+import { ENV_FROM, givenAt, variableIn } from './controller-env.js';
+import type { Difference } from './differences.js';
+import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Pair, type Verdict } from './finding.js';
 import { hasPlaceholder } from './spelling.js';
 import type { Side } from './types.js';
 
 const CONTROLLER = 'Karpenter';
-
-export const CA_BUNDLE = ['settings', 'clusterCABundle'];
 
 const minorPart = ({ release }: KarpenterVersion): string => release.split('.', 2).join('.');
 
@@ -35,20 +35,43 @@ function versionFindings({ version: was }: Side, { version: is, versionSite = {}
   return [{ ...change, ...versionVerdict(was, is), site: versionSite, side: 'new' }];
 }
 
-function caBundleVerdict(was: unknown, is: unknown): Verdict | undefined {
-  if (hasPlaceholder([was, is])) return BEHIND_PLACEHOLDER;
-  if ((was || '') === (is || '')) return undefined;
-  const reason = 'Every node drifts if the CA bundle that the controller uses is another.';
-  return { impact: was && is ? 'all' : 'unknown', reason };
+function variableOf({ before, after }: Pair<ValueMap>, name: Parameters<typeof variableIn>[1]): Difference {
+  return { before: variableIn(before.value, name), after: variableIn(after.value, name) };
 }
 
-function valuesFindings({ controller: before }: Side, { controller: after, version }: Side): Finding[] {
+function caBundleFindings(pair: Pair<ValueMap>): Finding[] {
+  const bundle = variableOf(pair, 'CLUSTER_CA_BUNDLE');
+  const both = [bundle.before.value, bundle.after.value];
+  if (hasPlaceholder(both)) return [finding(pair, bundle, BEHIND_PLACEHOLDER)];
+  if (!equal(bundle.before.value, bundle.after.value)) {
+    const reason = 'Every node drifts if the CA bundle that the controller uses is another.';
+    return [finding(pair, bundle, { impact: both.every((it) => it && !isMap(it)) ? 'all' : 'unknown', reason })];
+  }
+  if (bundle.after.value || equal(givenAt(pair.before.value, ENV_FROM), givenAt(pair.after.value, ENV_FROM))) return [];
+  const reason = 'These sources may set CLUSTER_CA_BUNDLE, and every node drifts if that is another.';
+  return [finding(pair, differenceAt(pair, ENV_FROM), { impact: 'unknown', reason })];
+}
+
+/** Karpenter lists instances by cluster and region, and deletes each NodeClaim whose instance it does not find. */
+function whereFindings(pair: Pair<ValueMap>, sides: readonly Side[]): Finding[] {
+  const reason = 'A controller that looks in another cluster or region finds no instance, and deletes its NodeClaims.';
+  const variables = { name: variableOf(pair, 'CLUSTER_NAME'), region: variableOf(pair, 'AWS_REGION') };
+  return (['name', 'region'] as const).flatMap((field) => {
+    const { before, after } = variables[field];
+    const isOwn = after.value === undefined || sides.some(({ cluster }) => cluster?.[field] === after.value);
+    if (isOwn || equal(before.value, after.value)) return [];
+    return [finding(pair, variables[field], { impact: 'unknown', reason })];
+  });
+}
+
+function valuesFindings(was: Side, is: Side): Finding[] {
+  const { controller: before } = was;
+  const { controller: after, version } = is;
   if (!before || !after) return [];
   const pair = { id: CONTROLLER, before, after };
-  const bundle = differenceAt(pair, CA_BUNDLE);
   const isHashed = !version || has(version, 'hashedCaBundle');
-  const verdict = isHashed ? caBundleVerdict(bundle.before.value, bundle.after.value) : undefined;
-  if (verdict) return [finding(pair, bundle, verdict)];
+  const found = [...(isHashed ? caBundleFindings(pair) : []), ...whereFindings(pair, [was, is])];
+  if (found.length > 0) return found;
   if (equal(before.value, after.value)) return [];
   const reason = "The controller's values changed.";
   return [

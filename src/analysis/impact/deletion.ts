@@ -1,14 +1,30 @@
 import type { Located } from '../../base/diagnostics/origin.js';
 import { formatPath } from '../../base/diagnostics/path.js';
-import { isRetired, ORIGIN_POOL_LABEL } from '../../karpenter/marks.js';
-import { objectId, type NodePool } from '../../karpenter/types.js';
+import { HOOK, isHook, isRetired, ORIGIN_POOL_LABEL } from '../../karpenter/marks.js';
+import { objectId, type EC2NodeClass, type NodePool } from '../../karpenter/types.js';
 import { wholeObject, type Finding } from './finding.js';
+import type { Side } from './types.js';
 
 /** Kubernetes collects a deleted pool's NodeClaims as garbage, so Karpenter's budgets never come into it. */
 export function deletionFinding(pool: Located<NodePool>, renamedTo: string | undefined): Finding {
   const what = renamedTo === undefined ? 'The pool is gone' : `The pool seems renamed to "${renamedTo}"`;
   const reason = `${what}, so its nodes are deleted at once: no budget applies, and nothing launches first.`;
   return wholeObject(objectId(pool.value), pool, 'old', { impact: 'deleted', reason });
+}
+
+export function hasHooks({ nodePools, nodeClasses }: Side): boolean {
+  return [...nodePools, ...nodeClasses].some(({ value }) => isHook(value.metadata));
+}
+
+/** What an upgrade of their release does to a pool where it, or its class, is a Helm hook. */
+export function hookFindings(...objects: (Located<NodePool | EC2NodeClass> | undefined)[]): Finding[] {
+  return objects.flatMap((object) => {
+    if (!object || !isHook(object.value.metadata)) return [];
+    const impact = object.value.kind === 'NodePool' ? 'deleted' : 'unknown';
+    const reason = `It has the annotation ${HOOK}, so Helm deletes it in an upgrade. Take the annotation out.`;
+    const site = object.locate(['metadata', 'annotations', HOOK]);
+    return [{ ...wholeObject(objectId(object.value), object, 'new', { impact, reason }), site }];
+  });
 }
 
 /** The safe way to remove a pool. */

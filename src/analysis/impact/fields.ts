@@ -41,9 +41,10 @@ function replicasVerdict(difference: Difference): Verdict {
   if (isRemovedOrAdded(difference)) {
     return { impact: 'unknown', reason: 'The API server refuses this, and deleting the pool first deletes its nodes.' };
   }
-  return Number(difference.after.value) < Number(difference.before.value)
-    ? cautious('No node is replaced, but the surplus nodes are removed at once, whatever the budgets say.')
-    : harmless('More nodes are launched, and the running ones stay.');
+  const keeps = Number(difference.after.value);
+  if (keeps >= Number(difference.before.value)) return harmless('More nodes are launched, and the running ones stay.');
+  const reason = 'The surplus nodes are removed at once: no budget applies, and nothing launches first.';
+  return { impact: keeps === 0 ? 'all' : 'some', reason, keeps };
 }
 
 function disruptionVerdict({ before, after }: Difference): Verdict {

@@ -14,10 +14,12 @@ export interface Verdict {
   readonly caution?: boolean | undefined;
   /** Whether it drifts one live node. Nothing where that cannot be told. */
   readonly hits?: ((claim: NodeClaim) => boolean | undefined) | undefined;
+  /** Where it removes nodes down to a number, with no budget: that number. */
+  readonly keeps?: number | undefined;
 }
 
 /** A cause that can still be held against live nodes. */
-export type Finding = Cause & Pick<Verdict, 'hits'>;
+export type Finding = Cause & Pick<Verdict, 'hits' | 'keeps'>;
 
 /** One object before and after a change. */
 export interface Pair<T> {

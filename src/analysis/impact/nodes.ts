@@ -15,14 +15,18 @@ export function claimsByPool(claims: readonly NodeClaim[]): Map<string, NodeClai
 }
 
 /** Whether a finding costs a node. Nothing where that cannot be told. */
-function reaches({ hits, impact }: Finding, claim: NodeClaim): boolean | undefined {
+function reaches({ hits, impact, keeps }: Finding, claim: NodeClaim): boolean | undefined {
+  // Which nodes a lower number costs is not known, so `countNodes` only counts them.
+  if (keeps !== undefined) return false;
   if (impact === 'some' || impact === 'unknown') return hits?.(claim);
   return hits?.(claim) ?? (impact === 'all' || impact === 'deleted');
 }
 
 /** A finding, with the impact that it has on the nodes that really run. */
 export function heldAgainst(found: Finding, claims: readonly NodeClaim[]): Cause {
-  const { hits, ...cause } = found;
+  const { hits, keeps = 0, ...cause } = found;
+  if (claims.length > 0 && claims.length <= keeps)
+    return { ...cause, impact: 'none', reason: 'The pool has no more nodes than that.' };
   const answers = hits ? claims.map((claim) => reaches(found, claim)) : [];
   if (answers.length === 0 || answers.includes(undefined)) return cause;
   const ifAny: Impact = answers.every(Boolean) ? 'all' : 'some';
@@ -40,5 +44,8 @@ export function countNodes(findings: readonly Finding[], claims: readonly NodeCl
     if (answers.includes(true)) nodes.affected++;
     else if (answers.includes(undefined)) nodes.uncertain++;
   }
-  return nodes;
+  const surplus = Math.max(0, ...findings.map(({ keeps = Infinity }) => claims.length - keeps));
+  const affected = Math.max(nodes.affected, surplus);
+  const most = Math.min(nodes.total, nodes.affected + nodes.uncertain + surplus);
+  return { ...nodes, affected, uncertain: most - affected };
 }

@@ -32,10 +32,3 @@ export function ownershipMarks({ name, namespace }: ReleaseName): Required<Pick<
 export function isKept({ annotations }: Metadata): boolean {
   return annotations?.['helm.sh/resource-policy'] === 'keep';
 }
-
-/** Helm keeps an object with this annotation out of the release, and deletes it before each time that it runs it. */
-export const HOOK = 'helm.sh/hook';
-
-export function isHook({ annotations }: Metadata): boolean {
-  return annotations?.[HOOK] !== undefined;
-}

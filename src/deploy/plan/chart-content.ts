@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { text as textOfStream } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { isMap, type ValueMap } from '../../base/tree.js';
-import { HOOK } from '../../clients/helm/ownership.js';
 import { readYaml } from '../../formats/helm-values/yaml/read.js';
+import { HOOK } from '../../karpenter/marks.js';
 
 export interface ChartContent {
   /** The names of the CRDs that it installs whatever its values are. */

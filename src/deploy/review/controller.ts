@@ -1,16 +1,16 @@
-// The controller before a plan and after it. Of all that can change in it, its version and one value drift nodes.
+// The controller before a plan and after it. Of all that can change in it, its version and a few values reach nodes.
 
-import { CA_BUNDLE } from '../../analysis/impact/controller.js';
+import { nodeFacing } from '../../analysis/impact/controller-env.js';
 import type { Side } from '../../analysis/impact/types.js';
 import { firstMinor, has } from '../../karpenter/features.js';
 import { karpenterVersion, type KarpenterVersion } from '../../karpenter/version.js';
-import { getPath, withPath, type Value } from '../../base/tree.js';
+import type { ValueMap } from '../../base/tree.js';
 import type { LiveObject } from '../../clients/kube/resources.js';
 import { findRelease } from '../live.js';
 import { isDeploying } from '../plan/releases.js';
 import type { ForecastInput } from './forecast.js';
 
-type Controller = Pick<Side, 'version' | 'controller'>;
+type Controller = Pick<Side, 'version' | 'controller' | 'cluster'>;
 
 const HASH_VERSION = 'karpenter.k8s.aws/ec2nodeclass-hash-version';
 
@@ -50,13 +50,22 @@ export function controllers({
   changes: { controller: change },
 }: ForecastInput): [Controller, Controller] {
   const release = findRelease(live.releases, change?.from);
-  const values = (bundle: Value | undefined): Side['controller'] =>
-    release && { value: withPath({}, CA_BUNDLE, bundle ?? ''), locate: () => ({}) };
+  const { chart, user } = release?.values.at(-1) ?? {};
+  const values = (given: ValueMap | undefined, defaults: ValueMap | undefined): Side['controller'] => ({
+    value: nodeFacing(given, defaults),
+    locate: () => ({}),
+  });
   const running = live.controllers[0]?.metadata.labels?.['app.kubernetes.io/version'];
   const installed = parseVersion(running) ?? parseVersion(release?.chart.version);
-  const now = { version: installed, controller: values(getPath(release?.values.at(-1)?.user, CA_BUNDLE)) };
+  const now = {
+    version: installed,
+    controller: values(user, chart),
+    cluster: { name: target.cluster, region: target.region },
+  };
   if (!isDeploying(change)) return [now, now];
 
+  // Terraform gives the cluster's name in a layer under the config's values.
+  const planned = nodeFacing(target.controllerValues, { settings: { clusterName: target.cluster } });
   const was = lastAtWork(installed, live.classes);
   const ofChart = parseVersion(change?.version) ?? target.version;
   // A tag counts only beside a digest of the user's own, so either of the two may be what runs.
@@ -64,6 +73,6 @@ export function controllers({
   const version = was && ofTag && hasNewHash(ofTag) !== hasNewHash(was) ? ofTag : ofChart;
   return [
     { ...now, version: was },
-    { version, controller: values(target.caBundle) },
+    { ...now, version, controller: values(planned, change?.content?.values ?? chart) },
   ];
 }

@@ -3,7 +3,7 @@
 
 import type { Located } from '../../base/diagnostics/origin.js';
 import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
-import { UNSETTLED_ANNOTATION } from '../../karpenter/marks.js';
+import { HOOK, isHook, UNSETTLED_ANNOTATION } from '../../karpenter/marks.js';
 import { isKarpenterObject } from '../../karpenter/schema/index.js';
 import { objectId, type KubeObject } from '../../karpenter/types.js';
 import {
@@ -16,7 +16,7 @@ import {
 } from '../../clients/kube/resources.js';
 import { editsOf, type Edit } from '../../analysis/edits.js';
 import { afterUpgrade } from '../../clients/helm/merge-patch.js';
-import { HOOK, isHook, isKept } from '../../clients/helm/ownership.js';
+import { isKept } from '../../clients/helm/ownership.js';
 import { crdName, findRelease, type Live } from '../live.js';
 import { isDeploying, isStaying, isUninstalling, type ReleaseChanges } from '../plan/releases.js';
 import { RELEASE_KEYS, type ReleaseKey, type Target } from '../target.js';

@@ -3,7 +3,8 @@ import { count, listed } from '../../base/diagnostics/wording.js';
 import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
 import type { FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
 import { codes } from '../codes.js';
-import { HOOK, releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
+import { HOOK } from '../../karpenter/marks.js';
+import { releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
 import type { LiveClaim } from '../live.js';
 import { NODE_CLASSES } from '../../clients/kube/resources.js';
 import { idsOf, type Adoption } from './adoption.js';
@@ -65,6 +66,17 @@ export function deletionGuards({ pools }: FleetImpact, { removals }: Pick<Foreca
       instead: saferThanDeleting(deleted.map(({ name }) => removals.get(`NodePool/${name}`))),
     },
   ];
+}
+
+/** No replicas at all is a deletion in all but name. */
+export function emptyingGuards({ pools }: FleetImpact): Guard[] {
+  const emptied = pools.filter(
+    ({ causes, nodes }) =>
+      nodes?.total && causes.some((cause) => cause.field === 'spec.replicas' && cause.impact === 'all'),
+  );
+  if (emptied.length === 0) return [];
+  const message = `The plan lowers replicas to 0 in ${listed(emptied.map(describePool), 'and', 6)}. The nodes go at once: no budget applies, and none launches first.`;
+  return [{ consent: 'allowPoolDeletion', message }];
 }
 
 export function accessGuards(addresses: readonly string[], nodes: number): Guard[] {

@@ -20,6 +20,7 @@ import {
   adoptionGuards,
   classGuards,
   deletionGuards,
+  emptyingGuards,
   recoveryGuards,
   replacementGuards,
   unknownGuards,
@@ -94,6 +95,7 @@ export async function judge(
     ...(doubts[0] && live.claims.length > 0 ? unknownGuards(doubts[0]) : replacementGuards(impact)),
     ...classGuards(staying, outcome),
     ...deletionGuards(impact, outcome),
+    ...emptyingGuards(impact),
     ...accessGuards(proposal.accessLosses, staying.length),
   ];
   const protection = protectionSteps(facts, outcome.removals);

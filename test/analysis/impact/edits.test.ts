@@ -9,6 +9,22 @@ test('a volume size is hashed in its canonical form, which keeps binary and deci
   expect((await diffClass(size('1Ti'), size('1T'))).impact).toBe('all');
 });
 
+test.each([
+  [2, 'some'],
+  [0, 'all'],
+])('replicas from 3 to %i remove %s nodes, at no pace', async (replicas, impact) => {
+  const { pools } = await diffPool({ 'spec.replicas': 3 }, { 'spec.replicas': replicas });
+  expect(pools).toMatchObject([{ impact, pace: null }]);
+});
+
+test('a pool that is a Helm hook is deleted by any upgrade', async () => {
+  const hook = { 'metadata.annotations': { 'helm.sh/hook': 'post-upgrade' } };
+  expect((await diffPool({}, hook)).impact).toBe('deleted');
+  expect((await diffPool(hook, { ...hook, 'spec.weight': 1 })).impact).toBe('deleted');
+  expect((await diffPool(hook, hook)).impact).toBe('none');
+  expect((await diffClass({}, hook)).impact).toBe('unknown');
+});
+
 describe('edits that replace nothing', () => {
   test.each<Edit>([
     ['spec.disruption', undefined, { consolidateAfter: '1h', budgets: [{ nodes: '1' }] }],
@@ -31,7 +47,6 @@ describe('edits that replace nothing', () => {
   });
 
   test.each<Edit>([
-    ['spec.replicas', 3, 2],
     ['spec.disruption', { consolidateAfter: '0s', consolidationPolicy: 'WhenEmpty' }, { consolidateAfter: '0s' }],
     ['spec.disruption', { consolidateAfter: 'Never' }, { consolidateAfter: '1m' }],
   ])('%s from %j to %j can still remove nodes', async (field, before, after) => {
