@@ -13,7 +13,7 @@ declare module 'vitest' {
 }
 
 /** Where every address points that a test has not set up, and the proxy for every other host. It refuses all. */
-async function startDeadEnd() {
+export async function startDeadEnd() {
   const deadEnd = await listen((request, response) => {
     response.writeHead(403).end(`The test started no server for ${request.method} ${request.url}.`);
   });

@@ -31,13 +31,14 @@ const PAGED: Record<string, string> = {
   DescribeLaunchTemplates: 'launchTemplates',
 };
 
-/** The outermost `item` elements of a reply. */
-function itemsOf(body: string) {
+/** The outermost elements of one name in a reply. */
+export function itemsOf(body: string, name = 'item') {
   const items: string[] = [];
-  let [depth, start] = [0, 0];
-  for (const { 0: tag, index } of body.matchAll(/<\/?item>/g)) {
-    if (tag === '<item>' && depth++ === 0) start = index;
-    if (tag === '</item>' && --depth === 0) items.push(body.slice(start, index + tag.length));
+  let depth = 0;
+  let start = 0;
+  for (const { 0: tag, index } of body.matchAll(new RegExp(`</?${name}>`, 'g'))) {
+    if (tag === `<${name}>` && depth++ === 0) start = index;
+    if (tag === `</${name}>` && --depth === 0) items.push(body.slice(start, index + tag.length));
   }
   return items;
 }

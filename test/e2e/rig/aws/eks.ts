@@ -93,7 +93,11 @@ export function eks(deadEnd: string) {
     cluster.endpoint = facts?.url ?? deadEnd;
     cluster.certificateAuthority = { data: facts?.caData ?? '' };
     cluster.accessConfig = { authenticationMode: facts?.authenticationMode ?? 'API' };
-    cluster.kubernetesNetworkConfig = { ipFamily: 'ipv4', ...cluster.kubernetesNetworkConfig };
+    cluster.kubernetesNetworkConfig = {
+      ipFamily: 'ipv4',
+      ...cluster.kubernetesNetworkConfig,
+      serviceIpv4Cidr: '10.96.0.0/16',
+    };
     cluster.resourcesVpcConfig = { ...cluster.resourcesVpcConfig, clusterSecurityGroupId: facts?.securityGroupId };
     return jsonReply({ cluster });
   }

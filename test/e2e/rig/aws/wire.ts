@@ -142,3 +142,19 @@ export function awsError(call: AwsCall, code: string, message = code, status = 4
 export function newId(prefix: string) {
   return `${prefix}-${randomUUID().replaceAll('-', '').slice(0, 17)}`;
 }
+
+/** A query's flat keys as a tree: `Tag.1.Key` becomes `{ Tag: [{ Key }] }`. */
+export function nested({ protocol, params }: AwsCall): Json {
+  if (protocol === 'json') return params;
+  const tree: Json = {};
+  for (const [key, value] of Object.entries(params)) {
+    if (key === 'Action' || key === 'Version') continue;
+    const steps = key.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) - 1 : step));
+    let parent = tree;
+    for (const [index, step] of steps.slice(0, -1).entries()) {
+      parent = parent[step] ??= typeof steps[index + 1] === 'number' ? [] : {};
+    }
+    parent[steps.at(-1)!] = value;
+  }
+  return tree;
+}
