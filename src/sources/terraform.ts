@@ -1,21 +1,31 @@
-import { dirname } from 'node:path';
-import type { Form } from './form.js';
-import { holdsObjects, PIPE_IN } from './signs.js';
+// Terraform and OpenTofu, evaluated from their files alone.
+
+import type { Form, FormResult, Unread } from './form.js';
+import { holdsObjects, holdsValues } from './signs.js';
+import { ModuleIndex } from './terraform/roots.js';
 import { glance } from './tree.js';
 
-const CONFIG = /^\s*karpenter\s*=|karpenter-resources/im;
+function inOtherSyntax(file: string): Unread[] {
+  const text = /\.(tf\.json|tofu|tofu\.json)$/i.test(file) ? (glance(file) ?? '') : '';
+  const reason = 'karpctl evaluates only .tf files. Use "karpctl diff --terraform-plan" to judge a change to it.';
+  return holdsObjects(text) || holdsValues(text) ? [{ file, reason }] : [];
+}
 
-/** Takes a folder with DND-IT's module or chart for a config, and names the other files that may hold objects. */
-export const terraformForm: Form = ({ candidates, isFile }, { accounted }) => {
-  const files = candidates.filter((file) => /\.(tf|tf\.json|tofu)$/i.test(file) && !accounted.has(file));
-  const configs = files.filter((file) => CONFIG.test(glance(file) ?? ''));
-  const reason = `Its Terraform is not evaluated. Pipe "kubectl get nodepools,ec2nodeclasses -o yaml" ${PIPE_IN}.`;
-  const paths = new Set(configs.map((file) => (isFile ? file : dirname(file))));
+export const terraformForm: Form = async (tree, { accounted, vars, varFiles }) => {
+  const index = new ModuleIndex(tree);
+  const targets = tree.isFile ? tree.files.filter((file) => file.endsWith('.tf')) : index.roots();
+  const results: FormResult[] = [];
+  for (const target of targets) {
+    const { loadGrammar } = await import('../formats/hcl/syntax/grammar.js');
+    const { readRoot } = await import('./terraform/sources.js');
+    results.push(await readRoot(target, { tree, index, grammar: await loadGrammar(), vars, varFiles }));
+  }
   return {
-    sources: [...paths].map((path) => ({ path, documents: [], config: {} })),
-    accounted: configs,
-    unread: files
-      .filter((file) => !configs.includes(file))
-      .map((file) => ({ file, reason, onlyIfChanged: !holdsObjects(glance(file) ?? '') })),
+    sources: results.flatMap(({ sources }) => sources),
+    accounted: results.flatMap((result) => result.accounted),
+    unread: [
+      ...results.flatMap(({ unread }) => unread),
+      ...tree.candidates.filter((file) => !accounted.has(file)).flatMap(inOtherSyntax),
+    ],
   };
 };

@@ -22,6 +22,16 @@ export const codes = {
     severity: 'error',
     summary: 'The block needs a function or a form that karpctl cannot evaluate exactly as Terraform does.',
   },
+  switchedOff: {
+    name: 'hcl-switched-off',
+    severity: 'note',
+    summary: 'The `count` or `for_each` of a block of Karpenter objects gives no instance, so they are not checked.',
+  },
+  documentDropped: {
+    name: 'yaml-body-document-dropped',
+    severity: 'warning',
+    summary: 'A `kubectl_manifest` holds several YAML documents, of which its provider applies only the first.',
+  },
   hclLimit: {
     name: 'hcl-limit',
     severity: 'error',

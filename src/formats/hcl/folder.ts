@@ -30,6 +30,7 @@ function addressOf({ type, labels }: Block): string | undefined {
     ['variable', 'var.'],
     ['module', 'module.'],
     ['data', 'data.'],
+    ['output', 'output.'],
     ['resource', ''],
   ]).get(type);
   return prefix === undefined ? undefined : prefix + labels.join('.');
@@ -61,7 +62,8 @@ function declarationsOf(bodies: readonly Body[], overrides: readonly Body[]): De
   const { locals, blocks }: Declarations = { locals: new Map(), blocks: new Map() };
   for (const block of bodies.flatMap((body) => body.blocks)) {
     const address = addressOf(block);
-    if (address) addOnce(blocks, address, block, address);
+    // An output has no effect on its own module, so a second of one name stops nothing.
+    if (address && !(block.type === 'output' && blocks.has(address))) addOnce(blocks, address, block, address);
     if (block.type === 'locals')
       for (const [name, local] of block.attributes) addOnce(locals, name, local, `local.${name}`);
   }
@@ -92,6 +94,8 @@ export class Folder {
     private readonly grammar: Grammar,
     /** Collects the HCL files as they are read. */
     readonly sources: OpenFile[],
+    /** With this, a file that is not valid HCL is left out, and the others are still read. */
+    private readonly onBroken?: (path: string, problems: readonly Diagnostic[]) => void,
   ) {
     const isWhole = isFolder(target);
     if (!isWhole) readSource(target);
@@ -140,7 +144,13 @@ export class Folder {
   private declare(names: readonly string[]): Declarations {
     const problems: Diagnostic[] = [];
     const bodies = (each: readonly string[]): Body[] =>
-      each.flatMap((name) => attempt(reportTo(problems), () => this.body(name)) ?? []);
+      each.flatMap((name) => {
+        const own: Diagnostic[] = [];
+        const body = attempt(reportTo(own), () => this.body(name));
+        if (!body && this.onBroken && !isOverride(name)) this.onBroken(join(this.path, name), own);
+        else problems.push(...own);
+        return body ?? [];
+      });
     const plain = bodies(names);
     const overrides = bodies(this.names.filter(isOverride));
     if (hasErrors(problems)) throw new KarpctlError(problems);

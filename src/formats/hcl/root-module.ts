@@ -1,4 +1,4 @@
-import { sep } from 'node:path';
+import { relative, sep } from 'node:path';
 import { failure } from '../../base/diagnostics/diagnostic.js';
 import type { Origin } from '../../base/diagnostics/origin.js';
 import { didYouMean } from '../../base/diagnostics/wording.js';
@@ -14,7 +14,7 @@ import type { Grammar } from './syntax/grammar.js';
 import { parseValue } from './syntax/parse.js';
 import { Variables, type VariableOptions } from './variables.js';
 
-function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
+export function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
   const value = cache.get(key) ?? make();
   cache.set(key, value);
   return value;
@@ -22,12 +22,12 @@ function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
 
 /** The names that a root module's expressions see. Each local and variable is evaluated once, when first used. */
 export class RootModule implements HclHost {
-  readonly budget = new WorkLimit();
+  readonly budget: WorkLimit;
   readonly repeatedKeys = new Set<Origin>();
   readonly folder: string;
   readonly scope: Scope;
   /** What `file` and `templatefile` have read, by absolute path. */
-  readonly included = new Map<string, OpenFile>();
+  readonly included: Map<string, OpenFile>;
   private readonly templates = new Map<string, Expression>();
   private readonly values = new Map<string, HclValue>();
   /** The locals that are being evaluated, outermost first. */
@@ -35,11 +35,15 @@ export class RootModule implements HclHost {
   private readonly variables: Variables;
 
   constructor(
-    private readonly files: Folder,
+    readonly files: Folder,
     options: VariableOptions,
-    private readonly grammar: Grammar,
+    readonly grammar: Grammar,
+    /** The module that calls this one. */
+    caller?: RootModule,
   ) {
-    this.folder = files.path;
+    this.folder = caller?.folder ?? files.path;
+    this.budget = caller?.budget ?? new WorkLimit();
+    this.included = caller?.included ?? new Map<string, OpenFile>();
     this.variables = new Variables(files, options, grammar, this);
     this.scope = { host: this, bound: () => undefined, global: (root, name, origin) => this.find(root, name, origin) };
   }
@@ -66,7 +70,8 @@ export class RootModule implements HclHost {
 
   private find(root: string, name: string, origin: Origin): HclValue {
     const address = `${root}.${name}`;
-    if (address === 'path.module' || address === 'path.root') return string('.');
+    if (address === 'path.root') return string('.');
+    if (address === 'path.module') return string(relative(this.folder, this.files.path).split(sep).join('/') || '.');
     if (address === 'path.cwd') return string(this.folder.split(sep).join('/'));
     if (root === 'local') return remembered(this.values, address, () => settled(() => this.local(name, origin)));
     if (root === 'var') return remembered(this.values, address, () => settled(() => this.variable(name, origin)));
@@ -101,4 +106,13 @@ export class RootModule implements HclHost {
       this.pending.delete(address);
     }
   }
+}
+
+/**
+ * A secret can reach `set_sensitive` from any local, default or template, so where there is one, no excerpt is shown of
+ * any file that the HCL is in or includes.
+ */
+export function hideSecrets(sources: Folder['sources'], module: RootModule | undefined): void {
+  if (!sources.some(({ text }) => /^[^#\n]*set_sensitive/m.test(text))) return;
+  for (const file of [...sources, ...(module?.included.values() ?? [])]) file.confidential = true;
 }

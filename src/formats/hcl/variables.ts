@@ -6,6 +6,7 @@ import { decodeJson } from './functions/json.js';
 import { asBool, asMapping, convert } from './language/convert.js';
 import { caught, invalid, EvaluationError } from './language/errors.js';
 import { evaluate } from './language/evaluate.js';
+import { identityOf } from './language/identity.js';
 import { emptyScope, type HclHost } from './language/scope.js';
 import { typeConstraint } from './language/type-constraint.js';
 import { ANY, isMapping, isSequence, mapping, sequence, string, unknown, type HclValue } from './language/value.js';
@@ -18,6 +19,8 @@ export interface VariableOptions {
   readonly vars?: Readonly<Record<string, string>> | undefined;
   /** Further `.tfvars` files, lowest first. */
   readonly varFiles?: readonly string[] | undefined;
+  /** For a child module: the arguments of its call, which take the place of all other ways to give a variable. */
+  readonly inputs?: ((name: string) => HclValue | undefined) | undefined;
 }
 
 /** A copy in which every part has the one origin. */
@@ -93,6 +96,7 @@ export class Variables {
   }
 
   private given(name: string, isExpression: boolean): HclValue | undefined {
+    if (this.options.inputs) return this.options.inputs(name);
     const vars = this.options.vars ?? {};
     const flag = getKey(vars, name) ?? getKey(vars, `var.${name}`);
     if (flag !== undefined) return this.fromText(flag, `--var ${name}`, isExpression);
@@ -123,6 +127,14 @@ export class Variables {
     if (value instanceof EvaluationError) {
       throw invalid(`The value of var.${name} does not fit its type. ${value.message}`, value.fix).at(chosen.origin);
     }
-    return isOn('sensitive', false) ? { ...value, sensitive: true } : value;
+    if (!isOn('sensitive', false)) return value;
+    // Nothing masks an object's fields, so a secret from a file stays out of them.
+    if (this.host.isPartial && chosen.origin?.kind !== 'flag' && value.kind !== 'null')
+      return {
+        kind: 'unknown',
+        causes: [{ kind: 'missing', name, origin: usedAt }],
+        identity: () => identityOf(value),
+      };
+    return { ...value, sensitive: true };
   }
 }

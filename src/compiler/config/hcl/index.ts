@@ -1,25 +1,18 @@
 import { KarpctlError, type Report } from '../../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../../base/diagnostics/origin.js';
 import type { ValueMap } from '../../../base/tree.js';
-import { argument, chooseBlock } from './blocks.js';
+import { chooseBlock } from './blocks.js';
 import { Folder } from '../../../formats/hcl/folder.js';
 import { EvaluationError } from '../../../formats/hcl/language/errors.js';
-import type { Scope } from '../../../formats/hcl/language/scope.js';
-import { mapping, type HclValue, type Mapping } from '../../../formats/hcl/language/value.js';
+import { mapping, type Mapping } from '../../../formats/hcl/language/value.js';
 import { toLocated } from '../../../formats/hcl/needed.js';
-import { codes } from './codes.js';
-import { helmRelease, inPlaceOf, releaseArgument, reshapeObject, warnOfSecrets } from './release.js';
-import { RootModule } from '../../../formats/hcl/root-module.js';
-import type { Body } from '../../../formats/hcl/syntax/ast.js';
+import { helmRelease, inPlaceOf } from '../../../formats/hcl/helm-release.js';
+import { callConfig, moduleConfig } from './module.js';
+import { warnOfOrder, warnOfSecrets } from './release.js';
+import { hideSecrets, RootModule } from '../../../formats/hcl/root-module.js';
 import { loadGrammar } from '../../../formats/hcl/syntax/grammar.js';
 import type { VariableOptions } from '../../../formats/hcl/variables.js';
-import {
-  warnOfHelmArguments,
-  warnOfMisspeltVars,
-  warnOfModuleArguments,
-  warnOfRepeatedKeys,
-  warnOfUnreadFiles,
-} from './warnings.js';
+import { warnOfHelmArguments, warnOfMisspeltVars, warnOfRepeatedKeys, warnOfUnreadFiles } from './warnings.js';
 
 export interface HclOptions extends VariableOptions {
   /** The address of the block to read, where several fit. */
@@ -34,29 +27,6 @@ export interface HclConfig {
   readonly block: string | undefined;
   /** In the shape of karpctl.yaml. */
   readonly config: Located<ValueMap>;
-}
-
-function karpenterArgument(karpenter: HclValue, report: Report): HclValue {
-  return reshapeObject(karpenter, (name, value) => {
-    if (name === 'karpenter_resources') return reshapeObject(value, releaseArgument);
-    if (name !== 'subnet_cidrs') return releaseArgument(name, value);
-    report(codes.hclNotRead, {
-      origin: value.keyOrigin,
-      severity: 'note',
-      message: 'karpctl creates no subnets, so subnet_cidrs has no effect.',
-      fix: 'Keep the subnets in your own Terraform.',
-    });
-    return undefined;
-  });
-}
-
-function moduleConfig(body: Body, names: readonly string[], scope: Scope, report: Report): Mapping {
-  const entries = names.flatMap((name) => {
-    const value = argument(body, name, scope);
-    if (!value || value.kind === 'null') return [];
-    return [[name, name === 'karpenter' ? karpenterArgument(value, report) : value] as const];
-  });
-  return mapping('object', entries);
 }
 
 function evaluateConfig(
@@ -80,23 +50,14 @@ function evaluateConfig(
   const instance = chooseBlock(folder, scope, options.block);
   const { address, block } = instance;
   if (block.type === 'module') {
-    warnOfModuleArguments(instance, report);
-    const root = moduleConfig(block, needed(['name', 'karpenter']), instance.scope, report);
+    const root = callConfig(block, needed(['name']), instance.scope, report);
     return { form: 'module', block: address, root: { ...root, origin: block.origin } };
   }
   warnOfHelmArguments(instance, report);
-  const release = helmRelease(block, instance.scope, report);
+  const release = helmRelease(block, instance.scope);
+  warnOfOrder(block, release, report);
   const root = mapping('object', [['karpenter', mapping('object', [['karpenter_resources', release]])]]);
   return { form: 'chart', block: address, root: inPlaceOf(release, root) };
-}
-
-/**
- * A secret can reach `set_sensitive` from any local, default or template, so where there is one, no excerpt is shown of
- * any file that the HCL is in or includes.
- */
-function hideSecrets(sources: Folder['sources'], module: RootModule | undefined): void {
-  if (!sources.some(({ text }) => /^[^#\n]*set_sensitive/m.test(text))) return;
-  for (const file of [...sources, ...(module?.included.values() ?? [])]) file.confidential = true;
 }
 
 /** Reads a `.tf` or `.hcl` file, or a folder of `.tf` files. Throws a `KarpctlError` where it cannot be exact. */

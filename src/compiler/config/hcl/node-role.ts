@@ -23,7 +23,7 @@ export function checkNodeRole(
     message: `karpctl gives these nodes the role ${role}, where DND-IT's module gives karpenter-node-ID. A new role replaces every node.`,
     fix: [
       'Find the role in use with: kubectl get ec2nodeclass default -o jsonpath={.spec.role}',
-      'Keep it with --set global.role=ROLE, or { name = "global.role", value = "ROLE" } in karpenter_resources.set.',
+      'Keep it with --set global.role=ROLE, or { name = "global.role", value = "ROLE" } in the module block\'s set list for karpenter-resources.',
       `If the module also added -ID to the cluster's name, give the full name with --name in place of ${name}.`,
     ].join('\n'),
   });

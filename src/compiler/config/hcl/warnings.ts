@@ -5,19 +5,11 @@ import { closest } from '../../../base/diagnostics/wording.js';
 import { codes as valueCodes } from '../../../formats/helm-values/codes.js';
 import { readSource } from '../../../base/files/read.js';
 import { DND_IT_COMPAT } from '../options.js';
-import { argument, type BlockInstance } from './blocks.js';
+import { argument, type BlockInstance } from '../../../formats/hcl/blocks.js';
 import type { Folder } from '../../../formats/hcl/folder.js';
 import { codes } from './codes.js';
 
 const CHART_VERSION = '1.0.3';
-
-/** Later versions of DND-IT's module take these beside `karpenter`. */
-const MODULE_ARGUMENTS = {
-  karpenter_helm_values: 'karpenter.values',
-  karpenter_helm_set: 'karpenter.set',
-  karpenter_resources_helm_values: 'karpenter.karpenter_resources.values',
-  karpenter_resources_helm_set: 'karpenter.karpenter_resources.set',
-};
 
 export function warnOfHelmArguments({ address, block, scope }: BlockInstance, report: Report): void {
   const [chart, version, reuse] = ['chart', 'version', 'reuse_values'].map((name) => argument(block, name, scope));
@@ -37,15 +29,6 @@ export function warnOfHelmArguments({ address, block, scope }: BlockInstance, re
       message: 'With reuse_values the release may hold values that are in no file, and karpctl cannot see them.',
       fix: 'Add what "helm get values" shows to the block.',
     });
-  }
-}
-
-export function warnOfModuleArguments({ block }: BlockInstance, report: Report): void {
-  for (const [name, place] of Object.entries(MODULE_ARGUMENTS)) {
-    const origin = block.attributes.get(name)?.origin;
-    if (!origin) continue;
-    const message = `karpctl reads only "name" and "karpenter" of a module block, so ${name} has no effect.`;
-    report(codes.hclNotRead, { origin, message, fix: `Give the same list as ${place}.` });
   }
 }
 

@@ -3,6 +3,7 @@ import { getKey } from '../../../base/tree.js';
 import { asItems } from '../language/convert.js';
 import { caught, invalid, overLimit, EvaluationError, unsupported } from '../language/errors.js';
 import { evaluate } from '../language/evaluate.js';
+import { isOpaque } from '../language/outline.js';
 import type { Scope } from '../language/scope.js';
 import { bool, childrenOf, isKnown, sizeOf, taintedBy, unknown, type HclValue } from '../language/value.js';
 import type { Expression, ExpressionOf } from '../syntax/ast.js';
@@ -12,6 +13,7 @@ import { encodingFunctions } from './encodings.js';
 import { fileFunctions } from './files.js';
 import { formatFunctions } from './format.js';
 import { numberFunctions } from './numbers.js';
+import { callPartly } from './partial.js';
 import { regexFunctions } from './regex.js';
 import { stringFunctions } from './strings.js';
 
@@ -41,7 +43,9 @@ export function functionNames(): string[] {
 function attemptArgument(expression: Expression, scope: Scope): HclValue | EvaluationError {
   const value = caught(() => evaluate(expression, scope));
   const isLookup = expression.kind === 'name' || (expression.kind === 'access' && expression.source.kind === 'name');
-  return value instanceof EvaluationError || isKnown(value) || isLookup ? value : unknown([value]);
+  return value instanceof EvaluationError || isKnown(value) || isLookup || scope.host.isPartial
+    ? value
+    : unknown([value]);
 }
 
 function evaluateTry({ name, args, spread }: ExpressionOf<'call'>, scope: Scope): HclValue {
@@ -50,7 +54,7 @@ function evaluateTry({ name, args, spread }: ExpressionOf<'call'>, scope: Scope)
   for (const argument of args) {
     const value = attemptArgument(argument, scope);
     if (value instanceof EvaluationError) continue;
-    if (name === 'try') return value;
+    if (name === 'try') return scope.host.isPartial && isOpaque(value) ? unknown([value]) : value;
     return value.kind === 'unknown' ? unknown([value]) : bool(true);
   }
   if (name === 'can') return bool(false);
@@ -99,5 +103,7 @@ export function evaluateCall(call: ExpressionOf<'call'>, scope: Scope): HclValue
   checkArity(name, definition, args.length);
   const decided = args.slice(0, getKey(DECIDING_ARGUMENTS, name));
   const isReady = definition.shallow ? decided.every(({ kind }) => kind !== 'unknown') : args.every(isKnown);
-  return isReady ? run(name, definition, args, scope) : unknown(args);
+  if (isReady) return run(name, definition, args, scope);
+  const partial = scope.host.isPartial && callPartly(name, args, (known) => run(name, definition, known, scope));
+  return partial || unknown(args);
 }

@@ -5,6 +5,7 @@ import { readFolder } from '../../../base/files/read.js';
 import { asMapping, asString, convert } from '../language/convert.js';
 import { invalid, unsupported } from '../language/errors.js';
 import { evaluate } from '../language/evaluate.js';
+import { identityOf } from '../language/identity.js';
 import { SLOW_STEP, type HclHost } from '../language/scope.js';
 import { bool, STRING, string, stringList, type HclValue } from '../language/value.js';
 import { fixed, type Definitions } from './definition.js';
@@ -32,7 +33,7 @@ function existingFile(host: HclHost, value: HclValue): string {
   throw invalid(`There is no file at ${name}.`, 'A relative path starts from the folder of the .tf files.');
 }
 
-function file(host: HclHost, path: HclValue): HclValue {
+export function file(host: HclHost, path: HclValue): HclValue {
   const source = host.readFile(existingFile(host, path));
   return string(source.text, (offset) => originAt(source, offset));
 }
@@ -43,9 +44,13 @@ function fileExists(host: HclHost, path: HclValue): HclValue {
   return bool(stats !== undefined);
 }
 
-function templateFile(host: HclHost, path: HclValue, variables: HclValue): HclValue {
-  const { entries } = asMapping(variables);
-  const result = evaluate(host.readTemplate(existingFile(host, path)), { host, bound: (name) => entries.get(name) });
+export function templateFile(host: HclHost, path: HclValue, variables: HclValue): HclValue {
+  const entries = variables.kind === 'unknown' ? undefined : asMapping(variables).entries;
+  const bound = (name: string): HclValue | undefined =>
+    entries
+      ? entries.get(name)
+      : { kind: 'unknown', causes: [variables], identity: () => name + identityOf(variables) };
+  const result = evaluate(host.readTemplate(existingFile(host, path)), { host, bound });
   return { ...result, origin: undefined };
 }
 
@@ -73,7 +78,7 @@ function filesMatching(host: HclHost, folder: string, [segment = '', ...rest]: r
   );
 }
 
-function fileSet(host: HclHost, folder: HclValue, glob: HclValue): HclValue {
+export function fileSet(host: HclHost, folder: HclValue, glob: HclValue): HclValue {
   const segments = posix.normalize(asString(glob)).split('/');
   const isPlain = (segment: string): boolean =>
     /^(?:[^[\]{}\\]|\{[^[\]{}\\]*\})+$/.test(segment) && segment !== '..' && segment.split('*').length < 6;

@@ -48,7 +48,8 @@ function takeStep(source: HclValue, step: Step, scope: Scope): HclValue {
   const key = step.kind === 'index' ? evaluate(step.key, scope) : string(step.name);
   if (key.kind === 'unknown') return unknown(source.kind === 'unknown' && !source.reference ? [source, key] : [key]);
   if (source.kind !== 'unknown') return elementAt(source, key, step);
-  return source.reference ? reference(scope.host, source.reference + spell(key), source.origin ?? step.origin) : source;
+  if (!source.reference) return unknown([source]);
+  return reference(scope.host, source.reference + spell(key), source.origin ?? step.origin);
 }
 
 function follow(source: HclValue, steps: readonly Step[], scope: Scope): HclValue {

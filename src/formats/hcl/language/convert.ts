@@ -59,7 +59,7 @@ function toObject(value: Mapping, { attributes, defaults }: Extract<Type, { kind
 
 /** Beside a value of unknown type, a number or a bool may or may not become a string. All else stays as it is. */
 function besideUnknown(value: HclValue, type: Extract<Type, { kind: 'unknown' }>): HclValue {
-  if (value.kind === 'number' || value.kind === 'bool') return unknown([type.value]);
+  if (value.kind === 'number' || value.kind === 'bool') return unknown([type.value], value);
   if (isSequence(value))
     return sequence(
       value.kind,

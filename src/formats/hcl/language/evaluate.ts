@@ -4,6 +4,7 @@ import type { Expression, ExpressionOf } from '../syntax/ast.js';
 import { evaluateAccess } from './access.js';
 import { asNumber, asString } from './convert.js';
 import { caught, invalid, EvaluationError } from './errors.js';
+import { identified } from './identity.js';
 import { evaluateFor, evaluateTemplate } from './loops.js';
 import { evaluateBinary, evaluateConditional, evaluateUnary } from './operators.js';
 import type { Scope } from './scope.js';
@@ -17,6 +18,7 @@ import {
   taintedBy,
   unknown,
   withMarks,
+  type Gap,
   type HclValue,
 } from './value.js';
 
@@ -91,22 +93,21 @@ function evaluateKind(expression: Expression, scope: Scope): HclValue {
 export function evaluate(expression: Expression, scope: Scope): HclValue {
   try {
     scope.host.budget.enter();
-    const value = evaluateKind(expression, scope);
+    const value = identified(evaluateKind(expression, scope), expression, scope);
     return value.origin ? value : withMarks(value, { origin: expression.origin });
   } catch (error) {
     if (error instanceof KarpctlError) {
-      return unknown(
-        error.diagnostics.map((each) => ({
-          kind: 'problem',
-          diagnostic: { ...each, origin: each.origin ?? expression.origin },
-        })),
-      );
+      const problems = error.diagnostics.map((each): Gap => ({
+        kind: 'problem',
+        diagnostic: { ...each, origin: each.origin ?? expression.origin },
+      }));
+      return identified(unknown(problems), expression, scope);
     }
     if (!(error instanceof EvaluationError)) throw error;
     error.at(expression.origin);
     if (error.reason !== 'unsupported') throw error;
     scope.host.budget.spend(5);
-    return failed(error);
+    return identified(failed(error), expression, scope);
   } finally {
     scope.host.budget.leave();
   }

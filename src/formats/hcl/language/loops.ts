@@ -1,7 +1,10 @@
-import type { ExpressionOf, ForClause, TemplatePart } from '../syntax/ast.js';
+import { diagnostic } from '../../../base/diagnostics/diagnostic.js';
+import { codes } from '../codes.js';
+import type { Expression, ExpressionOf, ForClause, TemplatePart } from '../syntax/ast.js';
 import { asBool, asString } from './convert.js';
 import { caught, invalid, EvaluationError } from './errors.js';
 import { evaluate } from './evaluate.js';
+import { anyElement, outlined } from './outline.js';
 import { bind, type Scope } from './scope.js';
 import {
   describeKind,
@@ -16,6 +19,7 @@ import {
   taintedBy,
   unknown,
   withMarks,
+  type HclString,
   type HclValue,
 } from './value.js';
 
@@ -44,14 +48,16 @@ function missingIn(run: () => HclValue[]): HclValue[] {
   return values instanceof EvaluationError ? [] : values.map(missingOnly);
 }
 
-/** Runs a loop's body for each element. Over an unknown collection it runs once, to learn what else is missing. */
-function repeat(loop: ForClause, scope: Scope, body: (inner: Scope) => HclValue[]): HclValue[] {
+/** Runs a loop's body for each element. Over an unknown collection it runs once, for whichever that holds. */
+function repeat(loop: ForClause, scope: Scope, body: (inner: Scope) => HclValue[], isText = false): HclValue[] {
   const collection = evaluate(loop.collection, scope);
   const run = (key: HclValue, value: HclValue): HclValue[] => {
     scope.host.budget.spend(1);
     return body(bind(bind(scope, loop.keyName, key), loop.valueName, value));
   };
   if (collection.kind !== 'unknown') return pairsOf(collection).flatMap(([key, value]) => run(key, value));
+  if (isText && scope.host.isPartial)
+    return [unknown([collection], string('')), ...run(anyElement(collection, 'key'), anyElement(collection, 'value'))];
   return [unknown([collection, ...missingIn(() => run(unknown([]), unknown([])))])];
 }
 
@@ -92,11 +98,20 @@ export function evaluateFor({ loop, key, value, grouped, condition }: Expression
 /** A short value is blamed on the line that inserts it. One of several lines keeps its own places. */
 function inserted(part: Extract<TemplatePart, { kind: 'insert' }>, scope: Scope): HclValue {
   const value = evaluate(part.value, scope);
-  if (value.kind === 'unknown' || (value.kind === 'string' && value.within && value.value.includes('\n'))) return value;
+  if (value.kind === 'unknown') return scope.host.isPartial ? withMarks(value, { origin: part.origin }) : value;
+  if (value.kind === 'string' && value.within && value.value.includes('\n')) return value;
   const text = caught(() => asString(value));
   if (!(text instanceof EvaluationError)) return taintedBy([value], withMarks(string(text), { origin: part.origin }));
   const fix = value.kind === 'null' ? undefined : 'Wrap it in jsonencode(), whose result is also valid YAML.';
   throw invalid(`A template cannot insert ${describeKind(value)}.`, fix).at(part.origin);
+}
+
+function assumedTrue(test: HclValue, { origin }: Expression): HclValue {
+  const message = 'The files do not say whether this condition holds.';
+  return unknown(
+    [test, { kind: 'problem', diagnostic: diagnostic(codes.hclMissingValue, { origin, message }) }],
+    string(''),
+  );
 }
 
 function expand(parts: readonly TemplatePart[], scope: Scope): HclValue[] {
@@ -104,11 +119,17 @@ function expand(parts: readonly TemplatePart[], scope: Scope): HclValue[] {
   return parts.flatMap((part): HclValue[] => {
     if (part.kind === 'text') return [{ kind: 'string', value: part.text, within: part.within }];
     if (part.kind === 'insert') return [inserted(part, scope)];
-    if (part.kind === 'for') return repeat(part.loop, scope, (inner) => expand(part.body, inner));
+    if (part.kind === 'for') return repeat(part.loop, scope, (inner) => expand(part.body, inner), true);
     const test = evaluate(part.condition, scope);
     if (test.kind !== 'unknown') return expand(asBool(test) ? part.yes : part.no, scope);
+    if (scope.host.isPartial) return [assumedTrue(test, part.condition), ...expand(part.yes, scope)];
     return [test, ...missingIn(() => expand(part.yes, scope)), ...missingIn(() => expand(part.no, scope))];
   });
+}
+
+function outlinedText(piece: HclValue): HclString {
+  const outline = outlined(piece);
+  return outline.kind === 'string' ? outline : withMarks(string(asString(outline)), { origin: piece.origin });
 }
 
 /** A template that is one interpolation and nothing else gives that value, whatever its type. */
@@ -116,7 +137,8 @@ export function evaluateTemplate({ parts }: ExpressionOf<'template'>, scope: Sco
   if (parts.length === 1 && parts[0]?.kind === 'insert') return evaluate(parts[0].value, scope);
   if (parts.length === 1 && parts[0]?.kind === 'text') return string(parts[0].text, parts[0].within);
   const pieces = expand(parts, scope);
-  if (!pieces.every((piece) => piece.kind === 'string')) return unknown(pieces);
+  if (!pieces.every((piece) => piece.kind === 'string'))
+    return unknown(pieces, scope.host.isPartial ? joinTexts(pieces.map(outlinedText)) : undefined);
   const text = joinTexts(pieces);
   scope.host.budget.spend(text.value.length >> 6);
   return taintedBy(pieces, text);

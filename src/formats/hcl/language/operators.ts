@@ -1,3 +1,4 @@
+import { knownParts } from '../../../base/unknown.js';
 import type { Expression, ExpressionOf } from '../syntax/ast.js';
 import { asBool, asNumber, asString, convert } from './convert.js';
 import { caught, invalid, EvaluationError } from './errors.js';
@@ -52,11 +53,21 @@ function evaluateLogic({ operator, left, right }: ExpressionOf<'binary'>, scope:
   return bool(!decisive);
 }
 
+function isEmptyText(value: HclValue): boolean {
+  return value.kind === 'string' && value.value === '';
+}
+
+function hasKnownText(value: HclValue): boolean {
+  return value.kind === 'unknown' && value.outline?.kind === 'string' && knownParts(value.outline.value).some(Boolean);
+}
+
 export function evaluateBinary(expression: ExpressionOf<'binary'>, scope: Scope): HclValue {
   const { operator } = expression;
   if (operator === '&&' || operator === '||') return evaluateLogic(expression, scope);
   const left = evaluate(expression.left, scope);
   const right = evaluate(expression.right, scope);
+  if ((operator === '==' || operator === '!=') && isEmptyText(right) && hasKnownText(left))
+    return bool(operator === '!=');
   const differInKind = left.kind !== right.kind && left.kind !== 'unknown' && right.kind !== 'unknown';
   if (!differInKind && !(isKnown(left) && isKnown(right))) return unknown([left, right]);
   scope.host.budget.spendOnParts(left, right);

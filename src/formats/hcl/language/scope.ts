@@ -65,8 +65,14 @@ export class WorkLimit {
 export interface HclHost {
   readonly budget: WorkLimit;
   readonly folder: string;
+  /** What stands before the addresses in a child module: `module.eks.`. */
+  readonly address?: string;
   /** Collects where an object's key replaces an earlier one, which Terraform allows without a word. */
   readonly repeatedKeys: Set<Origin>;
+  /** Whether to work out the known parts of a value that is not all known. */
+  readonly isPartial?: boolean;
+  /** The identity of what a reference stands for. */
+  identify?(reference: string): string;
   readFile(path: string): SourceFile;
   readTemplate(path: string): Expression;
   /** The value that `--var` gives for a reference, if any. */
@@ -92,5 +98,7 @@ export function emptyScope(host: HclHost): Scope {
 
 /** A reference that only Terraform could know: what `--var` gives for it, or else an unknown that names it. */
 export function reference(host: HclHost, name: string, origin: Origin): HclValue {
-  return host.given(name) ?? { kind: 'unknown', origin, reference: name, causes: [{ kind: 'missing', name, origin }] };
+  const causes = [{ kind: 'missing', name: (host.address ?? '') + name, origin }] as const;
+  const identity = (): string => host.identify?.(name) ?? name;
+  return host.given(name) ?? { kind: 'unknown', origin, reference: name, causes, identity };
 }

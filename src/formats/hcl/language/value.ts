@@ -62,6 +62,10 @@ export type HclValue = Marks &
         readonly causes: readonly (Gap | HclValue)[];
         /** The text of a reference, such as `module.eks`, which further steps make longer. */
         readonly reference?: string;
+        /** As much of it as is known: a text with marks in it, or a number that may turn out to be a string. */
+        readonly outline?: HclValue;
+        /** The same for two unknown values only if Terraform would compute them in the same way. */
+        readonly identity?: () => string;
       }
   );
 
@@ -171,8 +175,8 @@ export function mapping(kind: Mapping['kind'], pairs: Iterable<readonly [string,
   return { kind, entries, element, ...extentOf(entries.values(), keySize) };
 }
 
-export function unknown(causes: readonly (Gap | HclValue)[]): HclValue {
-  return { kind: 'unknown', causes };
+export function unknown(causes: readonly (Gap | HclValue)[], outline?: HclValue): HclValue {
+  return outline ? { kind: 'unknown', causes, outline } : { kind: 'unknown', causes };
 }
 
 /** Every reason why some part of these values is unknown, in the order met. */

@@ -124,7 +124,7 @@ describe('choosing the block', () => {
     [{ 'main.tf': release(''), 'other.tf': release('') }, 'hcl-invalid other.tf:1'],
     [{ 'main.tf': release('version = "0.3.1"') }, 'chart-version-pinned main.tf:3'],
     [{ 'main.tf': release('set {\nname = "a.b"\n}\nset {\nname = "a"\n}') }, 'hcl-set-order main.tf:4'],
-    [{ 'main.tf': 'module "m" {\nkarpenter = {}\nkarpenter_helm_set = []\n}' }, 'hcl-not-read main.tf:3'],
+    [{ 'main.tf': 'module "m" {\n\nkarpenter = { set = [] }\nkarpenter_helm_set = []\n}' }, 'hcl-not-read main.tf:3'],
   ])('what it cannot read is named: %j', async (files, expected) => {
     expect(await summaryOf(files)).toEqual([expected]);
   });

@@ -1,0 +1,82 @@
+// Turns a root module into sources: one for each cluster that it may stand for.
+
+import { relative } from 'node:path';
+import type { FormResult, Source, Unread } from '../form.js';
+import { concernsNodes, identityOf } from '../plain.js';
+import { withSlashes } from '../revision.js';
+import { glance } from '../tree.js';
+import type { BlockYield } from './finding.js';
+import { passesSchema } from './manifest.js';
+import { evaluateRoot, type EvaluatedRoot, type RootContext } from './root.js';
+
+const MOST_VARIANTS = 20;
+
+function sourceOf(path: string, variant: string | undefined, yields: readonly BlockYield[]): Source[] {
+  const documents = yields.flatMap((each) => each.documents ?? []);
+  const diagnostics = yields.flatMap((each) => each.diagnostics ?? []);
+  const controller = yields.find((each) => each.controller)?.controller;
+  const isOurs = documents.some(concernsNodes) || controller !== undefined || diagnostics.length > 0;
+  return isOurs ? [{ path, variant, documents, controller, diagnostics }] : [];
+}
+
+/** Two calls of modules that make the same object are for two clusters. */
+function sourcesOf(path: string, variant: string | undefined, { yields }: EvaluatedRoot): Source[] {
+  const callOf = ({ address }: BlockYield): string => /^module\.[\w-]+(\[.*?\])?(?=\.)/.exec(address)?.[0] ?? '';
+  const calls = [...new Set(yields.map(callOf))].map((call) => ({
+    call,
+    own: yields.filter((each) => callOf(each) === call),
+  }));
+  const claims = calls.flatMap(({ own }) => [
+    ...new Set(own.flatMap(({ documents = [] }) => documents.flatMap((each) => identityOf(each) ?? []))),
+  ]);
+  if (new Set(claims).size === claims.length) return sourceOf(path, variant, yields);
+  return calls.flatMap(({ call, own }) => sourceOf(path, [variant, call].filter(Boolean).join(', ') || undefined, own));
+}
+
+function hasPool({ yields }: EvaluatedRoot): boolean {
+  return yields.some(({ documents = [] }) => documents.some(({ value }) => value.kind === 'NodePool'));
+}
+
+/** Beside a `.tfvars` file for each cluster, the defaults count only if they give whole objects by themselves. */
+function isWhole({ yields }: EvaluatedRoot): boolean {
+  return yields.every(({ documents = [], unread }) => unread === undefined && documents.every(passesSchema));
+}
+
+function unloaded(files: readonly string[], { variables }: EvaluatedRoot): Unread[] {
+  const reason =
+    'It sets a variable that Karpenter depends on, and Terraform loads it only if asked. Give it with --var-file.';
+  const setsOne = (text: string): boolean =>
+    [...text.matchAll(/([\w-]+)"?\s*[=:]/g)].some(([, name = '']) => variables.includes(name));
+  return files.filter((file) => setsOne(glance(file) ?? '')).map((file) => ({ file, reason, onlyIfChanged: true }));
+}
+
+export async function readRoot(path: string, context: RootContext): Promise<FormResult> {
+  const base = await evaluateRoot(path, context);
+  const others = context.tree.isFile || context.varFiles?.length ? [] : context.index.variableFiles(path);
+  const variants: [variant: string | undefined, root: EvaluatedRoot][] = [];
+  const tried = base.variables.length > 0 && others.length <= MOST_VARIANTS ? others : [];
+  for (const file of tried)
+    variants.push([withSlashes(relative(path, file)), await evaluateRoot(path, { ...context, varFiles: [file] })]);
+  const hasVariants = variants.some(([, root]) => hasPool(root));
+  const runs = [
+    ...(!hasVariants || isWhole(base) ? [[undefined, base] as const] : []),
+    ...(hasVariants ? variants : []),
+  ];
+
+  const blocks = base.yields.filter(({ isConfig }) => isConfig);
+  const configs = blocks.map(({ address }): Source => ({
+    path,
+    documents: [],
+    config: { block: blocks.length > 1 ? address : undefined },
+  }));
+  const sources = [...configs, ...runs.flatMap(([variant, root]) => sourcesOf(path, variant, root))];
+  const unread = new Map(runs.flatMap(([, root]) => root.unread).map((each) => [each.file + each.reason, each]));
+  const isOurs = sources.length > 0 && configs.length === 0;
+  return {
+    sources,
+    accounted: [base, ...variants.map(([, root]) => root)]
+      .flatMap(({ files }) => files)
+      .filter((file) => isOurs || !others.includes(file)),
+    unread: [...unread.values(), ...(isOurs && !hasVariants ? unloaded(others, base) : [])],
+  };
+}
