@@ -47,7 +47,7 @@ export interface Live {
 
 const KARPENTER_CRD = /\.karpenter\.(sh|k8s\.aws)$/;
 const CAPACITY_BUFFERS = 'capacitybuffers.autoscaling.x-k8s.io';
-const CONTROLLER_LABEL = 'app.kubernetes.io/name=karpenter';
+const NAME_LABEL = 'app.kubernetes.io/name';
 
 /** The kinds that the controller's chart makes. */
 const CONTROLLER_KINDS: Readonly<Record<string, readonly string[]>> = {
@@ -103,8 +103,13 @@ export async function readFleet(cluster: KubeClient): Promise<Pick<Live, 'pools'
   return { pools, classes, claims };
 }
 
-export function readControllers(cluster: KubeClient): Promise<LiveObject[]> {
-  return cluster.list(DEPLOYMENTS, { labelSelector: CONTROLLER_LABEL });
+/** The chart's `nameOverride` changes the name label, and nothing changes the label of the chart itself. */
+function isOfControllerChart({ metadata: { labels = {} } }: LiveObject): boolean {
+  return labels[NAME_LABEL] === 'karpenter' || /^karpenter-v?\d/.test(labels['helm.sh/chart'] ?? '');
+}
+
+export async function readControllers(cluster: KubeClient): Promise<LiveObject[]> {
+  return (await cluster.list(DEPLOYMENTS, { labelSelector: NAME_LABEL })).filter(isOfControllerChart);
 }
 
 async function findCrds(cluster: KubeClient, { version }: Target): Promise<Found[]> {
@@ -116,12 +121,14 @@ async function findCrds(cluster: KubeClient, { version }: Target): Promise<Found
 
 /** The objects of a controller that was installed without Helm, as by `helm template | kubectl apply`. */
 async function findControllerObjects(cluster: KubeClient): Promise<Found[]> {
-  const options = { labelSelector: `${CONTROLLER_LABEL},app.kubernetes.io/instance=karpenter`, metadataOnly: true };
+  const options = { labelSelector: 'app.kubernetes.io/instance=karpenter', metadataOnly: true };
   const found: Found[] = [];
   for (const [apiVersion, kinds] of Object.entries(CONTROLLER_KINDS)) {
     for (const kind of kinds) {
       const resource = await cluster.resource(apiVersion, kind);
-      if (resource) found.push(...(await cluster.list(resource, options)).map((object) => ({ resource, object })));
+      if (!resource) continue;
+      const objects = (await cluster.list(resource, options)).filter(isOfControllerChart);
+      found.push(...objects.map((object) => ({ resource, object })));
     }
   }
   return found;
