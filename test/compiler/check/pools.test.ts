@@ -200,6 +200,14 @@ describe('values', () => {
     );
   });
 
+  it.each([
+    ['nodePools.default.requirements[0].key=a.io/b', `${AWS}cpu, ${AWS}hypervisor, ${AWS}memory, karpenter.sh/`],
+    ['ec2NodeClasses.default.blockDeviceMappings[0].deviceName=/dev/xvda', 'lacks [0].ebs and /dev/xvdb.'],
+  ])('names what %s drops', async (set, lost) => {
+    const found = await validate(withValues(''), '--set', set);
+    expect(found.find(({ code }) => code === 'set-drops-defaults')?.message).toContain(lost);
+  });
+
   const controller = (lines: string, more = '') =>
     validate({ 'karpctl.yaml': `name: demo\n${more}\nkarpenter:\n  ${lines}\n` });
 

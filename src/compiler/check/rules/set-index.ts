@@ -1,6 +1,7 @@
 import type { Code, Report } from '../../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Site } from '../../../base/diagnostics/origin.js';
 import { formatPath, type Path } from '../../../base/diagnostics/path.js';
+import { listed } from '../../../base/diagnostics/wording.js';
 import { CHART_DEFAULTS } from '../../lower/values/chart-defaults.js';
 import { objectAt } from '../../lower/values/entries.js';
 import type { Layer, MergedValues } from '../../../formats/helm-values/layer.js';
@@ -33,11 +34,19 @@ function listsIn(value: Value, path: Path = []): Path[] {
   return Array.isArray(value) && value.length > 0 ? [path] : [];
 }
 
-/** Whether something of a default is gone, and not just changed. */
-function losesPart(before: Value, after: Value | undefined): boolean {
-  if (after === undefined || after === null) return true;
-  if (isMap(before)) return Object.entries(before).some(([key, item]) => losesPart(item, getPath(after, [key])));
-  return Array.isArray(before) && before.some((item, at) => isMap(item) && losesPart(item, getPath(after, [at])));
+/** The parts of a default that are gone, and not just changed. */
+function lostParts(before: Value, after: Value | undefined, path: Path): Path[] {
+  if (after === undefined || after === null) return [path];
+  const parts = Array.isArray(before) ? [...before.entries()].filter(([, item]) => isMap(item)) : [];
+  return (isMap(before) ? Object.entries(before) : parts).flatMap(([step, item]) =>
+    lostParts(item, getPath(after, [step]), [...path, step]),
+  );
+}
+
+/** A whole item goes by what it is for, such as a requirement's key, and a part of one by its path. */
+function nameOf(list: readonly Value[], part: Path): string {
+  const names = part.length === 1 ? ['key', 'deviceName', 'alias'].map((key) => getPath(list, [...part, key])) : [];
+  return names.find((name) => typeof name === 'string') ?? formatPath(part);
 }
 
 /** The set that started a list by an index, unless a later layer replaced the list. */
@@ -51,11 +60,11 @@ function startedByIndex(path: Path, merged: MergedValues, layers: readonly Layer
   return isFirst && later.every(({ action }) => action === 'merged') ? { origin: keyOrigin, path } : undefined;
 }
 
-function reportLoss(site: Site, path: Path, report: Report): void {
+function reportLoss(site: Site, path: Path, lost: readonly string[], report: Report): void {
   report(codes.setDropsDefaults, {
     ...site,
     object: objectAt(path),
-    message: `Only the chart's defaults hold the list ${formatPath(path)}. An index does not edit it: Helm starts a new list, and the other defaults vanish.`,
+    message: `Only the chart's defaults hold the list ${formatPath(path)}. An index does not edit it: Helm starts a new list, which lacks ${listed(lost)}.`,
     fix: 'Write the whole list in a values file. A set can then change one item of it.',
   });
 }
@@ -69,13 +78,21 @@ export const setIndex: Rule = {
       if (!site || !Array.isArray(before)) continue;
       const after = getPath(merged.value, path);
       // Whoever sets the only item of a list means to replace it.
-      const isLoss = before.length === 1 ? getPath(after, [0]) === null : losesPart(before, after);
-      if (isLoss) reportLoss(site, path, report);
+      if (before.length === 1 && getPath(after, [0]) !== null) continue;
+      const lost = lostParts(before, after, []).map((part) => nameOf(before, part));
+      if (lost.length > 0) reportLoss(site, path, lost, report);
     }
     for (const [path, keys] of CONTROLLER_LISTS) {
       const site = startedByIndex(path, controller, config.layers.controller);
       const item = getPath(controller.value, [...path, 0]);
-      if (site && (!isMap(item) || keys.some((key) => item[key] === undefined))) reportLoss(site, path, report);
+      const lost = isMap(item) ? keys.filter((key) => item[key] === undefined).map((key) => [0, key]) : [[0]];
+      if (site && lost.length > 0)
+        reportLoss(
+          site,
+          path,
+          lost.map((part) => formatPath(part)),
+          report,
+        );
     }
   },
 };
