@@ -1,7 +1,7 @@
 # Generated from src/emit/terraform by `npm run module`. Do not edit it.
 
 terraform {
-  required_version = ">= 1.5"
+  required_version = ">= 1.5, != 1.7.0, != 1.7.1"
 
   required_providers {
     aws = {
@@ -10,7 +10,7 @@ terraform {
     }
     helm = {
       source  = "hashicorp/helm"
-      version = "~> 3.1"
+      version = "~> 3.1, != 3.1.0"
     }
   }
 }

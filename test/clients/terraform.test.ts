@@ -8,6 +8,7 @@ import { Redactor } from '../../src/base/secrets.js';
 import { checkProviders } from '../../src/deploy/session.js';
 import { engineArguments } from '../../src/clients/terraform/arguments.js';
 import { findEngine } from '../../src/clients/terraform/engine.js';
+import { engineFailure } from '../../src/clients/terraform/failures.js';
 import { creationsOf, readInFlight, watchCreations } from '../../src/deploy/apply/in-flight.js';
 import { parsePlan, parseState } from '../../src/clients/terraform/plan-json.js';
 import { Terraform } from '../../src/clients/terraform/terraform.js';
@@ -232,4 +233,16 @@ describe('another cluster', () => {
     checkProviders(finding('aws_region.mine', { region: 'us-east-1' }), eks);
     expect(() => checkProviders(finding('aws_caller_identity.current', { account_id: '222' }), eks)).toThrow('222');
   });
+});
+
+it('a lock file with a provider that the stack rules out gets the way to a newer one', () => {
+  const stderr = `Error: Failed to resolve provider packages
+
+Could not resolve provider hashicorp/helm: locked provider
+registry.opentofu.org/hashicorp/helm 3.1.0 does not match configured version
+constraint ~> 3.1, != 3.1.0; must use tofu init -upgrade to allow selection of new versions`;
+  const engine = { name: 'OpenTofu', path: 'tofu', command: 'tofu' } as const;
+  expect(engineFailure({ engine, folder: 'out', command: 'init', stderr }).diagnostics).toMatchObject([
+    { message: expect.stringContaining('hashicorp/helm 3.1.0'), fix: expect.stringContaining('init -upgrade') },
+  ]);
 });

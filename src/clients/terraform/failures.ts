@@ -89,6 +89,13 @@ export function engineFailure(run: FailedRun): KarpctlError {
       fix: `Move it with: ${engineCommand(run, 'init -migrate-state')}`,
     });
   }
+  const locked = /locked provider (\S+ \S+) does not match configured version constraint/.exec(text);
+  if (locked) {
+    return failure(codes.engineFailed, {
+      message: `The lock file holds ${locked[1]}, which the stack's version constraints do not allow.`,
+      fix: `Take a newer one with: ${engineCommand(run, 'init -upgrade')}`,
+    });
+  }
   if (/Saved plan is stale|does not match the given state|Inconsistent dependency lock file/.test(text)) {
     return failure(codes.stalePlan, {
       message: 'The state or the providers have changed since the plan was made.',
