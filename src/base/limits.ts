@@ -17,4 +17,8 @@ export const LIMITS = {
   setDots: 30,
   /** The list items that all `--set` indexes of one merge may skip. */
   setGaps: 1_000_000,
+  /** The blocks in one template. Handlebars takes time by the square of their number. */
+  templateBlocks: 10_000,
+  /** The tags and blocks that one template runs, each pass of a loop counted. */
+  templateSteps: 1_000_000,
 } as const;

@@ -4,19 +4,16 @@ import type { Code, Report } from '../../base/diagnostics/diagnostic.js';
 import { didYouMean } from '../../base/diagnostics/wording.js';
 import { codes } from './codes.js';
 import type { ValuesText } from './documents.js';
-import { LIMITS } from '../../base/limits.js';
 import { OffsetMap } from './offsets.js';
+import { Budget, Runaway } from './template-budget.js';
+import { CHECK, instrument, MARKER, STEP } from './template-instrument.js';
 import { isMap, type ValueMap } from '../../base/tree.js';
 
 type Position = hbs.AST.Position;
-type Call = Pick<hbs.AST.MustacheStatement, 'path' | 'params' | 'hash'>;
 type Complain = (code: Code, offset: number, message: string, fix?: string) => void;
 
-/** Stands in the output before each piece, and says where in the template it comes from: `=` a copy, `@` a tag. */
-const MARKER = /\0([=@])(\d+)\0/g;
 /** The default too, but said outright it stops Handlebars from printing a warning of its own. */
 const OWN_KEYS_ONLY = { allowProtoPropertiesByDefault: false, allowProtoMethodsByDefault: false };
-const CHECK = 'karpctl:check';
 
 /** Runs a `*.hbs` values file. The result's origins are places in the template. Gives nothing after an error. */
 export function renderTemplate(template: ValuesText, vars: ValueMap, report: Report): ValuesText | undefined {
@@ -26,14 +23,19 @@ export function renderTemplate(template: ValuesText, vars: ValueMap, report: Rep
     faults.add(offset);
   };
   const offsetOf = offsetFinder(template.text);
+  const budget = new Budget();
   try {
     const program = Handlebars.parse(template.text);
-    instrument(program, template.text, offsetOf);
-    const output = engine(vars, offsetOf, complain).compile(program, { noEscape: true })(vars, OWN_KEYS_ONLY);
-    if (output.length > 2 * LIMITS.fileBytes)
-      complain(baseCodes.limitExceeded, 0, "The template's output is too large.");
+    instrument(program, { text: template.text, offsetOf, budget, marked: true });
+    const output = engine(vars, offsetOf, complain, budget).compile(program, { noEscape: true })(vars, OWN_KEYS_ONLY);
     return faults.size > 0 ? undefined : withoutMarkers(output, template);
   } catch (error) {
+    if (error instanceof Runaway || error instanceof RangeError) {
+      const message = error instanceof Runaway ? error.message : 'The template is nested too deeply to run.';
+      const fix = 'Look for loops within loops, and for a partial that includes itself.';
+      report(baseCodes.limitExceeded, { origin: template.originAt(budget.offset), message, fix });
+      return undefined;
+    }
     const { message, lineNumber, column = 0 } = error as Error & { lineNumber?: number; column?: number };
     const line = lineNumber ?? Number(/^\w+ error on line (\d+)/.exec(message)?.[1] ?? 1);
     const cause = /^(?:Parse|Lexical) error/.test(message) ? 'a tag or a block is malformed or not closed' : message;
@@ -49,7 +51,12 @@ function offsetFinder(text: string): (position: Position) => number {
 }
 
 /** Handlebars' own strict mode lets an undefined variable pass in `#if` and `#each`, so every use is checked here. */
-function engine(vars: ValueMap, offsetOf: (position: Position) => number, complain: Complain): typeof Handlebars {
+function engine(
+  vars: ValueMap,
+  offsetOf: (position: Position) => number,
+  complain: Complain,
+  budget: Budget,
+): typeof Handlebars {
   type Options = Handlebars.HelperOptions & { name: string; loc: hbs.AST.SourceLocation };
   const handlebars = Handlebars.create();
   const undefinedVariable = (name: string, { loc }: Options): void => {
@@ -57,9 +64,13 @@ function engine(vars: ValueMap, offsetOf: (position: Position) => number, compla
     complain(codes.templateVariable, offsetOf(loc.start), `The variable "${name}" is not defined.`, fix);
   };
   const section = handlebars.helpers.blockHelperMissing as (this: unknown, value: unknown, options: Options) => string;
+  const lookup = handlebars.helpers.lookup as (from: unknown, key: unknown, options: Options) => unknown;
+  budget.chargePartials(handlebars);
   handlebars.unregisterHelper('log');
   handlebars.registerHelper({
-    json: (value: unknown) => JSON.stringify(value),
+    json: (value: unknown) => budget.charge(JSON.stringify(value)),
+    lookup: (from: unknown, key: unknown, options: Options) => budget.charge(lookup(from, budget.charge(key), options)),
+    [STEP]: (offset: number, steps: number, characters: number) => budget.step(offset, steps, characters),
     [CHECK](value: unknown, name: string, isPrinted: boolean, options: Options) {
       if (value === undefined) undefinedVariable(name, options);
       else if (isPrinted && isMap(value)) {
@@ -69,7 +80,7 @@ function engine(vars: ValueMap, offsetOf: (position: Position) => number, compla
         const message = `"${name}" is a list that holds more than plain values, which has no text.`;
         complain(codes.templateVariable, offsetOf(options.loc.start), message, `Write {{json ${name}}}.`);
       }
-      return value;
+      return isPrinted ? budget.charge(value) : value;
     },
     helperMissing(...args: unknown[]) {
       const { name, loc } = args.at(-1) as Options;
@@ -88,49 +99,6 @@ function variableNames(vars: ValueMap): string[] {
   return Object.entries(vars).flatMap(([name, value]) =>
     isMap(value) ? [name, ...variableNames(value).map((inner) => `${name}.${inner}`)] : name,
   );
-}
-
-/** Adds the markers to a parsed template, and passes each variable through the check. */
-function instrument(
-  program: hbs.AST.Program | undefined,
-  text: string,
-  offsetOf: (position: Position) => number,
-): void {
-  if (!program) return;
-  program.body = program.body.flatMap((statement) => {
-    const offset = offsetOf(statement.loc.start);
-    if (statement.type === 'ContentStatement') {
-      const content = statement as hbs.AST.ContentStatement;
-      // The value has lost the line ends around a block's own tags.
-      content.value = `\0=${Math.max(offset, text.indexOf(content.value, offset))}\0${content.value}`;
-    } else if (statement.type === 'BlockStatement') {
-      const block = statement as hbs.AST.BlockStatement;
-      checkArguments(block);
-      instrument(block.program, text, offsetOf);
-      instrument(block.inverse, text, offsetOf);
-    } else if (statement.type === 'MustacheStatement') {
-      const tag = statement as hbs.AST.MustacheStatement;
-      if (tag.params.length > 0) checkArguments(tag);
-      else Object.assign(tag, checked(tag.path, true), { type: tag.type });
-      return [{ type: 'ContentStatement', value: `\0@${offset}\0`, original: '{{}}', loc: tag.loc }, tag];
-    }
-    return statement;
-  });
-}
-
-function checkArguments(call: Call): void {
-  call.params = call.params.map((param) => {
-    if (param.type === 'SubExpression') checkArguments(param as hbs.AST.SubExpression);
-    return param.type === 'PathExpression' ? checked(param, false) : param;
-  });
-}
-
-function checked(variable: hbs.AST.Expression, isPrinted: boolean): hbs.AST.Expression {
-  const { loc, original } = variable as hbs.AST.PathExpression;
-  const path = { type: 'PathExpression', data: false, depth: 0, parts: [CHECK], original: CHECK, loc };
-  const name = { type: 'StringLiteral', value: String(original), loc };
-  const params = [variable, name, { type: 'BooleanLiteral', value: isPrinted, loc }];
-  return { type: 'SubExpression', path, params, loc } as hbs.AST.Expression;
 }
 
 function withoutMarkers(output: string, template: ValuesText): ValuesText {
