@@ -4,6 +4,8 @@ import { delimiter, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { connect, KubeClient } from '../../src/clients/kube/client.js';
 import { NODE_POOLS, SECRETS } from '../../src/clients/kube/resources.js';
+import { delayBeforeRetry } from '../../src/clients/kube/retry.js';
+import { Waiter } from '../../src/deploy/teardown/waiter.js';
 import { project } from '../support/cli.js';
 
 function kubeconfig(name: string, server: string, user: object = { token: 'abc' }) {
@@ -90,6 +92,85 @@ describe('the client', () => {
     await expect(down.cluster.version()).rejects.toMatchObject(withCode('cluster-unreachable'));
     const { cluster } = await serve(() => {}, { exec: { command: 'no-such-program' } });
     await expect(cluster.version()).rejects.toMatchObject(withCode('cluster-credentials'));
+  });
+});
+
+describe('a fault that may pass', () => {
+  const FAULTS: Record<string, RequestListener> = {
+    dropped: (request) => request.socket.destroy(),
+    'cut short': (request, response) =>
+      response.writeHead(200, { 'content-length': 9 }).write('{', () => request.socket.destroy()),
+    throttled: (_, response) => response.writeHead(429).end('{}'),
+    unavailable: (_, response) => response.writeHead(503).end('{}'),
+  };
+  const name = { name: 'a' };
+
+  async function failing(fault: RequestListener, times: number) {
+    const methods: string[] = [];
+    const { server, cluster } = await serve((request, response) =>
+      methods.push(request.method) <= times ? fault(request, response) : response.end('{}'),
+    );
+    return { server, methods, cluster: new KubeClient(cluster.config, { retryDelaysMs: [0, 0] }) };
+  }
+
+  it.each(Object.keys(FAULTS))(
+    '%s: is tried again within a bound, and a creation only where it was not acted on',
+    async (fault) => {
+      for (const call of ['get', 'delete', 'patch']) {
+        const twice = await failing(FAULTS[fault], 2);
+        await twice.cluster[call](NODE_POOLS, name, {});
+        const always = await failing(FAULTS[fault], Infinity);
+        await expect(always.cluster[call](NODE_POOLS, name, {})).rejects.toThrow();
+        expect(always.methods).toHaveLength(3);
+      }
+      const { cluster, methods } = await failing(FAULTS[fault], 1);
+      await cluster.create(NODE_POOLS, { metadata: name }).catch(() => {});
+      expect(methods).toHaveLength(fault === 'throttled' ? 2 : 1);
+    },
+  );
+
+  it('waits as long as Retry-After says, up to a minute', async () => {
+    for (const [header, delay] of [
+      ['2', 2000],
+      ['86400', 60_000],
+      ['soon', 250],
+    ]) {
+      const { cluster } = await serve((_, response) => response.writeHead(429, { 'retry-after': header }).end('{}'));
+      const error = await new KubeClient(cluster.config, { retryDelaysMs: [] }).version().catch((each) => each);
+      expect(delayBeforeRetry(error, 250)).toBe(delay);
+    }
+  });
+
+  it('asks the credential program for a new token, once', async () => {
+    const status = "{ token: String(process.pid), expirationTimestamp: '2999-01-01T00:00:00Z' }";
+    const exec = { command: process.execPath, args: ['-p', `JSON.stringify({ status: ${status} })`] };
+    const tokens: string[] = [];
+    const { cluster } = await serve(
+      (request, response) => {
+        response
+          .writeHead(tokens.push(request.headers.authorization) % 2 === 1 && tokens.length < 4 ? 200 : 401)
+          .end('{}');
+      },
+      { exec },
+    );
+    await cluster.version();
+    await cluster.create(NODE_POOLS, { metadata: name });
+    await expect(cluster.version()).rejects.toMatchObject(withCode('cluster-credentials'));
+    expect(tokens.map((token) => tokens.indexOf(token))).toEqual([0, 0, 2, 2, 4]);
+  });
+
+  it("does not end a destroy's wait, and is never taken for the end of it", async () => {
+    const { cluster, methods } = await failing(FAULTS.dropped, 4);
+    const lines: string[] = [];
+    const waiter = new Waiter(60_000, (line) => lines.push(line));
+    await waiter.untilGone('the nodes', async () => (await cluster.version(), []), '');
+    expect(methods).toHaveLength(5);
+    expect(lines).toEqual([expect.stringMatching(/cannot be reached: .* Trying again/)]);
+
+    const down = await failing(FAULTS.unavailable, Infinity);
+    await expect(new Waiter(0, () => {}).outlasting(() => down.cluster.version())).rejects.toThrow('HTTP 503');
+    const denied = await failing((_, response) => response.writeHead(403).end('{}'), Infinity);
+    await expect(waiter.outlasting(() => denied.cluster.version())).rejects.toThrow('You may not');
   });
 });
 

@@ -4,7 +4,7 @@ import type { Agent } from 'node:https';
 import type { EC2Client } from '@aws-sdk/client-ec2';
 import type { EKSClient } from '@aws-sdk/client-eks';
 import type { SSMClient } from '@aws-sdk/client-ssm';
-import { callAws } from './errors.js';
+import { callAws, hasExpired } from './errors.js';
 import { proxyAgent } from '../../base/proxy.js';
 
 export interface AwsOptions {
@@ -20,6 +20,7 @@ interface ClientConfig {
   region?: string;
   profile?: string;
   maxAttempts?: number;
+  ignoreCache: boolean;
   requestHandler: {
     connectionTimeout: number;
     requestTimeout: number;
@@ -41,6 +42,8 @@ function clientConfig({ region, profile, maxAttempts }: AwsOptions): ClientConfi
     region: region ?? regionFromEnvironment(),
     profile,
     maxAttempts: maxAttempts ?? (process.env.AWS_MAX_ATTEMPTS ? undefined : ATTEMPTS),
+    // Renewed credentials may come from a file that another program has rewritten.
+    ignoreCache: true,
     requestHandler: {
       connectionTimeout: 5_000,
       requestTimeout: 60_000,
@@ -50,14 +53,40 @@ function clientConfig({ region, profile, maxAttempts }: AwsOptions): ClientConfi
   };
 }
 
+/** What all of the SDK's clients have. */
+interface SdkClient {
+  readonly config: { readonly credentials: (options: { forceRefresh: boolean }) => Promise<unknown> };
+  readonly middlewareStack: {
+    add(
+      middleware: <A, R>(next: (args: A) => Promise<R>) => (args: A) => Promise<R>,
+      options: { step: 'initialize' },
+    ): void;
+  };
+}
+
+/** The SDK renews only credentials that state when they expire. Those in the shared file do not. */
+function renewExpiredCredentials({ config, middlewareStack }: SdkClient): void {
+  middlewareStack.add(
+    (next) => (args) =>
+      next(args).catch(async (error: unknown) => {
+        if (!hasExpired(error)) throw error;
+        await config.credentials({ forceRefresh: true });
+        return next(args);
+      }),
+    { step: 'initialize' },
+  );
+}
+
 const NO_NOTICE = 'AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED';
 
 /** A new client prints a notice about the Node that later SDKs need, which is nothing that our users can act on. */
-function create<T>(Client: new (config: ClientConfig) => T, options: AwsOptions): T {
+function create<T extends SdkClient>(Client: new (config: ClientConfig) => T, options: AwsOptions): T {
   const wasSet = NO_NOTICE in process.env;
   process.env[NO_NOTICE] ??= 'true';
   try {
-    return new Client(clientConfig(options));
+    const client = new Client(clientConfig(options));
+    renewExpiredCredentials(client);
+    return client;
   } finally {
     // The environment belongs to the program that uses the library.
     if (!wasSet) delete process.env[NO_NOTICE];

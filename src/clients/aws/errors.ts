@@ -84,6 +84,17 @@ export function awsFailure(cause: unknown, action: string): KarpctlError {
   });
 }
 
+/** Whether AWS refused the request for its expired credentials, and so did not act on it. */
+export function hasExpired(error: unknown): boolean {
+  return EXPIRED.test(awsErrorCode(error) ?? '');
+}
+
+/** Whether a worded failure that has outlasted the SDK's own tries may still pass, for one who can wait minutes. */
+export function isAwsOutage(error: unknown): boolean {
+  const passing = [codes.unreachable, codes.throttled, codes.credentials, codes.failed];
+  return error instanceof KarpctlError && passing.some(({ name }) => name === error.diagnostics[0]?.code);
+}
+
 /** Runs one SDK call, and words its failure: `await callAws('eks:DescribeCluster', () => eks.send(…))`. */
 export async function callAws<T>(action: string, call: () => Promise<T>): Promise<T> {
   try {

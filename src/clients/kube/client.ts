@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { inClusterConfig, loadKubeconfig, type KubeconfigOptions } from './kubeconfig.js';
+import { inClusterConfig, loadKubeconfig, withoutCachedToken, type KubeconfigOptions } from './kubeconfig.js';
 import { apiPath, collectionPath, objectPath, type LiveObject, type Name, type Resource } from './resources.js';
+import { delayBeforeRetry, mayRetry } from './retry.js';
 import { ClusterError, send, serverOf, stream, type Request } from './transport.js';
 
 const PAGE_SIZE = 250;
-const RETRY_DELAYS_MS = [250, 1000, 3000];
+const FIRST_RETRY_DELAYS_MS = [250, 1000, 3000];
+/** A server that has answered before is waited for longer. */
+const RETRY_DELAYS_MS = [...FIRST_RETRY_DELAYS_MS, 8000, 16_000];
 const WATCH_SECONDS = 300;
 const WATCH_SLACK_SECONDS = 30;
-const PASSING_STATUSES = [429, 500, 502, 503, 504];
 const METADATA_ONLY = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
 
 export interface ListOptions {
@@ -23,7 +25,7 @@ export interface ListOptions {
 export interface KubeClientSettings {
   readonly userAgent?: string;
   readonly pageSize?: number;
-  /** The waits before a read is tried again. */
+  /** The waits before a request is tried again. */
   readonly retryDelaysMs?: readonly number[];
   /** Ends every request. */
   readonly signal?: AbortSignal;
@@ -46,9 +48,10 @@ function unlessMissing(error: unknown): undefined {
 /** A Kubernetes API server. Objects pass through as plain JSON, and every failure is a `ClusterError`. */
 export class KubeClient {
   private readonly discovered = new Map<string, Promise<Resource[]>>();
+  private hasAnswered = false;
 
   constructor(
-    readonly config: KubeConfig,
+    public config: KubeConfig,
     private readonly settings: KubeClientSettings = {},
   ) {}
 
@@ -109,12 +112,12 @@ export class KubeClient {
 
   async create<T extends { metadata: Partial<Name> }>(resource: Resource, object: T): Promise<T> {
     const path = collectionPath(resource, object.metadata.namespace);
-    return this.send({ method: 'POST', path, action: `create a new ${resource.kind}`, body: object });
+    return this.request({ method: 'POST', path, action: `create a new ${resource.kind}`, body: object });
   }
 
   /** Applies a JSON merge patch. With `metadata.resourceVersion` in it, a concurrent edit fails it with status 409. */
   async patch<T = LiveObject>(resource: Resource, name: Name, patch: object): Promise<T> {
-    return this.send({
+    return this.request({
       method: 'PATCH',
       path: objectPath(resource, name),
       action: `change ${resource.kind} ${name.name}`,
@@ -127,7 +130,7 @@ export class KubeClient {
   async delete(resource: Resource, name: Name): Promise<void> {
     const action = `delete ${resource.kind} ${name.name}`;
     const body = { propagationPolicy: 'Background' };
-    await this.send({ method: 'DELETE', path: objectPath(resource, name), action, body }).catch(unlessMissing);
+    await this.request({ method: 'DELETE', path: objectPath(resource, name), action, body }).catch(unlessMissing);
   }
 
   /** How the cluster serves a kind in one API version, if it does. The answer is kept for the life of this client. */
@@ -160,18 +163,30 @@ export class KubeClient {
     return { ...request, headers: { 'User-Agent': userAgent, ...request.headers }, signal };
   }
 
-  /** A GET, tried again while the server is throttling or restarting. */
-  private async read<T>(path: string, action: string, headers?: Request['headers']): Promise<T> {
-    const request = { method: 'GET', path, action, headers } as const;
-    for (const delay of this.settings.retryDelaysMs ?? RETRY_DELAYS_MS) {
+  private read<T>(path: string, action: string, headers?: Request['headers']): Promise<T> {
+    return this.request({ method: 'GET', path, action, headers });
+  }
+
+  /** Sends a request, and sends it again after a fault that may pass, where that is safe. */
+  private async request<T>(request: Request): Promise<T> {
+    const { retryDelaysMs = this.hasAnswered ? RETRY_DELAYS_MS : FIRST_RETRY_DELAYS_MS } = this.settings;
+    let renewed = false;
+    for (let tries = 0; ; tries++) {
       try {
-        return await this.send<T>(request);
+        const answer = await this.send<T>(request);
+        this.hasAnswered = true;
+        return answer;
       } catch (error) {
-        if (!hasStatus(error, ...PASSING_STATUSES)) throw error;
-        await sleep(delay);
+        const delay = retryDelaysMs[tries];
+        if (!(error instanceof ClusterError) || delay === undefined) throw error;
+        // A token can lapse before the time that it states, as when the AWS session that signed it ends.
+        if (error.status === 401 && !renewed) {
+          renewed = true;
+          this.config = withoutCachedToken(this.config);
+        } else if (mayRetry(error, request, this.hasAnswered)) await sleep(delayBeforeRetry(error, delay));
+        else throw error;
       }
     }
-    return this.send<T>(request);
   }
 }
 

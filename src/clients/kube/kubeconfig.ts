@@ -77,6 +77,13 @@ export function loadKubeconfig({ kubeconfig, context }: KubeconfigOptions): Kube
   });
 }
 
+/** The same cluster and user, without the token that a credential program last gave. The library keeps that until it expires. */
+export function withoutCachedToken({ clusters, users, contexts, currentContext }: KubeConfig): KubeConfig {
+  const config = new KubeConfig();
+  config.loadFromOptions({ clusters, users, contexts, currentContext });
+  return config;
+}
+
 /** The pod's own ServiceAccount. */
 export function inClusterConfig(): KubeConfig {
   const config = new KubeConfig();

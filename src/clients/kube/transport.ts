@@ -8,12 +8,21 @@ import { codes } from './codes.js';
 
 const TIMEOUT_SECONDS = 30;
 
+/** What tells whether and when to try again. */
+interface TransportDetail {
+  /** Node's name for a failure of the connection, such as `ECONNRESET`. */
+  readonly socketCode?: string | undefined;
+  /** The `Retry-After` header, which the API server gives in seconds. */
+  readonly retryAfter?: string | undefined;
+}
+
 /** A request that failed. `status` is the HTTP status, where the server answered. */
 export class ClusterError extends KarpctlError {
   constructor(
     code: Code,
     problem: Problem,
     readonly status?: number,
+    readonly transport: TransportDetail = {},
   ) {
     super([diagnostic(code, problem)]);
   }
@@ -41,9 +50,12 @@ export function serverOf(config: KubeConfig): string {
 }
 
 function unreachable(config: KubeConfig, error: unknown): ClusterError {
-  return new ClusterError(codes.clusterUnreachable, {
+  const problem = {
     message: `The cluster at ${serverOf(config)} cannot be reached: ${reason(error)}.`,
     fix: "Check that this machine can reach the cluster's endpoint. A private one needs a VPN, a tunnel or a proxy.",
+  };
+  return new ClusterError(codes.clusterUnreachable, problem, undefined, {
+    socketCode: (error as NodeJS.ErrnoException).code,
   });
 }
 
@@ -63,7 +75,8 @@ async function authenticated(config: KubeConfig, options: RequestOptions): Promi
   }
 }
 
-function refusal(config: KubeConfig, { action }: Request, status: number, body: string): ClusterError {
+function refusal(config: KubeConfig, { action }: Request, response: IncomingMessage, body: string): ClusterError {
+  const status = response.statusCode ?? 0;
   let detail = body.trim().slice(0, 200);
   try {
     detail = (JSON.parse(body) as { message?: string }).message ?? detail;
@@ -80,7 +93,7 @@ function refusal(config: KubeConfig, { action }: Request, status: number, body: 
     return new ClusterError(codes.clusterForbidden, { message: `You may not ${action}: ${detail}`, fix }, status);
   }
   const message = `The cluster refused to ${action} (HTTP ${status}): ${detail}`;
-  return new ClusterError(codes.clusterRefused, { message }, status);
+  return new ClusterError(codes.clusterRefused, { message }, status, { retryAfter: response.headers['retry-after'] });
 }
 
 /**
@@ -96,12 +109,14 @@ async function open(config: KubeConfig, request: Request, idleSeconds = TIMEOUT_
   const url = serverOf(config) + path;
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const outgoing = (url.startsWith('http:') ? plainRequest : secureRequest)(url, options, resolve);
-    outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer in ${idleSeconds} seconds`)));
+    outgoing.on('timeout', () =>
+      outgoing.destroy(Object.assign(new Error(`no answer in ${idleSeconds} seconds`), { code: 'ETIMEDOUT' })),
+    );
     outgoing.on('error', reject).end(payload);
   }).catch((error: unknown) => Promise.reject(unreachable(config, error)));
   const status = response.statusCode ?? 0;
   if (status >= 200 && status < 300) return response;
-  throw refusal(config, request, status, await text(response).catch(() => ''));
+  throw refusal(config, request, response, await text(response).catch(() => ''));
 }
 
 function parse<T>(config: KubeConfig, body: string): T {

@@ -20,8 +20,9 @@ import { codes as engineCodes } from '../../clients/terraform/codes.js';
 import type { Creation } from '../apply/in-flight.js';
 import { isChange, type TerraformState } from '../../clients/terraform/plan-json.js';
 import type { MadePlan } from '../../clients/terraform/terraform.js';
-import { awaitEmptyGroups, awaitProvisioner, drainFleet, Waiter } from './drain.js';
+import { awaitEmptyGroups, awaitProvisioner, drainFleet } from './drain.js';
 import { scopeOf, strandedBy, type TeardownScope } from './scope.js';
+import { Waiter } from './waiter.js';
 
 /** What a destroy will do. */
 export interface Teardown {
@@ -189,6 +190,6 @@ export async function tearDown(
     await removeRecords(cluster, release);
   }
   if (teardown.changes.length > 0) await terraform.apply(plan.file, args.run);
-  await checkUninstalled(session, releases);
-  await removePolicies(cluster, teardown.protection);
+  await waiter.outlasting(() => checkUninstalled(session, releases));
+  await waiter.outlasting(() => removePolicies(cluster, teardown.protection));
 }

@@ -1,48 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { listPlacementGroups, occupiedGroups } from '../../clients/aws/placement-groups.js';
-import { failure } from '../../base/diagnostics/diagnostic.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { objectId } from '../../karpenter/types.js';
 import type { KubeClient } from '../../clients/kube/client.js';
 import { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, type LiveObject, type Resource } from '../../clients/kube/resources.js';
-import { codes } from '../codes.js';
 import { poolOf, type LiveClaim } from '../live.js';
 import { deleteProtected } from '../protection/lift.js';
 import type { Session } from '../session.js';
 import { describeClaims, finalizersOf } from './blockers.js';
 import type { TeardownScope } from './scope.js';
-
-const POLL_MS = { first: 250, longest: 5000 };
-
-/** Waits for one thing after another, all within one time limit. */
-export class Waiter {
-  private readonly deadline: number;
-
-  constructor(
-    timeoutMs: number,
-    private readonly progress: (line: string) => void,
-  ) {
-    this.deadline = Date.now() + timeoutMs;
-  }
-
-  /** `left` gives a line for each thing that is still there. They are shown whenever they change. */
-  async untilGone(what: string, left: () => Promise<string[]>, fix: string): Promise<void> {
-    let shown = '';
-    for (let pause = POLL_MS.first; ; pause = Math.min(pause * 2, POLL_MS.longest)) {
-      const lines = (await left()).map((line) => `\n  ${line}`).join('');
-      if (lines === '') return;
-      if (Date.now() >= this.deadline) {
-        throw failure(codes.destroyTimeout, {
-          message: `Timed out waiting for ${what}. The controller, its role and the CRDs are intact.${lines}`,
-          fix: `${fix} Then run "karpctl destroy" again: it carries on from here.`,
-        });
-      }
-      if (lines !== shown) this.progress(`Waiting for ${what}:${lines}`);
-      shown = lines;
-      await sleep(Math.min(pause, this.deadline - Date.now()));
-    }
-  }
-}
+import type { Waiter } from './waiter.js';
 
 async function deleteAll(
   cluster: KubeClient,
@@ -65,7 +31,7 @@ export async function drainFleet(
   const classes = new Set(scope.classes.map(objectId));
 
   if (scope.pools.length > 0) progress(`Deleting ${count(scope.pools.length, 'pool')}...`);
-  await deleteAll(cluster, NODE_POOLS, scope.pools);
+  await waiter.outlasting(() => deleteAll(cluster, NODE_POOLS, scope.pools));
   const claims = async (): Promise<LiveClaim[]> =>
     (await cluster.list<LiveClaim>(NODE_CLAIMS)).filter((claim) => pools.has(poolOf(claim)));
   const claimsLeft = async (): Promise<string[]> => {
@@ -76,7 +42,7 @@ export async function drainFleet(
   await waiter.untilGone('the nodes to go', claimsLeft, 'Remove what blocks them, or give a longer --timeout.');
 
   if (scope.classes.length > 0) progress(`Deleting ${count(scope.classes.length, 'class', 'classes')}...`);
-  await deleteAll(cluster, NODE_CLASSES, scope.classes);
+  await waiter.outlasting(() => deleteAll(cluster, NODE_CLASSES, scope.classes));
   const classesLeft = async (): Promise<string[]> =>
     (await cluster.list(NODE_CLASSES))
       .filter((nodeClass) => classes.has(objectId(nodeClass)))

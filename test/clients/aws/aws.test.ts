@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -52,6 +53,35 @@ test('a client uses the endpoint and the default region of the environment, and 
   });
   expect(await problem(2)).toBeUndefined();
   expect(signatures).toEqual(Array(2).fill(expect.stringContaining('/eu-west-1/ec2/')));
+});
+
+test('a dropped connection, a 429 and a fault of the server are tried again', async () => {
+  const faults: RequestListener[] = [
+    (request) => request.socket.destroy(),
+    refuse(429, 'Slow'),
+    refuse(500, 'InternalError'),
+  ];
+  await serve((request, response) => {
+    if (faults.length > 0) faults.shift()(request, response);
+    else response.end('<DescribeSubnetsResponse><subnetSet/></DescribeSubnetsResponse>');
+  });
+  expect(await problem(4)).toBeUndefined();
+  expect(faults).toEqual([]);
+});
+
+test('expired credentials are read again, from a file that another program has renewed', async () => {
+  const file = join(project(), 'credentials');
+  const save = (key: string) =>
+    writeFileSync(file, `[default]\naws_access_key_id=${key}\naws_secret_access_key=test\n`);
+  save('OLD');
+  vi.stubEnv('AWS_SHARED_CREDENTIALS_FILE', file);
+  vi.stubEnv('AWS_ACCESS_KEY_ID', undefined);
+  await serve((request, response) => {
+    save('NEW');
+    if (request.headers.authorization.includes('=OLD/')) refuse(400, 'ExpiredToken')(request, response);
+    else response.end('<DescribeSubnetsResponse><subnetSet/></DescribeSubnetsResponse>');
+  });
+  expect(await problem()).toBeUndefined();
 });
 
 test.each([
