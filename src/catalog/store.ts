@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isRegionName } from './regions.js';
 import { failure } from '../base/diagnostics/diagnostic.js';
-import { writeFiles } from '../base/files/write.js';
+import { writeCause, writeFiles } from '../base/files/write.js';
 import { readPackageFile } from '../base/package-files.js';
 import { getPath } from '../base/tree.js';
 import { Catalog } from './catalog.js';
@@ -54,9 +54,9 @@ export function loadCatalog(folder: string, region: string | undefined): Catalog
 export function saveTable(file: string, table: Table): void {
   writeFiles(new Map([[file, formatTableFile(table)]]), {
     flush: true,
-    fault: (_, { code }) =>
+    fault: (_, error) =>
       failure(codes.refreshFailed, {
-        message: `${relative(process.cwd(), file)} cannot be written (${code}).`,
+        message: `${relative(process.cwd(), file)} cannot be written: ${writeCause(error)}.`,
         fix: 'Check that its folder can be written to, and that the disk has room.',
       }),
   });

@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { diagnostic, KarpctlError } from '../base/diagnostics/diagnostic.js';
 import { formatDiagnostics } from '../base/diagnostics/text.js';
+import { cannotWrite } from '../base/files/write.js';
 import { codes } from './codes.js';
 import type { Io } from './io.js';
 import { createProgram } from './program.js';
@@ -22,6 +23,9 @@ export async function run(args: readonly string[], io: Io): Promise<number> {
 }
 
 function unexpected(error: unknown): KarpctlError {
+  // A scratch file, as for Terraform's plan or a Git revision, can meet these anywhere.
+  const { code = '', path } = (error ?? {}) as NodeJS.ErrnoException;
+  if (/^E(NOSPC|DQUOT|ROFS)$/.test(code)) return cannotWrite(path ?? 'a temporary file', error);
   const detail = process.env.KARPCTL_DEBUG ? 'stack' : 'message';
   const cause = error instanceof Error ? error[detail] : String(error);
   return new KarpctlError([

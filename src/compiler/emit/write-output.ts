@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, lstatSync, readFileSync, rmdirSync, statSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
 import { OUTPUT_RECORD } from '../../base/files/output-folder.js';
 import { codes as baseCodes } from '../../base/codes.js';
 import { diagnostic, failure, KarpctlError, type Diagnostic, type Report } from '../../base/diagnostics/diagnostic.js';
@@ -59,6 +59,18 @@ interface Changes {
   readonly conflicts: Diagnostic[];
 }
 
+/** A stale folder that is a link would be emptied somewhere else, where its files may be in use. */
+function refuseStaleLink(folder: string, name: string, wanted: ReadonlyMap<string, string>): void {
+  for (let part = posix.dirname(name); part !== '.'; part = posix.dirname(part)) {
+    if (!lstatSync(join(folder, part)).isSymbolicLink()) continue;
+    if ([...wanted.keys()].some((each) => each.startsWith(`${part}/`))) return;
+    throw failure(baseCodes.cannotWrite, {
+      message: `Cannot remove ${displayPath(join(folder, part))}, which is no longer generated: it is a symbolic link.`,
+      fix: 'Remove the link yourself.',
+    });
+  }
+}
+
 function findChanges(
   folder: string,
   { files, karpenterVersion, cluster }: Output,
@@ -90,7 +102,10 @@ function findChanges(
     if (before === after) continue;
     const isOurs = before === undefined || name === OUTPUT_RECORD || digest(before) === recorded.get(name);
     if (after !== undefined) changes.writes.set(path, after);
-    else if (isOurs) changes.stale.push(path);
+    else if (isOurs) {
+      refuseStaleLink(folder, name, wanted);
+      changes.stale.push(path);
+    }
     if (isOurs) continue;
     const shown = displayPath(path);
     if (!recorded.has(name)) {
@@ -110,10 +125,12 @@ function findChanges(
   }
 }
 
-function removeWithEmptyFolders(path: string): void {
-  rmSync(path, { force: true });
-  // This ends at the output folder at the latest, which holds the record.
-  for (let folder = dirname(path); readdirSync(folder).length === 0; folder = dirname(folder)) rmdirSync(folder);
+function removeEmptyFolders(path: string): void {
+  try {
+    for (let folder = dirname(path); ; folder = dirname(folder)) rmdirSync(folder);
+  } catch {
+    // The first folder that is not empty ends it: at the latest the output folder, which holds the record.
+  }
 }
 
 /**
@@ -125,8 +142,8 @@ export function prepareOutputs(outputs: ReadonlyMap<string, Output>, report: Rep
   for (const [folder, output] of outputs) findChanges(folder, output, changes, report);
   if (changes.conflicts.length > 0) throw new KarpctlError(changes.conflicts);
   return () => {
-    writeFiles(changes.writes);
-    changes.stale.forEach(removeWithEmptyFolders);
+    writeFiles(changes.writes, { remove: changes.stale });
+    changes.stale.forEach(removeEmptyFolders);
   };
 }
 

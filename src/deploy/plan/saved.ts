@@ -6,7 +6,7 @@ import { relative, resolve } from 'node:path';
 import { failure, type KarpctlError } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import type { KubeObject } from '../../karpenter/types.js';
-import { writeFiles } from '../../base/files/write.js';
+import { writeCause, writeFiles } from '../../base/files/write.js';
 import { packageVersion } from '../../base/package-files.js';
 import { codes } from '../codes.js';
 import type { Target } from '../target.js';
@@ -47,10 +47,10 @@ export function savePlan(path: string, { file, ...plan }: Omit<SavedPlan, 'forma
   writeFiles(new Map([[path, Buffer.concat([mark, body])]]), {
     mode: 0o600,
     makeFolders: false,
-    fault: (_, { code }) =>
+    fault: (_, error) =>
       failure(codes.invalidPlan, {
-        message: `The plan cannot be written to ${path}: ${code}.`,
-        fix: 'Give --out a file in a folder that exists, and that you may write to.',
+        message: `The plan cannot be written to ${path}: ${writeCause(error)}.`,
+        fix: 'Give --out a file in a folder that exists, has room, and that you may write to.',
       }),
   });
 }
