@@ -17,10 +17,10 @@ function spellings(secret: string): string[] {
   });
 }
 
-function pattern(text: string): string {
+function pattern(text: string, distinctive: number): string {
   // Terraform wraps the lines of its errors.
   const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
-  if (text.length >= DISTINCTIVE_LENGTH) return literal;
+  if (text.length >= distinctive) return literal;
   if (text.length >= NAME_PART_LENGTH) return `(?<![a-zA-Z\\d])${literal}(?![a-zA-Z\\d])`;
   const word = FILLER_WORD.test(text) ? `(?:(?<=\\S)${literal}|${literal}(?! ))` : literal;
   return `(?<!\\w[./-]{0,3})${word}(?![./-]{0,3}\\w)`;
@@ -31,10 +31,15 @@ export class Redactor {
   private readonly texts = new Set<string>();
   private expression: RegExp | undefined;
 
+  /** With `insideWords`, a secret as short as a name's part is hidden even within a longer word. */
+  constructor(private readonly options: { readonly insideWords?: boolean } = {}) {}
+
   add(secrets: readonly string[]): this {
     for (const text of secrets.flatMap(spellings)) if (text.trim()) this.texts.add(text);
     const longestFirst = [...this.texts].sort((a, b) => b.length - a.length);
-    if (longestFirst.length > 0) this.expression = new RegExp(longestFirst.map(pattern).join('|'), 'g');
+    const distinctive = this.options.insideWords ? NAME_PART_LENGTH : DISTINCTIVE_LENGTH;
+    const patterns = longestFirst.map((text) => pattern(text, distinctive));
+    if (patterns.length > 0) this.expression = new RegExp(patterns.join('|'), 'g');
     return this;
   }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { Report } from './diagnostics/diagnostic.js';
-import type { Located } from './diagnostics/origin.js';
+import type { Located, Site } from './diagnostics/origin.js';
 import { formatPath, type Path } from './diagnostics/path.js';
 import { didYouMean, listed } from './diagnostics/wording.js';
 import { describeValue, getPath, withPath, type Value } from './tree.js';
@@ -63,6 +63,16 @@ function mend(root: unknown, issue: Issue, source: Located<unknown>): unknown {
 /** Advice for a key that belongs somewhere else. */
 export type Elsewhere = (key: string) => string | undefined;
 
+/** In a map between braces, what follows a comma in a value becomes a key. So this key is not named. */
+function reportSpilledSecret({ origin, path }: Site, known: readonly string[], report: Report): void {
+  report(codes.unknownKey, {
+    origin,
+    path: path?.slice(0, -1),
+    message: 'This set_sensitive entry has an unknown key. It is not shown, since it may be a part of the value.',
+    fix: `The keys here are ${listed(known)}. If the value holds a comma, put it in single quotes and write "\\," for the comma.`,
+  });
+}
+
 function reportIssue(
   issue: Issue,
   value: Value | undefined,
@@ -74,6 +84,8 @@ function reportIssue(
   if (issue.code === 'unrecognized_keys') {
     const known = issue.message.split('\n').filter((key) => key !== '$schema');
     for (const key of issue.keys) {
+      if (path.includes('set_sensitive'))
+        return reportSpilledSecret(source.locate([...path, key], 'key'), known, report);
       report(codes.unknownKey, {
         ...source.locate([...path, key], 'key'),
         message: `Unknown key "${key}"${path.length > 0 ? ` under ${formatPath(path)}` : ''}.`,

@@ -1,6 +1,8 @@
 import { createInterface } from 'node:readline/promises';
 import type { Host } from '../actions/host.js';
+import { printableLines } from '../base/diagnostics/printable.js';
 import { formatDiagnostics, painter, type Paint } from '../base/diagnostics/text.js';
+import { writeCause } from '../base/files/write.js';
 
 export interface Stream {
   readonly write: (text: string) => void;
@@ -21,10 +23,14 @@ export interface Io {
 }
 
 function stream(target: NodeJS.WriteStream): Stream {
+  let hasFailed = false;
   // A reader that has seen enough, such as `head`, closes the pipe, and a terminal can hang up.
   // The command still finishes its work, so that Terraform can save its state.
   target.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
+    if (error.code === 'EPIPE' || error.code === 'EIO' || hasFailed) return;
+    hasFailed = true;
+    process.once('exit', () => (process.exitCode = 1));
+    if (target === process.stdout) process.stderr.write(`karpctl cannot write its output: ${writeCause(error)}.\n`);
   });
   const isTerminal = target.isTTY === true;
   return {
@@ -64,7 +70,7 @@ export function hostOf(io: Io): Host {
     report(diagnostics) {
       if (diagnostics.length > 0) io.err.write(formatDiagnostics(diagnostics, io.err.paint));
     },
-    progress: (line) => io.err.write(`${line}\n`),
+    progress: (line) => io.err.write(`${printableLines(line)}\n`),
     confirm: async (question) => io.ask && (await io.ask(`${question} Only "yes" goes on: `)).trim() === 'yes',
   };
 }

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { printableLines } from '../base/diagnostics/printable.js';
 import { packageVersion } from '../base/package-files.js';
 import type { Io } from './io.js';
 
@@ -38,7 +39,7 @@ export async function createProgram(io: Io, isWanted: (name: string) => boolean)
     .version(packageVersion())
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ writeOut: io.out.write, writeErr: io.err.write })
+    .configureOutput({ writeOut: io.out.write, writeErr: (text) => io.err.write(printableLines(text)) })
     .showHelpAfterError('Add --help for usage.');
   for (const [name, summary, load] of COMMANDS) {
     const command = program.command(name).description(summary);

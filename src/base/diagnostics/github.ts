@@ -1,15 +1,16 @@
 import { annotatedPlace, annotationText, repositoryPath } from './annotation.js';
 import type { Diagnostic, Severity } from './diagnostic.js';
+import { oneLine } from './printable.js';
 
 const COMMANDS: Record<Severity, string> = { error: 'error', warning: 'warning', note: 'notice' };
 
 /** Without this, a line break in a user's text would start a workflow command of its own. */
 function escapeMessage(text: string): string {
-  return text.replace(/[%\r\n]/g, encodeURIComponent);
+  return oneLine(text.replace(/[%\r\n]/g, encodeURIComponent));
 }
 
 function escapeProperty(text: string): string {
-  return text.replace(/[%\r\n:,]/g, encodeURIComponent);
+  return text.replace(/[%:,\p{Cc}\u2028\u2029]/gu, encodeURIComponent);
 }
 
 function formatCommand(diagnostic: Diagnostic, root: string): string {

@@ -44,9 +44,9 @@ export function readSource(path: string, namedAt?: Site): SourceFile {
   return file;
 }
 
-/** Judged by the text alone, since an excerpt could show the secret even where the file is too broken to read. */
+/** Judged by the text alone, since an excerpt could show the secret even where the file is broken or the key misspelt. */
 function mayHoldSecret(text: string): boolean {
-  return text.includes('set_sensitive') && /^(?![ \t]*#).*set_sensitive/m.test(text);
+  return /set[-_ ]?sens/i.test(text) && /^(?![ \t]*#).*set[-_ ]?sens/im.test(text);
 }
 
 /** How a file that `readSource` gave was saved. */

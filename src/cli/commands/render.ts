@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { render, type RenderOptions, type RenderResult } from '../../actions/render/index.js';
+import { oneLine } from '../../base/diagnostics/printable.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { displayPath } from '../../base/files/read.js';
 import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
@@ -10,7 +11,7 @@ type Flags = CompileFlags & Pick<RenderOptions, 'output' | 'stdout' | 'allEnvs' 
 
 function formatResult(result: RenderResult): string {
   if (result.kind === 'text') return result.text;
-  const line = (what: string, folder: string): string => `Rendered ${what} into ${displayPath(folder)}\n`;
+  const line = (what: string, folder: string): string => `Rendered ${what} into ${oneLine(displayPath(folder))}\n`;
   if (result.kind === 'policy') return line(`the IAM policy for ${count(result.pools, 'pool')}`, result.folder);
   return result.folders
     .map(({ folder, pools, classes }) =>

@@ -1,5 +1,6 @@
 import { describeOrigin } from '../../base/diagnostics/origin.js';
 import { formatPath } from '../../base/diagnostics/path.js';
+import { oneLine } from '../../base/diagnostics/printable.js';
 import type { Paint } from '../../base/diagnostics/text.js';
 import { inlineJson } from '../../base/json.js';
 import type { Value } from '../../base/tree.js';
@@ -12,7 +13,7 @@ const WIDEST_VALUE = 60;
 export function formatExplanation({ path, value, steps }: Explanation, paint: Paint): string {
   const rows = steps.map((step) => [sourceOf(step), step.action, shortValue(step), step.winner ? '<- wins' : '']);
   const table = formatTable([['SOURCE', 'ACTION', 'VALUE'], ...rows]);
-  return `${paint('bold', formatPath(path))}${result(value)}\n${table}`;
+  return `${paint('bold', oneLine(formatPath(path)))}${result(value)}\n${table}`;
 }
 
 function result(value: Value | undefined): string {

@@ -1,5 +1,6 @@
 import type { SimulatedNode, Simulation } from '../../analysis/simulate/index.js';
 import { cached } from '../../analysis/simulate/sizes.js';
+import { oneLine } from '../../base/diagnostics/printable.js';
 import type { Paint } from '../../base/diagnostics/text.js';
 import { count, listed } from '../../base/diagnostics/wording.js';
 import { formatTable } from '../table.js';
@@ -51,7 +52,7 @@ function picture({ zones, nodes }: Simulation, paint: Paint): string {
   const lines = indent(formatTable(parts.flatMap(({ rows }) => rows))).split(/(?<=\n)/);
   return parts
     .map(({ zone, own, rows, hidden }) => {
-      const heading = `${paint('bold', zone)}: ${own.length > 0 ? `${count(own.length, 'node')}, ${count(podCount(own), 'pod')}` : 'no nodes'}\n`;
+      const heading = `${paint('bold', oneLine(zone))}: ${own.length > 0 ? `${count(own.length, 'node')}, ${count(podCount(own), 'pod')}` : 'no nodes'}\n`;
       const more = hidden > 0 ? `  and ${count(hidden, 'more node')}, which --format json lists\n` : '';
       return heading + lines.splice(0, rows.length).join('') + more;
     })
@@ -78,7 +79,7 @@ function pending({ unschedulable }: Simulation, paint: Paint): string {
   return [...groupBy(unschedulable, ({ reason }) => reason)]
     .map(([reason, pods]) => {
       const names = listed([...new Set(pods.map(({ workload }) => workload))], 'and', 4);
-      return `${paint('red', 'Unschedulable')}: ${count(pods.length, 'pod')} of ${names}. ${reason}\n`;
+      return `${paint('red', 'Unschedulable')}: ${count(pods.length, 'pod')} of ${oneLine(`${names}. ${reason}`)}\n`;
     })
     .join('');
 }

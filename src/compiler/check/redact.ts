@@ -10,7 +10,7 @@ import { Redactor } from '../../base/secrets.js';
 export function redacting(report: Report, releases: readonly MergedValues[]): Report {
   const leaves = releases.flatMap((release) => sensitiveLeaves(release));
   if (leaves.length === 0) return report;
-  const redactor = new Redactor().add(leaves.map(({ value }) => String(value)));
+  const redactor = new Redactor({ insideWords: true }).add(leaves.map(({ value }) => String(value)));
   return (code, problem) => {
     const { origin, path, message, fix } = problem;
     if (origin?.sensitive || (path && releases.some(({ locate }) => locate(path).origin?.sensitive))) {

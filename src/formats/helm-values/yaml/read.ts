@@ -81,9 +81,11 @@ function composeOptions(options: Reading, errors: Diagnostic[]): ComposeOptions 
     duplicateKey(key, offset, firstOffset) {
       if (++duplicates > MOST_SUSPICIONS || (duplicateKeys !== 'error' && !report)) return;
       const first = originAt(firstOffset);
+      // The key may be the rest of a secret that holds a comma.
+      const subject = first.kind === 'file' && first.file.confidential ? 'This key' : `The key "${key}"`;
       const problem = {
         origin: originAt(offset),
-        message: `The key "${key}" is already in this map${first.kind === 'file' ? `, on line ${first.line}` : ''}.`,
+        message: `${subject} is already in this map${first.kind === 'file' ? `, on line ${first.line}` : ''}.`,
         fix: 'Join the two into one. Otherwise the later replaces the earlier, with all that is under it.',
       };
       if (duplicateKeys === 'error') errors.push(diagnostic(codes.duplicateKey, problem));
