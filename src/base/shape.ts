@@ -3,8 +3,10 @@ import type { Report } from './diagnostics/diagnostic.js';
 import type { Located, Site } from './diagnostics/origin.js';
 import { formatPath, type Path } from './diagnostics/path.js';
 import { didYouMean, listed } from './diagnostics/wording.js';
+import { isUnknownAt } from './gaps.js';
 import { describeValue, getPath, withPath, type Value } from './tree.js';
 import { codes } from './codes.js';
+import { holdsUnknown } from './unknown.js';
 
 type Issue = z.core.$ZodIssue;
 
@@ -50,11 +52,17 @@ function flatten(issues: readonly Issue[], prefix: readonly PropertyKey[] = []):
   });
 }
 
-/** An empty key counts as absent, and a bare scalar where text belongs is read as it was typed: `1.30`, not 1.3. */
+/**
+ * An empty key counts as absent, and so does an unknown value that does not fit. A bare scalar where text belongs is
+ * read as it was typed: `1.30`, not 1.3.
+ */
 function mend(root: unknown, issue: Issue, source: Located<unknown>): unknown {
   const path = issue.path as Path;
   const value = getPath(root, path);
   if (value === null && typeof path.at(-1) === 'string') return withPath(root, path, undefined);
+  if (typeof value === 'string' && holdsUnknown(value) && typeof path.at(-1) === 'string') {
+    return withPath(root, path, undefined);
+  }
   const wantsText = issue.code === 'invalid_type' && issue.expected === 'string';
   if (!wantsText || (typeof value !== 'number' && typeof value !== 'boolean')) return root;
   return withPath(root, path, source.locate(path).origin?.spelling ?? String(value));
@@ -125,7 +133,8 @@ export function checkShape<T>(
     const issues = flatten(result.error.issues);
     const mended = issues.reduce((each, issue) => mend(each, issue, source), root);
     if (mended === root) {
-      for (const issue of issues) reportIssue(issue, getPath(root, issue.path as Path), source, report, elsewhere);
+      const known = issues.filter(({ path }) => !isUnknownAt(source.value, path as Path));
+      for (const issue of known) reportIssue(issue, getPath(root, issue.path as Path), source, report, elsewhere);
       return undefined;
     }
     root = mended;

@@ -100,7 +100,9 @@ function labelReason(key: string, offered: Constraint | undefined, wanted: Const
 
 function holds(type: InstanceType, settings: NodeSettings, requests: Iterable<readonly [string, number]>): boolean {
   const room = allocatable(type, settings);
-  return [...requests].every(([name, amount]) => amount <= (getKey(room, name) ?? 0));
+  // Only a class tells how large the disk is.
+  const isUnknown = (name: string): boolean => name === RESOURCE.ephemeralStorage && settings.family === undefined;
+  return [...requests].every(([name, amount]) => isUnknown(name) || amount <= (getKey(room, name) ?? 0));
 }
 
 function resourceReason(types: readonly InstanceType[], settings: NodeSettings, requests: Amounts): string | undefined {

@@ -1,8 +1,10 @@
+import { ifKnown } from '../base/gaps.js';
+import { holdsUnknown } from '../base/unknown.js';
 import { effectiveAmiFamily } from '../karpenter/ami.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../karpenter/types.js';
 import { NEWEST_MINOR } from '../karpenter/version.js';
-import { getPath, type Value, type ValueMap } from '../base/tree.js';
+import { getPath, type Value, type ValueMap, withPath } from '../base/tree.js';
 
 export const DEFAULT_VM_MEMORY_OVERHEAD = 0.075;
 
@@ -17,7 +19,7 @@ export interface ControllerSettings {
 export interface NodeSettings extends ControllerSettings {
   readonly minor: number;
   readonly spec: Partial<EC2NodeClassSpec>;
-  /** Absent where there is no class to tell it. Then any `os` passes, and resources are those of a custom image. */
+  /** Absent where no class tells it. Then any `os` passes, and resources are those of a custom image. */
   readonly family: AmiFamily | undefined;
   /** Of the class's placement group, where that is known. */
   readonly placementStrategy: PlacementGroup['strategy'] | undefined;
@@ -64,7 +66,8 @@ export function nodeSettings(
     vmMemoryOverhead: others.vmMemoryOverhead ?? DEFAULT_VM_MEMORY_OVERHEAD,
     reservedEnis: others.reservedEnis ?? 0,
     placementStrategy: others.placementStrategy,
-    spec: spec ?? {},
-    family: spec && effectiveAmiFamily(spec),
+    spec:
+      spec && holdsUnknown(spec.networkInterfaces) ? withPath(spec, ['networkInterfaces'], undefined) : (spec ?? {}),
+    family: spec && ifKnown(() => effectiveAmiFamily(spec)),
   };
 }

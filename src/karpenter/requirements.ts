@@ -1,4 +1,5 @@
 import { byText, getKey } from '../base/tree.js';
+import { holdsUnknown } from '../base/unknown.js';
 import { allows, constraintId, constraintOf, intersect, isSubset, overlaps, type Constraint } from './constraint.js';
 import { isWellKnownLabel, LABEL, NODE_CLASS_LABEL, normalizeLabel } from './labels.js';
 import type { NodePool, Requirement, StringMap } from './types.js';
@@ -11,10 +12,20 @@ function add(requirements: Map<string, Constraint>, key: string, constraint: Con
   requirements.set(key, earlier ? intersect(earlier, constraint) : constraint);
 }
 
+/** The most that a requirement with unknown values may allow. Nothing where that is any node. */
+function atItsWidest(requirement: Requirement): Requirement | undefined {
+  const { key, operator, values = [], minValues } = requirement;
+  if (holdsUnknown(key) || holdsUnknown(operator)) return undefined;
+  if (!holdsUnknown(values) || operator === 'DoesNotExist') return requirement;
+  if (operator !== 'NotIn') return { key, operator: 'Exists', ...(minValues && { minValues }) };
+  const known = values.filter((value) => !holdsUnknown(value));
+  return known.length > 0 ? { ...requirement, values: known } : undefined;
+}
+
 /** Resolves aliases, and intersects the requirements that share a label. */
 export function requirementsOf(list: readonly Requirement[]): Requirements {
   const requirements = new Map<string, Constraint>();
-  for (const { key, operator, values, minValues } of list) {
+  for (const { key, operator, values, minValues } of list.flatMap((each) => atItsWidest(each) ?? [])) {
     add(requirements, normalizeLabel(key), constraintOf(operator, values, minValues));
   }
   return requirements;

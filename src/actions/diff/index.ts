@@ -1,4 +1,5 @@
 import type { FleetImpact } from '../../analysis/impact/types.js';
+import { impactAsWritten } from '../../analysis/impact/unknowns.js';
 import { diagnostic, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { codes } from '../codes.js';
 import { reportOrFail, type Host } from '../host.js';
@@ -30,7 +31,7 @@ const compareInputs: CompareInputs = async (options, host, revision) => {
 
 export async function diff(options: DiffOptions, host: Host): Promise<FleetImpact> {
   checkImpacts(options.failOn);
-  return diffPaths(options, host, compareInputs);
+  return impactAsWritten(await diffPaths(options, host, compareInputs));
 }
 
 /** The edits that the API server refuses, for where the comparison itself is not shown. */

@@ -1,10 +1,12 @@
 import { failure } from '../../base/diagnostics/diagnostic.js';
 import { count, didYouMean, listed } from '../../base/diagnostics/wording.js';
+import { allAsWritten, asWritten } from '../../base/unknown.js';
 import { Catalog } from '../../catalog/catalog.js';
 import { codes } from '../../catalog/codes.js';
 import { listEveryType, type Listing } from '../../catalog/listing.js';
 import { nodeSettings } from '../../catalog/settings.js';
 import { shippedCatalog } from '../../catalog/store.js';
+import { unknownFields } from '../../catalog/unknowns.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { isPoolFile } from '../../compiler/config/input-kind.js';
 import type { Lowered } from '../../compiler/lower/fleet.js';
@@ -36,9 +38,10 @@ const PLAIN_CLASS = { amiFamily: 'AL2023' } as const;
 /** The pools as they were declared, or the one pool or variant of a name. */
 function choosePools({ declared, fleet }: Lowered, name: string | undefined): NodePool[] {
   const pools = [...declared.nodePools, ...(name === undefined ? [] : fleet.nodePools)].map(({ value }) => value);
-  const chosen = name === undefined ? pools : pools.filter(({ metadata }) => metadata.name === name).slice(0, 1);
+  const chosen =
+    name === undefined ? pools : pools.filter(({ metadata }) => asWritten(metadata.name) === name).slice(0, 1);
   if (chosen.length > 0) return chosen;
-  const names = [...new Set(pools.map(({ metadata }) => metadata.name))];
+  const names = [...new Set(pools.map(({ metadata }) => asWritten(metadata.name)))];
   if (name === undefined || names.length === 0) {
     throw failure(codes.unknownPool, {
       message: 'The config has no pool that is switched on.',
@@ -69,6 +72,24 @@ function remarks({ pool, instances, starved, shortfalls, newer }: Listing): stri
   return lines;
 }
 
+/** What the list of a pool had to do without. */
+function doubts(pool: NodePool, { fleet }: Lowered): string[] {
+  const objects = [
+    ...fleet.nodePools.filter(({ value }) => value === pool),
+    ...fleet.nodeClasses.filter(({ value }) => value.metadata.name === pool.spec.template.spec.nodeClassRef.name),
+  ];
+  const fields = objects.flatMap(unknownFields).map(({ description }) => description);
+  if (fields.length === 0) return [];
+  return [
+    `Pool "${asWritten(pool.metadata.name)}" may launch fewer types or other nodes than these, since karpctl does not know ${listed(fields, 'or', 4)}. --var NAME=VALUE fills a placeholder.`,
+  ];
+}
+
+function listingAsWritten(listing: Listing): Listing {
+  const removals = listing.removals.map((each) => ({ ...each, filter: allAsWritten(each.filter) }));
+  return { ...listing, pool: allAsWritten(listing.pool), removals };
+}
+
 async function find(options: InstancesOptions, host: Host): Promise<Pick<Inventory, 'catalog' | 'listings'>> {
   const { config, all, karpenterVersion: version } = options;
   if (all && (!findConfig(config) || isPoolFile(config ?? '.'))) {
@@ -81,7 +102,9 @@ async function find(options: InstancesOptions, host: Host): Promise<Pick<Invento
   const compilation = await compileAndReport(await poolsUnder({ ...options, checks: false }, host), host);
   const { catalog, settingsFor } = launchOf(compilation.fleet, compilation);
   if (all) return { catalog, listings: [listEveryType(catalog, settingsFor(PLAIN_CLASS))] };
-  return { catalog, listings: listPools(choosePools(compilation, options.pool), compilation) };
+  const pools = choosePools(compilation, options.pool);
+  for (const remark of pools.flatMap((pool) => doubts(pool, compilation))) host.progress(remark);
+  return { catalog, listings: listPools(pools, compilation).map(listingAsWritten) };
 }
 
 export async function instances(options: InventoryOptions, host: Host): Promise<Inventory> {

@@ -1,9 +1,10 @@
 import { nodeSettings } from '../../catalog/settings.js';
 import type { Located } from '../../base/diagnostics/origin.js';
-import { withDefaults } from '../../karpenter/schema/index.js';
+import { CLASS, POOL } from '../../karpenter/fields.js';
+import { withDefaults, knownObject } from '../../karpenter/schema/index.js';
 import { objectId, type EC2NodeClass, type NodePool } from '../../karpenter/types.js';
 import { karpenterVersion } from '../../karpenter/version.js';
-import { byText, equal } from '../../base/tree.js';
+import { byText, equal, getPath } from '../../base/tree.js';
 import { withDoubtsOf, withKubeletOf } from './by-version.js';
 import { clusterUpgradeFindings, controllerFindings } from './controller.js';
 import { deletionAdvice, deletionFinding, hasHooks, hookFindings } from './deletion.js';
@@ -18,6 +19,8 @@ import { requirementFindings } from './requirements.js';
 import { selectorFindings } from './selectors.js';
 import { hasPlaceholder, meaningOf } from './spelling.js';
 import type { Cause, FleetImpact, Impact, ImpactOptions, NodeClaim, PoolImpact, Side } from './types.js';
+import { mayEqual, perhapsKept, throughUnknownNames } from './unknown-names.js';
+import { knowsFamily, withUnchangedUnknowns, withUnknowns } from './unknowns.js';
 
 /** The objects of one kind on both sides, by name, as the API server would store them. */
 interface Matched<T> {
@@ -44,9 +47,9 @@ function match<T extends NodePool | EC2NodeClass>(was: readonly Located<T>[], is
   // No field's default has changed since 1.0, and an older version's fields are all in the newest.
   const byName = (objects: readonly Located<T>[]): Map<string, Located<T>> =>
     new Map(
-      objects.map(({ value, locate }) => [
+      objects.map(({ value, written, locate }) => [
         value.metadata.name,
-        { value: withDefaults(value, karpenterVersion()), locate },
+        knownObject({ value: withDefaults((written ?? value) as T, karpenterVersion()), locate }),
       ]),
     );
   const before = byName(was);
@@ -54,7 +57,10 @@ function match<T extends NodePool | EC2NodeClass>(was: readonly Located<T>[], is
   const edited = new Map<string, Pair<T>>();
   for (const [name, object] of after) {
     const earlier = before.get(name);
-    if (earlier && (!equal(earlier.value, object.value) || hasPlaceholder(object.value))) {
+    if (
+      earlier &&
+      (!equal(earlier.written ?? earlier.value, object.written ?? object.value) || hasPlaceholder(object.value))
+    ) {
       edited.set(name, { id: objectId(object.value), before: earlier, after: object });
     }
   }
@@ -84,11 +90,17 @@ function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): 
     const settings = nodeSettings(classes.before.get(classOf(was))?.value.spec, { minor: before.version?.minor });
     return populationOf(was, settings, before.zones, options.catalog);
   };
-  const own = pair ? [...poolFieldFindings(pair), ...requirementFindings(pair, population)] : [];
+  const nodeClass = classes.before.get(classOf(was));
+  const images = ['amiFamily', 'amiSelectorTerms'].map((field) => getPath(nodeClass?.written, ['spec', field]) ?? null);
+  const unknownImages = nodeClass && !knowsFamily(nodeClass.value) ? images : undefined;
+  const own = pair
+    ? withUnknowns(pair, POOL, [...poolFieldFindings(pair), ...requirementFindings(pair, population, unknownImages)])
+    : [];
   return [
     ...(pair ? withDoubtsOf(after.version ?? before.version, pair, ['spec', 'template'], own) : []),
     // With another class every node goes anyway, and edits of either class add nothing.
     ...(classOf(was) === classOf(is) ? throughClass(classOf(is), comparison) : []),
+    ...throughUnknownNames(classOf(is), classes, comparison.classFindings),
     ...everywhere,
     ...(comparison.upgrades ? hookFindings(pools.after.get(is.metadata.name), classes.after.get(classOf(is))) : []),
   ];
@@ -124,6 +136,8 @@ function poolImpacts(comparison: Comparison): PoolImpact[] {
   const earlier = [...pools.before].map(([name, was]): PoolImpact => {
     const claims = claimsOf && (claimsOf.get(name) ?? []);
     const is = pools.after.get(name);
+    const namesake = is ? undefined : created.find(([other]) => mayEqual(name, other));
+    if (namesake) return summarize(name, [perhapsKept(was, namesake[0])], claims);
     if (!is) {
       const found = deletionFinding(was, createdByTemplate.get(templateId(was.value)));
       return {
@@ -165,7 +179,8 @@ export function compareFleets(before: Side, after: Side, options: ImpactOptions 
   for (const [name, pair] of classes.edited) {
     const resolved = { before: before.resolved?.get(name) ?? {}, after: after.resolved?.get(name) ?? {} };
     const found = [...classFieldFindings(pair), ...selectorFindings(pair, resolved, options)];
-    classFindings.set(name, withDoubtsOf(version, pair, ['spec'], withKubeletOf(version, pair, found)));
+    const ofKnown = withDoubtsOf(version, pair, ['spec'], withKubeletOf(version, pair, found));
+    classFindings.set(name, withUnknowns(pair, CLASS, withUnchangedUnknowns(pair, ofKnown)));
   }
   const controller = controllerFindings(before, after);
   const everywhere = controller.filter(({ impact }) => impact !== 'none');

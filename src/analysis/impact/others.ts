@@ -1,7 +1,9 @@
 import type { Located } from '../../base/diagnostics/origin.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import { objectId, type KubeObject } from '../../karpenter/types.js';
 import { equal } from '../../base/tree.js';
 import { wholeObject, type Finding } from './finding.js';
+import { dependsOn } from './unknowns.js';
 
 function byId(objects: readonly Located<KubeObject>[]): Map<string, Located<KubeObject>> {
   return new Map(objects.map((each) => [`${each.value.metadata.namespace} ${objectId(each.value)}`, each]));
@@ -16,7 +18,12 @@ export function otherFindings(
   const was = byId(before);
   const is = byId(after);
   const note = (object: Located<KubeObject>, side: Finding['side'], what: string): Finding =>
-    wholeObject(objectId(object.value), object, side, { impact: 'none', reason: `It is ${what}.` });
+    wholeObject(
+      objectId(object.value),
+      object,
+      side,
+      holdsUnknown(object.value.kind) ? dependsOn(object.value.kind) : { impact: 'none', reason: `It is ${what}.` },
+    );
   return [
     ...[...was].flatMap(([id, object]) => (is.has(id) ? [] : [note(object, 'old', 'removed')])),
     ...[...is].flatMap(([id, object]) => {

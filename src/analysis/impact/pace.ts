@@ -1,5 +1,8 @@
 import type { Located } from '../../base/diagnostics/origin.js';
 import { count } from '../../base/diagnostics/wording.js';
+import { isUnknownAt } from '../../base/gaps.js';
+import { getPath } from '../../base/tree.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import {
   allowedDisruptions,
   alwaysBlocked,
@@ -33,6 +36,9 @@ function summarize(limits: readonly Limit[]): string {
 /** How fast a pool's budgets let its drifted nodes go. With `nodes` and `now`, also what that comes to. */
 export function paceOf(pool: Located<NodePool>, nodes: number | undefined, now: Date | undefined): Pace {
   const budgets = budgetsOf(pool.value);
+  const written = getPath(pool.written, ['spec', 'disruption', 'budgets']);
+  if (holdsUnknown(written) || isUnknownAt(pool.written, ['spec', 'disruption']))
+    return { summary: 'set by an unknown value' };
   if (hasPlaceholder(budgets) || holdsSecret(pool, ['spec', 'disruption', 'budgets'])) {
     return { summary: 'set by a sensitive value' };
   }

@@ -5,6 +5,7 @@ import type { ValueMap } from '../../base/tree.js';
 import { differenceAt, finding, type Pair } from './finding.js';
 import { hasPlaceholder } from './spelling.js';
 import type { RefusedEdit } from './types.js';
+import { touches, uncertainEdits } from './unknowns.js';
 
 /** An edit that a CRD's transition rules refuse. */
 interface Rule extends Lifetime {
@@ -66,5 +67,6 @@ export function refusalsOf(pair: Pair<NodePool> | Pair<EC2NodeClass>, minor: num
     .map(({ path, reason, fix }) => {
       const { impact, ...cause } = finding(pair, differenceAt(pair, path), { impact: 'unknown', reason });
       return { ...cause, fix };
-    });
+    })
+    .filter((refusal) => !uncertainEdits(pair).some((edit) => touches(refusal, edit)));
 }

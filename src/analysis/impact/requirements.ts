@@ -1,3 +1,4 @@
+import type { Value } from '../../base/tree.js';
 import { constraintId, type Constraint } from '../../karpenter/constraint.js';
 import { LABEL, normalizeLabel } from '../../karpenter/labels.js';
 import { narrowedLabels, requirementsOf, unmetLabels } from '../../karpenter/requirements.js';
@@ -7,6 +8,7 @@ import { BEHIND_PLACEHOLDER, finding, type Finding, type Pair, type Verdict } fr
 import { narrowingVerdicts, type Population } from './narrowing.js';
 import { hasPlaceholder } from './spelling.js';
 import type { NodeClaim } from './types.js';
+import { givenUnknowns, unknownRequirementVerdicts } from './unknown-requirements.js';
 
 const PATH = ['spec', 'template', 'spec', 'requirements'];
 const WIDER: Verdict = { impact: 'none', reason: 'Every node that fitted before still does.' };
@@ -34,8 +36,11 @@ function atValues({ before, after }: Difference): Difference {
   return { before: deeper(before), after: deeper(after) };
 }
 
-/** One finding for each label whose requirements changed. `population` is asked for only where one is narrowed. */
-export function requirementFindings(pair: Pair<NodePool>, population: () => Population): Finding[] {
+/**
+ * One finding for each label whose requirements changed. `population` is asked for only where one is narrowed. `images`
+ * is what chooses the class's images, where their family is unknown.
+ */
+export function requirementFindings(pair: Pair<NodePool>, population: () => Population, images?: Value): Finding[] {
   const was = pair.before.value;
   const is = pair.after.value;
   const before = requirementsOf(was.spec.template.spec.requirements);
@@ -45,14 +50,19 @@ export function requirementFindings(pair: Pair<NodePool>, population: () => Popu
   const verdicts = narrowed.size > 0 ? narrowingVerdicts(narrowed, population()) : undefined;
   const anyHidden = hasPlaceholder([was.spec.template.spec.requirements, is.spec.template.spec.requirements]);
 
-  return [...new Set([...after.keys(), ...before.keys()])].flatMap((key) => {
+  const unknown = unknownRequirementVerdicts(was, is, WIDER);
+
+  return [...new Set([...after.keys(), ...before.keys(), ...unknown.keys()])].flatMap((key) => {
+    const said = unknown.get(key);
+    if (said) return [finding(pair, { before: spotOf(was, key), after: spotOf(is, key) }, said)];
     const wanted = after.get(key);
     const isSame = idOf(before.get(key)) === idOf(wanted);
     if (isSame && !anyHidden) return [];
     const difference = { before: spotOf(was, key), after: spotOf(is, key) };
     const isHidden = wanted && hasPlaceholder([difference.before.value, difference.after.value]);
     if (isSame && !isHidden) return [];
-    const narrowing = verdicts?.get(key);
+    const judged = verdicts?.get(key);
+    const narrowing = judged && givenUnknowns(judged, key, was, images);
     const verdict =
       narrowing && wanted ? { ...narrowing, hits: (claim: NodeClaim) => fails(key, wanted, claim) } : WIDER;
     return [finding(pair, difference, isHidden ? BEHIND_PLACEHOLDER : verdict, atValues(difference))];

@@ -2,7 +2,11 @@
 
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located, Site } from '../../base/diagnostics/origin.js';
+import { formatPath } from '../../base/diagnostics/path.js';
 import { listed } from '../../base/diagnostics/wording.js';
+import { unknownPaths } from '../../base/gaps.js';
+import { asWritten } from '../../base/unknown.js';
+import { unknownFields } from '../../catalog/unknowns.js';
 import { LABEL } from '../../karpenter/labels.js';
 import { nodeChoice } from '../../karpenter/pods/node-terms.js';
 import { podRequests } from '../../karpenter/pods/requests.js';
@@ -36,6 +40,8 @@ const POD_FIELDS: Readonly<Record<string, string>> = {
   workloadRef: 'workloadRef (gang scheduling)',
   schedulingGroup: 'schedulingGroup (gang scheduling)',
 };
+const BEARS_ON_PODS =
+  /(^|\.)(replicas|parallelism|resources|nodeSelector|affinity|tolerations|topologySpreadConstraints|hostPort)(\.|$)/;
 const VOLUME_KINDS = ['persistentVolumeClaim', 'ephemeral', 'awsElasticBlockStore'];
 const VOLUMES = 'persistent volumes, which can tie a pod to a zone and limit the pods on a node';
 
@@ -67,6 +73,9 @@ function* inWorkload(workload: Workload, lowered: SimulatedConfig): Generator<Fi
   const raw = (field: string): Value | undefined => getPath(source.value, [...specPath, field]);
   for (const [field, feature] of Object.entries(POD_FIELDS)) if (isSet(raw(field))) yield [feature, at(field)];
 
+  for (const path of unknownPaths(source.value).filter((each) => BEARS_ON_PODS.test(each.join('.')))) {
+    yield [`the unknown value of ${asWritten(formatPath(path))}`, () => source.locate(path)];
+  }
   const volumes = raw('volumes');
   const isClaim = (volume: Value): boolean => isMap(volume) && VOLUME_KINDS.some((each) => volume[each]);
   if (Array.isArray(volumes) && volumes.some(isClaim)) yield [VOLUMES, at('volumes')];
@@ -100,6 +109,11 @@ function* inWorkload(workload: Workload, lowered: SimulatedConfig): Generator<Fi
 function* inFleet(lowered: SimulatedConfig): Generator<readonly [string, Finding]> {
   const { nodeClasses, nodePools, extras, placementGroups } = lowered.fleet;
   for (const { value, locate } of extras) yield [objectId(value), [`${value.kind} objects`, () => locate(['kind'])]];
+  for (const object of [...nodePools, ...nodeClasses]) {
+    for (const { path, description } of unknownFields(object)) {
+      yield [objectId(object.value), [`the unknown value of ${description}`, () => object.locate(path)]];
+    }
+  }
   const classes = new Set(nodeClasses.map(({ value }) => value.metadata.name));
   for (const { value, locate } of nodePools) {
     if (!classes.has(value.spec.template.spec.nodeClassRef.name)) {

@@ -1,5 +1,6 @@
 // An estimate of the nodes that Karpenter would launch into an empty cluster.
 
+import { allAsWritten } from '../../base/unknown.js';
 import { regionOfZone } from '../../catalog/regions.js';
 import { failure, type Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
@@ -18,7 +19,7 @@ import { bySize, podsOf, replicaName, type Pod } from './pod.js';
 import { policiesOf } from './policies.js';
 import { SimulatedPool, type SimulatedPlacementGroup } from './pool.js';
 import { reasonFor } from './reasons.js';
-import { describeNodes, describeOutcomes, type Simulation } from './result.js';
+import { describeNodes, describeOutcomes, type Simulation, type SimulatedNode } from './result.js';
 import { largestFirst } from './sizes.js';
 import { Topology } from './topology.js';
 import { zonesOf } from './zones.js';
@@ -58,6 +59,10 @@ function refuseTooMany(workloads: readonly Workload[], { fleet }: SimulatedConfi
     message: `The input has ${count(total, 'replica')}, and a cluster holds at most ${count(MOST_PODS, 'pod')}.`,
     fix: 'Lower the replicas.',
   });
+}
+
+function nodeAsWritten({ requested, ...node }: SimulatedNode): SimulatedNode {
+  return { ...allAsWritten(node), requested };
 }
 
 /** Karpenter plans until it is stuck, the nodes start, and the scheduler binds what it can. That may let Karpenter go on. */
@@ -106,9 +111,9 @@ export function simulate(
   });
   return conceal(lowered, {
     zones,
-    nodes: describeNodes(nodes),
-    unschedulable,
-    workloads: describeOutcomes(queue, nodes),
-    ignored: findIgnored(workloads, documents, lowered, report),
+    nodes: describeNodes(nodes).map(nodeAsWritten),
+    unschedulable: allAsWritten(unschedulable),
+    workloads: allAsWritten(describeOutcomes(queue, nodes)),
+    ignored: allAsWritten(findIgnored(workloads, documents, lowered, report)),
   });
 }

@@ -1,3 +1,4 @@
+import { allAsWritten, holdsUnknown } from '../unknown.js';
 import { describeOrigin, type Site } from './origin.js';
 
 /** An error cannot work, a warning is very likely a mistake, and a note is worth knowing. */
@@ -33,7 +34,9 @@ export interface Diagnostic extends Problem {
 export type Report = (code: Code, problem: Problem) => void;
 
 export function diagnostic(code: Code, problem: Problem): Diagnostic {
-  return { ...problem, code: code.name, severity: problem.severity ?? code.severity };
+  const { origin, ...said } = problem;
+  const shown = holdsUnknown(said) ? { ...problem, ...allAsWritten(said) } : problem;
+  return { ...shown, code: code.name, severity: problem.severity ?? code.severity };
 }
 
 /** A `Report` that appends to a list. */

@@ -1,3 +1,4 @@
+import type { ValueMap } from '../tree.js';
 import type { Path } from './path.js';
 
 /** A text that the user wrote, after decoding. */
@@ -56,6 +57,8 @@ export type Locate = (path: Path, part?: Part) => Site;
 export interface Located<T> {
   readonly value: T;
   readonly locate: Locate;
+  /** For an object with unknown values: the object with its marks. `value` is then its known part. */
+  readonly written?: ValueMap | undefined;
 }
 
 export function describeOrigin(origin: Origin): string {

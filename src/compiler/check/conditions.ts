@@ -1,5 +1,7 @@
 // What the rules on instance types share: a pool's conditions on them, and where each was written.
 
+import { watchingGaps } from '../../base/gaps.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import { classFilters, type Filter } from '../../catalog/class-filters.js';
 import { requirementFilters } from '../../catalog/removals.js';
 import type { Located, Site } from '../../base/diagnostics/origin.js';
@@ -28,7 +30,7 @@ export function conditionsOf(pool: Located<NodePool>, { catalog, settingsOf, cla
       : pool.locate([...LABELS, written[index]?.key ?? '']);
   return [
     ...requirementFilters(catalog, written, settings).map((each) => ({ ...each, site: () => siteOf(each.index) })),
-    ...classFilters(catalog, settings).map((each) => ({
+    ...watchingGaps(() => classFilters(catalog, settings)).map((each) => ({
       ...each,
       site: () => classOf(pool.value)?.locate(['spec', each.field]) ?? {},
     })),
@@ -58,7 +60,7 @@ export function listedValues(pool: Located<NodePool>, isWanted: (key: string) =>
     const key = normalizeLabel(written);
     if (isWanted(key)) found.push({ key, value, operator: 'In', site: () => pool.locate([...LABELS, written]) });
   }
-  return found;
+  return found.filter(({ key, value }) => !holdsUnknown(key) && !holdsUnknown(value));
 }
 
 /** What follows from a listed value that no node can have. */

@@ -1,5 +1,7 @@
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Located } from '../../base/diagnostics/origin.js';
+import { isUnknownAt } from '../../base/gaps.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import { objectId, type KubeObject, type NodePool } from '../../karpenter/types.js';
 import type { Lowered } from '../lower/fleet.js';
 import { reportTwins } from '../lower/manifests.js';
@@ -8,6 +10,7 @@ import { PLACEMENT_RULES } from './placement/index.js';
 import type { Check, Rule, RuleContext } from './rule.js';
 import { STOCK_RULES } from './rules/index.js';
 import { TOPOLOGY_RULES } from './topology/index.js';
+import { checkKnown } from './unknowns.js';
 import { launchesAlike, viewOf } from './view.js';
 
 const RULES: readonly Rule[] = [...STOCK_RULES, ...PLACEMENT_RULES, ...TOPOLOGY_RULES];
@@ -19,13 +22,16 @@ export const RULE_CODES: ReadonlySet<string> = new Set(
 
 function checkEach<T extends KubeObject>(
   objects: readonly Located<T>[],
-  checks: readonly (Check<T> | undefined)[],
+  checkOf: (rule: Rule) => Check<T> | undefined,
   context: RuleContext,
   report: Report,
 ): void {
   for (const each of objects) {
     const about: Report = (code, problem) => report(code, { object: objectId(each.value), ...problem });
-    for (const check of checks) check?.(each, context, about);
+    for (const rule of RULES) {
+      const check = checkOf(rule);
+      if (check) checkKnown(each, rule.isLocal ?? false, about, (object, sure) => check(object, context, sure));
+    }
   }
 }
 
@@ -49,7 +55,7 @@ function oncePerCause(report: Report): Report {
 /** EKS Auto Mode and other clouds have NodePools too, with labels and instance types of their own. */
 function isOtherProviders({ value }: Located<NodePool>): boolean {
   const { group, kind } = value.spec.template.spec.nodeClassRef;
-  return group !== 'karpenter.k8s.aws' && kind !== 'EC2NodeClass';
+  return group !== 'karpenter.k8s.aws' && kind !== 'EC2NodeClass' && !holdsUnknown([group, kind]);
 }
 
 export function runChecks(lowered: Lowered, report: Report): void {
@@ -57,15 +63,17 @@ export function runChecks(lowered: Lowered, report: Report): void {
   reportTwins(declared, report);
   const written = { ...lowered, ...viewOf(declared, lowered) };
   const rendered = launchesAlike(declared, fleet) ? written : { ...lowered, ...viewOf(fleet, lowered) };
-  const checks = <K extends keyof Rule>(kind: K): Rule[K][] => RULES.map((rule) => rule[kind]);
-  for (const check of checks('config')) check?.(written, report);
+  const ofKnownValues: Report = (code, problem) => {
+    if (!isUnknownAt(lowered.controller.value, problem.path ?? [])) report(code, problem);
+  };
+  for (const rule of RULES) rule.config?.(written, ofKnownValues);
   const isManifests = lowered.config.form === 'manifests';
   const pools = declared.nodePools.filter((pool) => !isManifests || !isOtherProviders(pool));
-  checkEach(pools, checks('pool'), written, report);
-  checkEach(declared.nodeClasses, checks('nodeClass'), written, report);
+  checkEach(pools, (rule) => rule.pool, written, report);
+  checkEach(declared.nodeClasses, (rule) => rule.nodeClass, written, report);
   const isOriginal = new Set(declared.nodeClasses.map(({ value }) => value.metadata.name));
   const rank = ({ value }: Located<KubeObject>): number => (isOriginal.has(value.metadata.name) ? 0 : 1);
   const classes = fleet.nodeClasses.toSorted((a, b) => rank(a) - rank(b));
   // Manifests have no variants, and their paths do not tell one object from another.
-  checkEach(classes, checks('renderedClass'), rendered, isManifests ? report : oncePerCause(report));
+  checkEach(classes, (rule) => rule.renderedClass, rendered, isManifests ? report : oncePerCause(report));
 }

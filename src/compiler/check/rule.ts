@@ -14,6 +14,8 @@ export type Check<T> = (object: Located<T>, context: RuleContext, report: Report
 export interface Rule {
   /** All that it reports. Users can silence these even where they are errors. */
   readonly codes: Readonly<Record<string, Code>>;
+  /** Each finding rests only on what it points at, so an unknown value that the rule read elsewhere does not hide it. */
+  readonly isLocal?: boolean;
   /** Runs once, with the view of the declared fleet. */
   readonly config?: (context: RuleContext, report: Report) => void;
   /** Runs on each pool as the user wrote it, before any is retired or split. */

@@ -1,3 +1,4 @@
+import { holdsUnknown, isUnknown } from '../../base/unknown.js';
 import { effectiveAmiFamily } from '../../karpenter/ami.js';
 import type { EC2NodeClassSpec } from '../../karpenter/types.js';
 import type { Flaw } from '../../karpenter/user-data/flaw.js';
@@ -5,10 +6,19 @@ import { readUserData, type UserData } from '../../karpenter/user-data/read.js';
 
 const readings = new WeakMap<EC2NodeClassSpec, UserData | Flaw>();
 
+/** In TOML, an unknown value outside quotes is read as a number of the same length, so that the rest can be checked. */
+function parsable(spec: EC2NodeClassSpec): string | undefined {
+  const { userData } = spec;
+  if (!holdsUnknown(userData) || effectiveAmiFamily(spec) !== 'Bottlerocket') return userData;
+  return userData?.replace(/(?<=^[^=\n]*= *)\S+(?= *\r?$)/gm, (value) =>
+    isUnknown(value) ? '1'.padEnd(value.length) : value,
+  );
+}
+
 /** A class's user data, read once for all the rules. */
 export function userDataOf(spec: EC2NodeClassSpec): UserData | Flaw {
   let reading = readings.get(spec);
-  if (!reading) readings.set(spec, (reading = readUserData(effectiveAmiFamily(spec), spec.userData)));
+  if (!reading) readings.set(spec, (reading = readUserData(effectiveAmiFamily(spec), parsable(spec))));
   return reading;
 }
 

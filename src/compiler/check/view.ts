@@ -1,3 +1,4 @@
+import { watchingGaps } from '../../base/gaps.js';
 import type { TypeSet } from '../../catalog/catalog.js';
 import { matchTypes } from '../../catalog/match.js';
 import type { FleetLaunch } from '../../catalog/reach.js';
@@ -7,6 +8,7 @@ import { poolRequirements, type Requirements } from '../../karpenter/requirement
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
 import type { LoweringContext, Fleet } from '../lower/fleet.js';
 import { launchOf } from '../lower/launch.js';
+import { knowsTypes } from './unknowns.js';
 
 /** What a pool can launch. */
 export interface PoolLaunch {
@@ -19,6 +21,7 @@ export interface PoolLaunch {
 /** What many rules ask of one fleet, worked out once. */
 export interface FleetView extends FleetLaunch {
   readonly classOf: (pool: NodePool) => Located<EC2NodeClass> | undefined;
+  /** Without the pools whose types depend on an unknown value. */
   readonly poolsOf: (nodeClass: EC2NodeClass) => readonly Located<NodePool>[];
   readonly launchOf: (pool: NodePool) => PoolLaunch;
 }
@@ -38,7 +41,7 @@ export function viewOf(fleet: Fleet, context: LoweringContext): FleetView {
   const className = (pool: NodePool): string => pool.spec.template.spec.nodeClassRef.name;
   const classes = new Map(fleet.nodeClasses.map((each) => [each.value.metadata.name, each]));
   const pools = new Map<string, Located<NodePool>[]>();
-  for (const pool of fleet.nodePools) {
+  for (const pool of fleet.nodePools.filter(({ value, written }) => !written || knowsTypes(value))) {
     const name = className(pool.value);
     if (!pools.get(name)?.push(pool)) pools.set(name, [pool]);
   }
@@ -50,9 +53,12 @@ export function viewOf(fleet: Fleet, context: LoweringContext): FleetView {
     launchOf: (pool) => {
       let known = launches.get(pool);
       if (!known) {
-        const requirements = poolRequirements(pool);
-        const settings = launch.settingsOf(pool);
-        known = { requirements, settings, types: matchTypes(launch.catalog, requirements, settings) };
+        // A gap only ever leaves more types, so what follows from there being too few is certain.
+        known = watchingGaps(() => {
+          const requirements = poolRequirements(pool);
+          const settings = launch.settingsOf(pool);
+          return { requirements, settings, types: matchTypes(launch.catalog, requirements, settings) };
+        });
         launches.set(pool, known);
       }
       return known;

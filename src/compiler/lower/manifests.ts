@@ -1,7 +1,7 @@
 import { codes as configCodes } from '../config/codes.js';
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Located } from '../../base/diagnostics/origin.js';
-import { checkObject, isKarpenterObject } from '../../karpenter/schema/index.js';
+import { checkObject, isKarpenterObject, knownObject } from '../../karpenter/schema/index.js';
 import { objectId, type EC2NodeClass, type KubeObject, type NodePool } from '../../karpenter/types.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
 import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
@@ -13,10 +13,12 @@ export function fleetOf(objects: readonly Located<ValueMap>[], accepts: (object:
   const nodeClasses: Located<EC2NodeClass>[] = [];
   const extras: Located<KubeObject>[] = [];
   const refused = new Set<string>();
-  for (const object of objects) {
+  for (const written of objects) {
+    const isAccepted = accepts(written);
+    const object = isAccepted ? knownObject(written) : written;
     const { kind } = object.value;
     const name = getPath(object.value, ['metadata', 'name']);
-    if (!accepts(object)) {
+    if (!isAccepted) {
       if (typeof kind === 'string' && typeof name === 'string') refused.add(objectId({ kind, metadata: { name } }));
     } else if (typeof name !== 'string' || !isMap(object.value.spec)) {
       // The API server takes a generated name, and a class with no spec, but there is nothing to check or compare.

@@ -2,21 +2,20 @@ import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { closest } from '../../base/diagnostics/wording.js';
 import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import { NEWEST_MINOR } from '../version.js';
+import { breachesOf, certainBreaches } from './breaches.js';
 import { anyText } from './build.js';
 import { codes } from './codes.js';
 import { hasType, unmetConstraint } from './constraints.js';
 import { applyDefaults } from './defaults.js';
+import { mayBe, unknownKey } from './known-part.js';
 import { fieldPlan, planOf, type PreparedSchema } from './plan.js';
-import type { Breach, SchemaRule, Schema, RuleResult } from './schema.js';
+import type { Breach, Schema, RuleResult } from './schema.js';
 import { perhapsNewer, tooNew } from './versions.js';
-import { fieldName, missingField, show, unknownField, wrongType } from './wording.js';
+import { fieldName, missingField, show, unknownField, wrongType, fillAdvice } from './wording.js';
 
 const NONE: readonly string[] = [];
-
-function isList(verdict: RuleResult): verdict is readonly RuleResult[] {
-  return Array.isArray(verdict);
-}
 
 function takesAnything({ type, fields, entries }: PreparedSchema): boolean {
   return type === 'object' && !fields && !entries;
@@ -25,6 +24,8 @@ function takesAnything({ type, fields, entries }: PreparedSchema): boolean {
 /** One pass over a value. `path` is a stack, so that a valid value costs no paths and no look-ups of origins. */
 class Walk {
   passed = true;
+  /** How many unknown values and keys the walk has met. */
+  private unknowns = 0;
   private readonly path: (string | number)[] = [];
 
   constructor(
@@ -36,7 +37,12 @@ class Walk {
 
   /** Returns whether the value has the right shape throughout, which is what rules rely on. */
   visit(value: Value, plan: PreparedSchema): boolean {
+    if (typeof value === 'string' && mayBe(value, plan.type)) {
+      this.unknowns++;
+      return true;
+    }
     const { laterTexts } = plan;
+    const { unknowns } = this;
     if (laterTexts && typeof value === 'string' && laterTexts.pattern.test(value)) {
       this.refuse(tooNew(laterTexts.subject, laterTexts.since));
       return false;
@@ -48,7 +54,7 @@ class Walk {
     if (Array.isArray(value)) {
       if (plan.items && !this.visitItems(value, plan.items)) return false;
     } else if (isMap(value) && !takesAnything(plan)) faulty = this.visitFields(value, plan);
-    if (plan.rules.length > 0) this.applyRules(value, plan.rules, faulty);
+    if (plan.rules.length > 0) this.applyRules(value, plan, faulty, this.unknowns > unknowns);
     return faulty.length === 0;
   }
 
@@ -75,7 +81,8 @@ class Walk {
     const faulty: string[] = [];
     for (const key in map) {
       const field = fieldPlan(plan, key);
-      if (field) {
+      if (holdsUnknown(key)) this.unknowns++;
+      else if (field) {
         this.path.push(key);
         if (!this.visit(map[key] ?? null, field)) faulty.push(key);
         this.path.pop();
@@ -85,7 +92,7 @@ class Walk {
       }
     }
     for (const key of plan.required) {
-      if (Object.hasOwn(map, key) || faulty.includes(key)) continue;
+      if (Object.hasOwn(map, key) || faulty.includes(key) || unknownKey(map)) continue;
       this.refuse(missingField(key, fieldPlan(plan, key)?.schema));
       faulty.push(key);
     }
@@ -104,25 +111,20 @@ class Walk {
     }
   }
 
-  private applyRules(value: Value, rules: readonly SchemaRule[], faulty: readonly string[]): void {
-    for (const rule of rules) {
-      const blocked = faulty.length > 0 && (rule.reads?.some((key) => faulty.includes(key)) ?? true);
-      const verdict = !blocked && rule.check(value, rule.minor ?? NEWEST_MINOR);
-      if (verdict) this.refuseAll(verdict);
+  private applyRules(value: Value, plan: PreparedSchema, faulty: readonly string[], hasUnknowns: boolean): void {
+    for (const rule of plan.rules) {
+      if (faulty.length > 0 && (rule.reads?.some((key) => faulty.includes(key)) ?? true)) continue;
+      const check = (each: Value): RuleResult => rule.check(each, rule.minor ?? NEWEST_MINOR);
+      const verdict = hasUnknowns ? certainBreaches(value, plan, check) : check(value);
+      if (verdict) for (const breach of breachesOf(verdict)) this.refuse(breach);
     }
-  }
-
-  private refuseAll(verdict: RuleResult): void {
-    if (isList(verdict)) {
-      for (const each of verdict) if (each) this.refuseAll(each);
-    } else if (verdict) this.refuse(verdict);
   }
 
   private refuse({ code = codes.invalidValue, at = [], part, message, fix }: Breach): void {
     const path = [...this.path, ...at];
     const { value, locate } = this.root;
     const text = typeof message === 'string' ? message : message(show(getPath(value, path), locate(path).origin));
-    const problem = { ...locate(path, part), message: text, fix };
+    const problem = { ...locate(path, part), message: text, fix: fillAdvice(getPath(value, path)) ?? fix };
     if (this.isNewer && code === codes.unknownField) return this.report(code, perhapsNewer(problem));
     this.report(code, problem);
     this.passed = false;

@@ -4,6 +4,7 @@ import type { Code, Problem } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { closest, didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { getKey, isMap, type ValueMap } from '../../base/tree.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import { has } from '../features.js';
 import { codes } from './codes.js';
 import { isKind, KINDS, type Kind } from './kinds.js';
@@ -70,6 +71,6 @@ export function identify({ value, locate }: Located<ValueMap>, minor: number): K
     const { message, fix } = tooNew(`The kind ${kind}`, since);
     return [codes.needsNewerKarpenter, { ...locate(['kind']), message, fix }];
   }
-  if (apiVersion === KINDS[kind].apiVersion) return kind;
+  if (apiVersion === KINDS[kind].apiVersion || holdsUnknown(apiVersion)) return kind;
   return [codes.wrongApiVersion, { ...locate(['apiVersion']), ...wrongApiVersion(kind, apiVersion, minor) }];
 }

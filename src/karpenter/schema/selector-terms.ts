@@ -50,7 +50,7 @@ function selectsBy(fields: readonly string[], lifetime?: Lifetime): SchemaRule {
 
 function mixtures(terms: ValueMap[], field: string, others: readonly string[]): (Breach | false)[] {
   return terms.map((term, index) => {
-    const beside = field in term ? others.filter((other) => other in term) : [];
+    const beside = term[field] !== undefined ? others.filter((other) => term[other] !== undefined) : [];
     return (
       beside.length > 0 && {
         code: codes.conflictingFields,

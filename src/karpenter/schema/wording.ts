@@ -131,3 +131,9 @@ export function missingField(key: string, field: Schema | undefined): Breach {
     fix: form === undefined ? `Add "${key}". ${field?.description ?? ''}`.trimEnd() : `Set it to ${form}.`,
   };
 }
+
+/** For a refused text that holds a placeholder. In a config, which is deployed, nothing takes it for an unknown value. */
+export function fillAdvice(value: Value | undefined): string | undefined {
+  if (typeof value !== 'string' || !/\$\{\w+\}/.test(value)) return undefined;
+  return 'A config needs the real value. Write it here, or fill the placeholder with: karpctl import FILE --var NAME=VALUE';
+}

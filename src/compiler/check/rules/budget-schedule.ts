@@ -14,6 +14,7 @@ export const codes = {
 
 export const budgetSchedule: Rule = {
   codes,
+  isLocal: true,
   pool(pool, _context, report) {
     pool.value.spec.disruption?.budgets?.forEach(({ schedule: text }, index) => {
       if (text === undefined) return;

@@ -17,6 +17,7 @@ const FORM = 'at most 63 letters, digits, "-", "_" and ".", with a letter or dig
 
 export const invalidPool: Rule = {
   codes,
+  isLocal: true,
   pool(pool, _context, report) {
     const { spec, metadata } = pool.value.spec.template;
     for (const { value, site } of listedValues(pool, () => true)) {

@@ -14,6 +14,7 @@ const ACTIONS = 'kms:CreateGrant, kms:Decrypt, kms:DescribeKey, kms:Encrypt, kms
 
 export const kmsKey: Rule = {
   codes,
+  isLocal: true,
   renderedClass(nodeClass, { config }, report) {
     const { form, region, terraform } = config;
     const makesRole = form === 'module' && terraform.controllerRole === undefined;

@@ -15,6 +15,7 @@ const MOVING_PARAMETER = /^\/aws\/service\/(eks\/.*\/recommended|bottlerocket\/.
 
 export const latestAmi: Rule = {
   codes,
+  isLocal: true,
   nodeClass(nodeClass, _context, report) {
     const { spec, metadata } = nodeClass.value;
     spec.amiSelectorTerms.forEach(({ ssmParameter }, index) => {

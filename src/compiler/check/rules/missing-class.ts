@@ -1,6 +1,7 @@
 import type { Code, Problem } from '../../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../../base/diagnostics/origin.js';
 import { didYouMean, listed } from '../../../base/diagnostics/wording.js';
+import { holdsUnknown } from '../../../base/unknown.js';
 import type { NodePool } from '../../../karpenter/types.js';
 import { getPath } from '../../../base/tree.js';
 import { toSilence, type Rule, type RuleContext } from '../rule.js';
@@ -59,6 +60,7 @@ export const missingClass: Rule = {
     const { refused, nodeClasses } = declared;
     if (context.classOf(pool.value) || refused.has(`EC2NodeClass/${reference.name}`)) return;
     if (refused.has('ec2NodeClasses') || (config.form === 'manifests' && nodeClasses.length === 0)) return;
+    if ([...nodeClasses.map(({ value }) => value.metadata.name), ...refused].some(holdsUnknown)) return;
     report(codes.missingNodeClass, absence(pool, context));
   },
 };

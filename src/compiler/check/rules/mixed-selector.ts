@@ -20,6 +20,7 @@ const EXCLUSIVE = [
 
 export const mixedSelector: Rule = {
   codes,
+  isLocal: true,
   nodeClass(nodeClass, _context, report) {
     for (const [field, exclusive] of EXCLUSIVE) {
       nodeClass.value.spec[field]?.forEach((term, index) => {

@@ -42,6 +42,7 @@ function checkInteger(object: Located<unknown>, path: Path, report: Report): voi
 
 export const undecodable: Rule = {
   codes,
+  isLocal: true,
   pool(pool, _context, report) {
     const budgets = pool.value.spec.disruption?.budgets ?? [];
     for (const path of [

@@ -1,5 +1,6 @@
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { count } from '../../../base/diagnostics/wording.js';
+import { knownParts } from '../../../base/unknown.js';
 import { effectiveAmiFamily } from '../../../karpenter/ami.js';
 import type { AmiFamily } from '../../../karpenter/types.js';
 import { Flaw } from '../../../karpenter/user-data/flaw.js';
@@ -36,7 +37,7 @@ export const userDataSize: Rule = {
     const room = USER_DATA_LIMIT - added;
     const safe = added > 0 ? room - MARGIN : room;
     if (spec.userData === undefined || Buffer.byteLength(spec.userData) <= safe) return;
-    const bytes = sentBytes(family, spec.userData);
+    const bytes = sentBytes(family, knownParts(spec.userData).join(''));
     if (bytes <= safe) return;
     const addition = added > 0 ? `, and Karpenter adds ${count(added, 'byte')} or more` : '';
     report(codes.userDataTooLarge, {

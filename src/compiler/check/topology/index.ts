@@ -1,6 +1,11 @@
+import type { Path } from '../../../base/diagnostics/path.js';
+import { isUnknownAt } from '../../../base/gaps.js';
+import { getPath } from '../../../base/tree.js';
+import { holdsUnknown } from '../../../base/unknown.js';
+import { podRequests } from '../../../karpenter/pods/requests.js';
 import { hasSecrets } from '../../config/config.js';
 import { reportTo, type Diagnostic, type Report } from '../../../base/diagnostics/diagnostic.js';
-import { readWorkloads, workloadId, type Workloads } from '../../../karpenter/pods/workload.js';
+import { readWorkloads, workloadId, type Workloads, type Workload } from '../../../karpenter/pods/workload.js';
 import type { Lowered } from '../../lower/fleet.js';
 import { launchOf } from '../../lower/launch.js';
 import { admitted, policyOf } from '../../lower/workloads/policy.js';
@@ -8,6 +13,7 @@ import { reachOf } from '../../../catalog/reach.js';
 import { inReadingOrder, isIgnored } from '../present.js';
 import { redacting } from '../redact.js';
 import type { Rule } from '../rule.js';
+import { checkPodsAgainstKnown } from '../unknowns.js';
 import { checkBudgets } from './budgets.js';
 import { codes } from './codes.js';
 import { checkConstraints } from './constraints.js';
@@ -19,19 +25,45 @@ export const WORKLOAD_CODES: ReadonlySet<string> = new Set(Object.values(codes).
 /** With a pool left out for its errors, or with manifests that hold none, nothing can be said of pools. */
 function knowsPools({ fleet, config }: Lowered): boolean {
   if ([...fleet.refused].some((id) => id.startsWith('NodePool/'))) return false;
+  if (fleet.extras.some(({ value }) => holdsUnknown(value.kind))) return false;
   return fleet.nodePools.length > 0 || config.form !== 'manifests';
+}
+
+const PLACEMENT_FIELDS = ['nodeSelector', 'affinity', 'tolerations', 'topologySpreadConstraints'];
+
+/** A request that is unknown counts as none, which can only let a pod fit. */
+function knowsPlacement({ source: { value }, specPath, spec }: Workload): boolean {
+  const paths = [
+    [...specPath.slice(0, -1), 'metadata', 'labels'],
+    ...PLACEMENT_FIELDS.map((field) => [...specPath, field]),
+  ];
+  const isUnknown = (path: Path): boolean => isUnknownAt(value, path) || holdsUnknown(getPath(value, path));
+  return !paths.some(isUnknown) && !holdsUnknown([...podRequests(spec).keys()]);
+}
+
+function knowsReplicas({ source }: Workload): boolean {
+  return !holdsUnknown(getPath(source.value, ['spec', 'replicas']));
 }
 
 function checkWorkloads(input: Workloads, lowered: Lowered, report: Report): void {
   const { fleet } = lowered;
-  const reach = input.workloads.length > 0 && knowsPools(lowered) ? reachOf(launchOf(fleet, lowered)) : undefined;
-  const policy = reach && policyOf(fleet, lowered);
-  for (const workload of input.workloads) {
-    const about: Report = (code, problem) => report(code, { object: workloadId(workload), ...problem });
-    checkConstraints(workload, about);
-    if (reach) checkAgainstPools(admitted(workload, policy), fleet, reach, about);
+  const known = input.workloads.filter(knowsPlacement);
+  const about =
+    (workload: Workload, to: Report): Report =>
+    (code, problem) =>
+      to(code, { object: workloadId(workload), ...problem });
+  for (const workload of known) checkConstraints(workload, about(workload, report));
+  if (known.length > 0 && knowsPools(lowered)) {
+    checkPodsAgainstKnown(report, (sure) => {
+      const reach = reachOf(launchOf(fleet, lowered));
+      const policy = policyOf(fleet, lowered);
+      for (const workload of known) checkAgainstPools(admitted(workload, policy), fleet, reach, about(workload, sure));
+    });
   }
-  checkBudgets(input, report);
+  const budgets = input.budgets.filter(({ source }) => !holdsUnknown(source.value.spec));
+  const isCertain = input.workloads.every(({ labels }) => !holdsUnknown(labels));
+  const workloads = input.workloads.map((each) => (knowsReplicas(each) ? each : { ...each, isAutoscaled: true }));
+  if (isCertain) checkBudgets({ workloads, budgets }, report);
 }
 
 /** The problems of workloads from outside a config, against its pools and without those that it ignores. */
