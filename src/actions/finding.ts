@@ -3,10 +3,8 @@
 import { resolve } from 'node:path';
 import { collecting } from '../base/diagnostics/collect.js';
 import { diagnostic, type Diagnostic } from '../base/diagnostics/diagnostic.js';
-import type { Located } from '../base/diagnostics/origin.js';
 import { listed } from '../base/diagnostics/wording.js';
 import { displayPath } from '../base/files/read.js';
-import type { ValueMap } from '../base/tree.js';
 import { asWritten } from '../base/unknown.js';
 import { environmentNames } from '../compiler/config/environment.js';
 import { findConfig } from '../compiler/config/find.js';
@@ -89,19 +87,6 @@ export async function poolsUnder<T extends CompileOptions>(options: T, host: Hos
 
 /** Helm's flags have gone to the chart that takes them. */
 export const WITHOUT_VALUES = { values: [], set: [], setJson: [], setString: [], setFile: [], setLiteral: [] } as const;
-
-/** Every object under some paths, which must be those of one cluster. */
-export async function documentsUnder(
-  paths: readonly string[],
-  options: SourceOptions,
-): Promise<{ documents: readonly Located<ValueMap>[]; diagnostics: Diagnostic[] }> {
-  const all: Found[] = [];
-  for (const path of paths) all.push(await findSources(path, { ...options, allWorkloads: true }));
-  return {
-    documents: onlyCluster(all, paths).documents,
-    diagnostics: all.flatMap((found) => [...diagnosticsOf(found), ...unreadDiagnostics(found)]),
-  };
-}
 
 /** The environments that a config declares. None where it cannot be read, which compiling it then reports. */
 export async function environmentsOf(options: CompileOptions): Promise<string[]> {

@@ -83,8 +83,11 @@ export interface ExplainOptions extends ValuesOptions {
 }
 
 export interface ImportConfigOptions {
-  /** Manifests, as files or folders. */
+  /** Files or folders, in any form that `validate` reads. */
   readonly sources?: readonly string[] | undefined;
+  /** For placeholders and Terraform's variables. */
+  readonly vars?: Readonly<Record<string, string>> | undefined;
+  readonly varFiles?: readonly string[] | undefined;
   /** Reads a running cluster in place of `sources`. */
   readonly cluster?: boolean | undefined;
   readonly kubeconfig?: string | undefined;

@@ -24,7 +24,7 @@ import { admitted, policyOf } from '../compiler/lower/workloads/policy.js';
 import { formatAmount } from '../karpenter/pods/requests.js';
 import { readWorkloads } from '../karpenter/pods/workload.js';
 import type { StringMap } from '../karpenter/types.js';
-import { readManifests } from '../sources/manifests.js';
+import { readWorkloadFiles } from '../sources/workloads.js';
 import { misuse } from './codes.js';
 import { poolsUnder } from './finding.js';
 import type { Host } from './host.js';
@@ -81,7 +81,7 @@ export async function simulate(
   const report = reportTo(found);
   const { config, paths } = sortInputs(options.workloads ?? [], options.config);
   const lowered = await compilePools({ ...options, config, checks: false }, report, host);
-  const documents = paths.length > 0 ? readManifests(paths, report) : [];
+  const documents = paths.length > 0 ? readWorkloadFiles(paths, report) : [];
   const input = readWorkloads(paths.length > 0 ? documents : lowered.fleet.workloads, report);
   if (hasErrors(found)) throw new KarpctlError(found);
   if (input.workloads.every(({ kind }) => kind === 'DaemonSet')) throw noWorkloads(paths);

@@ -21,7 +21,7 @@ export interface CompileFlags extends HelmFlags {
 
 const HELMS = { '3': 3, '4': 4 } as const;
 
-function collectVariable(text: string, earlier: [string, string][] = []): [string, string][] {
+export function collectVariable(text: string, earlier: [string, string][] = []): [string, string][] {
   const at = text.indexOf('=');
   if (at < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
   return [...earlier, [text.slice(0, at), text.slice(at + 1)]];
@@ -55,7 +55,9 @@ export function addCompileOptions(
     new Option('--set-json <path=json>', 'set values from JSON').argParser(collect),
     new Option('--set-file <path=file>', "set values to files' contents").argParser(collect),
     new Option('--set-literal <path=value>', 'set one value to exactly this text').argParser(collect),
-    new Option('--var <name=value>', 'set a variable of *.hbs files or HCL').argParser(collectVariable),
+    new Option('--var <name=value>', 'set a variable of *.hbs files or HCL, or fill ${name} in YAML').argParser(
+      collectVariable,
+    ),
     new Option('--var-file <file>', 'read variables of an HCL config from a .tfvars file').argParser(collect),
     env,
     new Option('--helm <major>', "merge by this Helm version's rules (default: 3)").choices(['3', '4']),

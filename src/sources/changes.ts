@@ -37,10 +37,11 @@ function counterpart(path: string, from: Found, to: Found): string {
 }
 
 export function changedUnread(before: Found, after: Found): ChangedUnread[] {
-  const differs = ({ file, inputs = [] }: Unread, own: Found, other: Found): boolean =>
+  const differs = ({ file, inputs = [], lines }: Unread, own: Found, other: Found): boolean =>
     [file, ...inputs].some((path) => {
       const content = contentOf(path);
-      return content === undefined || content !== contentOf(counterpart(path, own, other));
+      const counted = (text: string | undefined): string | undefined => (lines ? text?.match(lines)?.join('\n') : text);
+      return content === undefined || counted(content) !== counted(contentOf(counterpart(path, own, other)));
     });
   const changed = new Map<string, ChangedUnread>();
   for (const { errors, ...each } of before.unread.filter((unread) => differs(unread, before, after))) {

@@ -3,7 +3,9 @@
 import { dirname, join, relative } from 'node:path';
 import { reportTo, type Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { locateUnder, type Located } from '../base/diagnostics/origin.js';
-import { getPath, isMap, type ValueMap } from '../base/tree.js';
+import { startsWith, type Path } from '../base/diagnostics/path.js';
+import { getPath, isMap, type Value, type ValueMap } from '../base/tree.js';
+import { unknownValue } from '../base/unknown.js';
 import { flagLayers } from '../formats/helm-values/flags.js';
 import type { HelmFlags, Layer } from '../formats/helm-values/layer.js';
 import { mergeValues } from '../formats/helm-values/merge.js';
@@ -14,11 +16,15 @@ import { dependenciesOf, renderChart, type ChartRelease } from './helm.js';
 import { readFirstMap, textAt } from './manifests.js';
 import { concernsNodes } from './plain.js';
 import { holdsObjects, PIPE_IN } from './signs.js';
-import { filesNamed, glance, ignore, isWithin } from './tree.js';
+import { DATA_ENDING, filesNamed, glance, ignore, isWithin } from './tree.js';
 
 /** `values-prod.yaml`, `prod.values.yaml`, `values/prod.yaml`, `envs/prod/values.yaml`. */
 const VARIANT = /^(?!(charts|templates|ci|tests?)[/\\]|values\.yaml$)(.*values|env).*\.ya?ml$/i;
 const NO_VALUES: Located<ValueMap> = { value: {}, locate: () => ({}) };
+
+export function isVariant(folder: string, file: string): boolean {
+  return VARIANT.test(relative(folder, file));
+}
 
 /** The user's layers as one map, in which a null still deletes a default. */
 export function merged(layers: readonly Layer[], diagnostics: Diagnostic[] = []): Located<ValueMap> {
@@ -48,9 +54,8 @@ function wrappedController({ folder, values }: ChartRelease): ControllerRelease 
 /** A dependency that may make pools, and that would have to be downloaded. */
 function absentDependency(folder: string, files: readonly string[]): string | undefined {
   return dependenciesOf(readFirstMap(join(folder, 'Chart.yaml'))?.value ?? {})
-    .flatMap(({ name, repository }) =>
-      typeof name === 'string' && !/^file:/.test(JSON.stringify(repository ?? '').slice(1)) ? name : [],
-    )
+    .filter(({ repository }) => typeof repository !== 'string' || !repository.startsWith('file:'))
+    .flatMap(({ name }) => (typeof name === 'string' ? name : []))
     .filter((name) => /karpenter.|node-?(pool|class)/i.test(name) && name !== 'karpenter-crd')
     .find((name) => !files.some((file) => file.startsWith(join(folder, 'charts', name))));
 }
@@ -78,18 +83,34 @@ export async function readChart(
   );
   const rendered = needsHelm ? await renderChart(release) : { documents: [] };
   if ('reason' in rendered) return { source: { documents: [], controller }, unread: unreadFor(rendered.reason) };
-  return { source: { documents: rendered.documents, controller }, unread: [] };
+  const isIdle = needsHelm && !controller && !rendered.documents.some(concernsNodes);
+  const idle =
+    'With the values that karpctl found, it makes no Karpenter object. Name its folder, and give yours with -f.';
+  return { source: { documents: rendered.documents, controller }, unread: isIdle ? unreadFor(idle) : [] };
 }
 
 function isWhole({ documents }: Omit<Source, 'path'>): boolean {
   return documents.every((each) => !isKarpenterObject(each.value) || checkObject(each, karpenterVersion(), ignore));
 }
 
+/** A chart's defaults may leave blank what every release gives it, such as the role. That is no mistake in it. */
+function withBlanksUnknown(document: Located<ValueMap>): Located<ValueMap> {
+  const refused: Path[] = [];
+  if (isKarpenterObject(document.value))
+    checkObject(document, karpenterVersion(), (_, { path = [] }) => refused.push(path));
+  const filled = (value: Value, path: Path): Value => {
+    if (Array.isArray(value)) return value.map((item, index) => filled(item, [...path, index]));
+    if (isMap(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, filled(item, [...path, key])]));
+    const isBlank = (value === null || value === '') && refused.some((each) => startsWith(path, each));
+    return isBlank ? unknownValue(`values.${path.findLast((step) => typeof step === 'string')}`) : value;
+  };
+  return refused.length > 0 ? { ...document, value: filled(document.value, []) as ValueMap } : document;
+}
+
 /** Beside values for each cluster, the chart's defaults count only if they give whole objects by themselves. */
 async function readVariants(tree: FileTree, folder: string, flags: HelmFlags): Promise<Omit<FormResult, 'accounted'>> {
-  const files = flags.values?.length
-    ? []
-    : chartFiles(tree, folder).filter((file) => VARIANT.test(relative(folder, file)));
+  const files = flags.values?.length ? [] : chartFiles(tree, folder).filter((file) => isVariant(folder, file));
   const sources: Source[] = [];
   const unread: Unread[] = [];
   for (const file of [undefined, ...files]) {
@@ -100,7 +121,9 @@ async function readVariants(tree: FileTree, folder: string, flags: HelmFlags): P
     const isPartial = read.unread.length > 0 || !read.source.documents.some(concernsNodes) || !isWhole(read.source);
     if (file === undefined && files.length > 0 && isPartial) continue;
     const variant = file && relative(folder, file).replaceAll('\\', '/');
-    sources.push({ ...read.source, path: folder, variant, diagnostics, takesValues: true });
+    const documents =
+      Object.keys(values.value).length > 0 ? read.source.documents : read.source.documents.map(withBlanksUnknown);
+    sources.push({ ...read.source, documents, path: folder, variant, diagnostics, takesValues: true });
     unread.push(...read.unread.filter(({ reason }) => !unread.some((each) => each.reason === reason)));
   }
   return { sources, unread };
@@ -112,14 +135,8 @@ function concernsKarpenter(tree: FileTree, folder: string, { accounted }: FormCo
   const candidates = tree.candidates.filter((file) => isWithin(folder, file));
   const isWrapper =
     candidates.includes(chart) && /dependencies:[^]*(karpenter|node-?(pool|class))/i.test(glance(chart) ?? '');
-  return (
-    isWrapper ||
-    candidates.some((file) =>
-      isWithin(join(folder, 'templates'), file) || isWithin(join(folder, 'charts'), file)
-        ? holdsObjects(glance(file) ?? '')
-        : false,
-    )
-  );
+  const isPart = (file: string): boolean => /^(templates|charts)[/\\]|^values/.test(relative(folder, file));
+  return isWrapper || candidates.some((file) => isPart(file) && holdsObjects(glance(file) ?? ''));
 }
 
 export const chartForm: Form = async (tree, context) => {
@@ -130,7 +147,9 @@ export const chartForm: Form = async (tree, context) => {
   const results = [];
   for (const folder of own) results.push(await readVariants(tree, folder, context));
   const isChartsOwn = (file: string): boolean =>
-    own.some((folder) => isWithin(folder, file) && !/^["']?kind["']?:/m.test(glance(file) ?? ''));
+    DATA_ENDING.test(file) &&
+    own.some((folder) => isWithin(folder, file)) &&
+    !/^["']?kind["']?:/m.test(glance(file) ?? '');
   // The templates of any chart are no manifests.
   const isTemplate = (file: string): boolean => {
     const at = file.search(/[/\\]templates[/\\](?!.*[/\\]templates[/\\])/);

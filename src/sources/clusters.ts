@@ -3,7 +3,7 @@
 
 import { relative, sep } from 'node:path';
 import type { Located } from '../base/diagnostics/origin.js';
-import { getPath, type ValueMap } from '../base/tree.js';
+import { equal, getPath, type ValueMap } from '../base/tree.js';
 import { holdsUnknown } from '../base/unknown.js';
 import type { ControllerRelease, Source } from './form.js';
 import { concernsNodes, identityOf } from './plain.js';
@@ -37,9 +37,16 @@ interface Group {
 
 const CONTROLLER = 'the controller';
 
+const claimsBySources = new WeakMap<readonly Source[], Set<string>>();
+
+/** What a cluster has only one of. */
 function claimsOf(sources: readonly Source[]): Set<string> {
-  const objects = sources.flatMap(({ documents }) => documents.flatMap((each) => identityOf(each) ?? []));
-  return new Set(sources.some(({ controller }) => controller) ? [...objects, CONTROLLER] : objects);
+  const known = claimsBySources.get(sources);
+  if (known) return known;
+  const claims = new Set(sources.flatMap(({ documents }) => documents.flatMap((each) => identityOf(each) ?? [])));
+  if (sources.some(({ controller }) => controller)) claims.add(CONTROLLER);
+  claimsBySources.set(sources, claims);
+  return claims;
 }
 
 /** The clusters that classes find their security groups by. */
@@ -122,16 +129,24 @@ function nearest<T extends Group>({ steps }: Group, others: readonly T[]): T | u
   return shared.indexOf(most) === shared.lastIndexOf(most) ? others[shared.indexOf(most)] : undefined;
 }
 
-/** A class or a controller that several clusters share stands in a group of its own, which has no pool. */
+/** A class or a controller that several clusters share stands in a group with no pool, or in a file beside theirs. */
 function shareOf(group: Group, groups: readonly Group[], at: number): ClusterSources {
   const sourcesOf = (each: Group | undefined): readonly Source[] => each?.members[at] ?? [];
   const documentsOf = (each: Group | undefined): Located<ValueMap>[] =>
     sourcesOf(each).flatMap(({ documents }) => documents);
   const own = documentsOf(group);
   const claims = claimsOf(sourcesOf(group));
+  const hasPools = (other: Group): boolean => documentsOf(other).some(({ value }) => value.kind === 'NodePool');
+  const isBeside = (other: Group): boolean =>
+    other.members.flat().every(({ isPlain }) => isPlain) &&
+    equal(other.steps.slice(0, -1), group.steps.slice(0, -1)) &&
+    /\.\w+$/.test(other.steps.at(-1) ?? '');
   const lender = (claim: string): Group | undefined => {
     const lenders = claims.has(claim) ? [] : groups.filter((other) => claimsOf(sourcesOf(other)).has(claim));
-    return nearest(group, lenders);
+    return nearest(
+      group,
+      lenders.filter((other) => isBeside(other) || !hasPools(other)),
+    );
   };
   const references = own.map(({ value }) => getPath(value, ['spec', 'template', 'spec', 'nodeClassRef']));
   const wanted = new Set(references.map((each) => [getPath(each, ['kind']), getPath(each, ['name'])].join('/')));
@@ -144,7 +159,10 @@ function shareOf(group: Group, groups: readonly Group[], at: number): ClusterSou
 }
 
 /** Sorts the sources of one revision, or of an old and a new one alike, into clusters. Configs are left out. */
-export function clustersOf(revisions: readonly SourcesUnder[], exists = (_: string): boolean => false): Cluster[] {
+export function clustersOf(
+  revisions: readonly SourcesUnder[],
+  exists: (path: string) => boolean = () => false,
+): Cluster[] {
   const all = join(groupsOf(revisions, exists), []);
   const matters = ({ controller, documents }: Source): boolean => Boolean(controller) || documents.some(concernsNodes);
   const mattering = all.filter(({ members }) => members.flat().some(matters));

@@ -13,6 +13,11 @@ export const codes = {
     summary:
       'A file may hold or alter a Karpenter object, and karpctl cannot read it. The message says how to pipe its objects in.',
   },
+  patchSkipped: {
+    name: 'patch-not-applied',
+    severity: 'note',
+    summary: 'A workload in a folder has no containers, so it is taken for a patch and left out.',
+  },
   workloadsSkipped: {
     name: 'workloads-not-read',
     severity: 'note',

@@ -10,6 +10,7 @@ import type { Form, Source, SourceOptions, Unread } from './form.js';
 import { gitOpsForm } from './gitops.js';
 import { kustomizeForm } from './kustomize.js';
 import { plainForm, readManifestFile } from './plain.js';
+import { settersOf } from './setters.js';
 import { terraformForm } from './terraform.js';
 import { readTree } from './tree.js';
 
@@ -56,6 +57,7 @@ export async function findSources(path: string, options: SourceOptions): Promise
     unread.push(...result.unread);
     for (const file of [...result.accounted, ...result.unread.map(({ file }) => file)]) accounted.add(file);
   }
+  if (options.findsSetters) unread.push(...settersOf(tree, sources).filter(({ file }) => !accounted.has(file)));
   return { root: tree.root, file: tree.isFile ? tree.files[0] : undefined, sources, unread, diagnostics };
 }
 

@@ -2,7 +2,7 @@
 
 import { basename, relative } from 'node:path';
 import type { Form, Unread } from './form.js';
-import { holdsObjects, holdsValues, PIPE_IN } from './signs.js';
+import { holdsFields, holdsObjects, holdsValues, PIPE_IN } from './signs.js';
 import { DATA_ENDING, glance } from './tree.js';
 
 const FROM_CLUSTER = `Pipe "kubectl get nodepools,ec2nodeclasses -o yaml" ${PIPE_IN}.`;
@@ -27,18 +27,18 @@ const LOCK_FILE = /^(package(-lock)?|renovate|tsconfig)\.json$|lock\.(ya?ml|json
 
 export const foreignForm: Form = ({ root, files, candidates }, { accounted }) => {
   const isNamedForIt = (file: string): boolean => /karpenter/i.test(file.slice(root.length));
-  const namedValues = files.filter(
-    (file) => isNamedForIt(file) && /values|tfvars|terragrunt/.test(relative(root, file)),
+  const namedValues = new Set(
+    files.filter((file) => isNamedForIt(file) && /values|tfvars|terragrunt/.test(relative(root, file))),
   );
   const unread = [...new Set([...candidates, ...namedValues])].flatMap((file): Unread[] => {
     if (accounted.has(file) || LOCK_FILE.test(basename(file))) return [];
     const text = glance(file) ?? '';
-    if (holdsObjects(text)) {
+    if (holdsFields(text) || (/kustomize\.toolkit/.test(text) && holdsObjects(text))) {
       const tool = TOOLS.find((each) => each.ending.test(file) && (each.text?.test(text) ?? true));
       return [{ file, reason: tool?.reason ?? OTHER }];
     }
-    const isObject = /^["']?kind["']?:/m.test(text);
-    const isValues = VALUES_ENDING.test(file) && !isObject && (holdsValues(text) || namedValues.includes(file));
+    const isObject = /^["']?kind["']?:/m.test(text) && !/^helmCharts:/m.test(text);
+    const isValues = VALUES_ENDING.test(file) && !isObject && (holdsValues(text) || namedValues.has(file));
     return isValues ? [{ file, reason: VALUES, onlyIfChanged: true }] : [];
   });
   return { sources: [], accounted: [], unread };

@@ -29,6 +29,8 @@ export interface SourceOptions extends HelmFlags {
   readonly block?: string | undefined;
   /** Reads the workloads of a folder, however many files hold them. */
   readonly allWorkloads?: boolean | undefined;
+  /** Also finds the files that may fill the placeholders, which takes a second look at every file. */
+  readonly findsSetters?: boolean | undefined;
   /** Enters no folder below the one that was named. */
   readonly isShallow?: boolean | undefined;
 }
@@ -76,6 +78,8 @@ export interface Unread {
   readonly inputs?: readonly string[] | undefined;
   /** It holds no object, but may alter one, as a `.tfvars` file that nothing loads. Only `diff` names it, if it changed. */
   readonly onlyIfChanged?: boolean | undefined;
+  /** A global pattern of the only parts of it that count. */
+  readonly lines?: RegExp | undefined;
   /** Where the file is broken. They fail `validate`, and `diff` if the change touches the file. */
   readonly errors?: readonly Diagnostic[] | undefined;
 }

@@ -8,7 +8,7 @@ import type { Path } from '../base/diagnostics/path.js';
 import { getPath, isMap, type ValueMap } from '../base/tree.js';
 import type { Layer } from '../formats/helm-values/layer.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
-import { chartFiles, layersOf, merged, readChart } from './chart.js';
+import { chartFiles, isVariant, layersOf, merged, readChart } from './chart.js';
 import type { ControllerRelease, FileTree, Form, Source, Unread } from './form.js';
 import { readFirstMap, textAt } from './manifests.js';
 import { concernsNodes, readManifestFile } from './plain.js';
@@ -136,7 +136,9 @@ async function readRelease(release: StatedRelease, file: string, tree: FileTree)
     if (!source.controller && !source.documents.some(concernsNodes) && unread.length === 0)
       return { accounted: [], unread };
     const inputs = [file, ...found, ...chartFiles(tree, folder)];
-    return { source, accounted: inputs, unread: unread.map((each) => ({ ...each, inputs })) };
+    // Another values file of the chart is for a release that this file does not state.
+    const accounted = inputs.filter((each) => found.includes(each) || !isVariant(folder, each));
+    return { source, accounted, unread: unread.map((each) => ({ ...each, inputs })) };
   }
   if (isController(release)) {
     const controller: ControllerRelease = { version: release.version, values };
@@ -178,8 +180,7 @@ export const gitOpsForm: Form = async (tree, context) => {
       accounted.push(...rest.accounted);
       unread.push(...rest.unread);
     }
-    const isPatch =
-      documents.some(({ value }) => value.kind === 'HelmRelease') && releases.every(({ chart }) => chart === '');
+    const isPatch = /\bHelmRelease\b/.test(glance(file) ?? '') && releases.every(({ chart }) => chart === '');
     if (!broken && !isPatch) continue;
     const reason = broken?.reason ?? 'It patches a HelmRelease, and karpctl reads a release as its own file states it.';
     unread.push({ file, reason, onlyIfChanged: true });

@@ -1,23 +1,22 @@
 // Kustomizations. Each that no other includes is a source. Kustomize is needed only for one that patches.
 
-import { basename, dirname } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { attempt } from '../base/diagnostics/diagnostic.js';
-import { originAt, type Locate, type Located } from '../base/diagnostics/origin.js';
-import { displayPath } from '../base/files/read.js';
+import type { Located } from '../base/diagnostics/origin.js';
 import { findProgram } from '../base/program.js';
-import { equal, getPath, type ValueMap } from '../base/tree.js';
+import type { ValueMap } from '../base/tree.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
 import { checkObject, isKarpenterObject } from '../karpenter/schema/index.js';
 import { karpenterVersion } from '../karpenter/version.js';
 import type { FileTree, Form, FormContext, Source, Unread } from './form.js';
 import { isKustomization, readKustomization, type Kustomization } from './kustomization.js';
+import { kustomizeTracer } from './kustomize-trace.js';
 import { objectsIn } from './manifests.js';
 import { fillPlaceholders } from './placeholders.js';
 import { concernsNodes, KUSTOMIZATION_NAMES, readManifestFile } from './plain.js';
 import { build } from './program.js';
 import { holdsObjects, PIPE_IN } from './signs.js';
-import { findScalar, followKeys } from './trace.js';
-import { filesNamed, glance, ignore, textOf } from './tree.js';
+import { filesNamed, glance, ignore, isWithin } from './tree.js';
 
 /** The kustomizations of one tree, each read once. */
 class Graph {
@@ -49,11 +48,11 @@ function relevantIn(tree: FileTree, graph: Graph): Kustomization[] {
   const holders = files.length > 0 ? tree.candidates.filter((file) => holdsObjects(glance(file) ?? '')) : [];
   const texts = new Map(files.map((file) => [file, glance(file) ?? '']));
   const reached = new Set(holders);
-  const relevant = files.filter(
-    (file) =>
-      reached.has(file) ||
-      (/^\s*-\s*["']?\.\./m.test(texts.get(file) ?? '') && dirname(file) === tree.root && graph.holdsObjects(file)),
-  );
+  const leavesTree = (file: string): boolean =>
+    [...(texts.get(file) ?? '').matchAll(/(?<![\w./])\.\.\/[\w./-]*/g)].some(
+      ([path]) => !isWithin(tree.root, resolve(dirname(file), path)),
+    );
+  const relevant = files.filter((file) => reached.has(file) || (leavesTree(file) && graph.holdsObjects(file)));
   for (let fresh = [...holders, ...relevant]; fresh.length > 0; relevant.push(...fresh)) {
     const names = [...new Set(fresh.map((file) => basename(isKustomization(file) ? dirname(file) : file)))];
     const above = fresh.filter(isKustomization).map((file) => dirname(file));
@@ -68,37 +67,17 @@ function relevantIn(tree: FileTree, graph: Graph): Kustomization[] {
   return relevant.map((file) => graph.node(file));
 }
 
-/** Finds a built value in the first file that has it at its path, or else in the patch that spells it out. */
-function tracer(object: ValueMap, files: readonly string[], context: FormContext): Locate {
-  const nameOf = (value: ValueMap): string => JSON.stringify(getPath(value, ['metadata', 'name']) ?? '').slice(1, -1);
-  const isSame = ({ value }: Located<ValueMap>): boolean =>
-    value.kind === object.kind && nameOf(object).includes(nameOf(value));
-  let known: Located<ValueMap>[] | undefined;
-  return (path, part) => {
-    const yaml = files.filter((file) => (glance(file) ?? '').includes(`${object.kind as string}`));
-    known ??= yaml.flatMap((file) => readManifestFile(file, context).documents.filter(isSame));
-    const wanted = getPath(object, path);
-    const written = wanted === undefined ? undefined : known.find(({ value }) => equal(getPath(value, path), wanted));
-    if (written) return written.locate(path, part);
-    const texts = files.map((file) => ({ path: displayPath(file), text: textOf(file) }));
-    const key = path.findLast((step) => typeof step === 'string') ?? '';
-    for (const file of texts.filter(
-      ({ text }) => text.includes(key) && !/^kind: *(?!Kustomization|Component)/m.test(text),
-    )) {
-      const origin = findScalar(file, wanted, file.text.indexOf(key));
-      if (origin) return { origin, path };
-    }
-    const [top = { path: '', text: '' }] = texts;
-    const inPatch = followKeys(top, path);
-    if (wanted !== undefined && inPatch.missing === 0 && path.length > 1) return { origin: inPatch.origin, path };
-    return known.at(-1)?.locate(path, part) ?? { origin: originAt(top, 0), path };
-  };
+const PIPE_BUILD = `Pipe "kustomize build" of its folder ${PIPE_IN}.`;
+
+/** A URL may hold a token. */
+function needs(remote: string): string {
+  return `It needs ${remote.replace(/\/\/[^/@]*@/, '//')}, and karpctl works offline.`;
 }
 
 async function run(file: string, graph: Graph, context: FormContext): Promise<Located<ValueMap>[] | string> {
   const files = graph.reach(file);
   const remote = files.filter(isKustomization).flatMap((each) => graph.node(each).remote ?? [])[0];
-  if (remote !== undefined) return `It needs ${remote.replace(/\/\/[^/@]*@/, '//')}, and karpctl works offline.`;
+  if (remote !== undefined) return needs(remote);
   const kustomize = findProgram('kustomize');
   const program = kustomize ?? findProgram('kubectl');
   if (!program) return 'Its patches need kustomize or kubectl, and neither is on PATH.';
@@ -108,10 +87,9 @@ async function run(file: string, graph: Graph, context: FormContext): Promise<Lo
   if ('complaint' in built) return `Kustomize cannot build it: ${built.complaint}.`;
   const { text } = fillPlaceholders({ path: file, text: built.text }, context.vars);
   const documents = attempt(ignore, () => readYaml({ path: file, text }, { exactIntegers: true }).flatMap(objectsIn));
-  return (
-    documents?.map(({ value }) => ({ value, locate: tracer(value, files, context) })) ??
-    'What it builds is not YAML once its placeholders are filled.'
-  );
+  if (!documents) return 'What it builds is not YAML once its placeholders are filled.';
+  const tracer = kustomizeTracer(files, context);
+  return documents.map((each) => ({ value: each.value, locate: tracer(each) }));
 }
 
 interface Collected {
@@ -131,7 +109,7 @@ async function collect(
     const { documents, unread } = readManifestFile(file, context);
     return { documents, unread: unread ? [unread] : [] };
   }
-  const { transforms, resources } = graph.node(file);
+  const { transforms, resources, remote } = graph.node(file);
   const built = transforms ? await run(file, graph, context) : undefined;
   if (Array.isArray(built)) return { documents: built, unread: [] };
   const parts: Collected[] = [];
@@ -139,8 +117,10 @@ async function collect(
     parts.push(await collect(each, graph, context, [...above, file]));
   const documents = parts.flatMap((part) => part.documents);
   const unread = parts.flatMap((part) => part.unread);
-  if (built === undefined) return { documents, unread };
-  const reason = `${built} Pipe "kustomize build" of its folder ${PIPE_IN}.`;
+  const isOfKarpenter = remote !== undefined && /karpenter|node-?(pool|class)/i.test(remote);
+  const offline = isOfKarpenter ? [{ file, reason: `${needs(remote)} ${PIPE_BUILD}`, onlyIfChanged: true }] : [];
+  if (built === undefined) return { documents, unread: [...unread, ...offline] };
+  const reason = `${built} ${PIPE_BUILD}`;
   return {
     documents: documents.filter(
       (each) => isKarpenterObject(each.value) && checkObject(each, karpenterVersion(), ignore),
@@ -169,6 +149,15 @@ export const kustomizeForm: Form = async (tree, context) => {
     const isRead = (each: string): boolean =>
       isKustomization(each) || readManifestFile(each, context).documents.some(concernsNodes);
     accounted.push(...files.filter((each) => isBuilt || (holdsObjects(glance(each) ?? '') && isRead(each))));
+  }
+  for (const { file } of relevant.filter((each) => each.isComponent && !included.has(each.file))) {
+    const inputs = graph.reach(file);
+    unread.set(file, {
+      file,
+      inputs,
+      reason: `It is a component that no kustomization here includes. Pipe "kustomize build" of one that does ${PIPE_IN}.`,
+    });
+    accounted.push(...inputs);
   }
   return { sources, accounted, unread: [...unread.values()] };
 };

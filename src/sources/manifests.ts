@@ -11,7 +11,7 @@ import { ignore } from './tree.js';
 const SKIPPED = ['node_modules', OUTPUT_NAME];
 
 /** The YAML and JSON files below a folder, without hidden ones, an earlier render and the Go templates of a chart. */
-function filesIn(folder: string, report: Report, namedAt: Site | undefined): string[] {
+export function filesIn(folder: string, report: Report, namedAt?: Site): string[] {
   const entries = attempt(report, () => readFolder(folder, namedAt)) ?? [];
   const isChart = entries.some(({ name }) => name === 'Chart.yaml');
   return entries.flatMap((entry) => {

@@ -20,7 +20,7 @@ const SCRIPT = /#!|<powershell>|shellscript|bootstrap\.sh/i;
 
 type Range = readonly [start: number, end: number];
 
-function rangesOf(text: string, pattern: RegExp, counts = (_: string): boolean => true): Range[] {
+function rangesOf(text: string, pattern: RegExp, counts: (found: string) => boolean = () => true): Range[] {
   return [...text.matchAll(pattern)].flatMap(({ 0: found, index }) =>
     counts(found) ? [[index, index + found.length] as const] : [],
   );

@@ -1,6 +1,6 @@
 // Plain manifests, with or without placeholders.
 
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import { attempt, diagnostic, reportTo, type Diagnostic } from '../base/diagnostics/diagnostic.js';
 import type { Located } from '../base/diagnostics/origin.js';
 import { count } from '../base/diagnostics/wording.js';
@@ -13,7 +13,7 @@ import type { FileTree, Form, FormContext, Source, SourceOptions, Unread } from 
 import { objectsIn } from './manifests.js';
 import { fillPlaceholders } from './placeholders.js';
 import { holdsObjects, PIPE_IN } from './signs.js';
-import { DATA_ENDING, glance, TEMPLATE_ENDING } from './tree.js';
+import { DATA_ENDING, filesNamed, glance, TEMPLATE_ENDING } from './tree.js';
 
 /** Past this, a folder is a repository of many things, and reading them all would take longer than it is worth. */
 const MOST_WORKLOAD_FILES = 200;
@@ -83,10 +83,6 @@ function workloadFiles(tree: FileTree, context: FormContext): { files: string[];
   return { files: [], note: { path: tree.root, documents: [], diagnostics: [note], isPlain: true } };
 }
 
-function isUnlisted(file: string, kustomized: ReadonlySet<string>): boolean {
-  return kustomized.has(dirname(file));
-}
-
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 /** In a folder, a file counts only if it holds something of Karpenter's or a workload. A named file always counts. */
@@ -94,16 +90,14 @@ export const plainForm: Form = (tree, context) => {
   const isManifest = (file: string): boolean => DATA_ENDING.test(file) || TEMPLATE_ENDING.test(file);
   const mayHold = (file: string): boolean => {
     const text = glance(file);
-    return text === undefined || holdsObjects(text) || /^["']?kind["']?: *["']?\w*Node(Pool|Class)/m.test(text);
+    return text === undefined || holdsObjects(text) || (/nodeClassRef/.test(text) && /^kind:/m.test(text));
   };
   const own = tree.candidates.filter(
     (file) => !context.accounted.has(file) && (tree.isFile || (isManifest(file) && mayHold(file))),
   );
   const isOwn = new Set(own);
   const workloads = workloadFiles(tree, context);
-  const kustomized = new Set(
-    tree.files.filter((file) => /ustomization/.test(file) && KUSTOMIZATION_NAMES.includes(basename(file))).map(dirname),
-  );
+  const kustomized = new Set(filesNamed(tree, KUSTOMIZATION_NAMES).map((file) => dirname(file)));
   const sources: Source[] = workloads.note ? [workloads.note] : [];
   const unread: Unread[] = [];
   const accounted: string[] = [];
@@ -112,7 +106,7 @@ export const plainForm: Form = (tree, context) => {
     const hasObjects = file.documents.some(concernsNodes);
     if (file.unread && isOwn.has(path)) unread.push(file.unread);
     if (hasObjects) accounted.push(path);
-    const variant = hasObjects && isUnlisted(path, kustomized) ? 'not in its kustomization' : undefined;
+    const variant = hasObjects && kustomized.has(dirname(path)) ? 'not in its kustomization' : undefined;
     const diagnostics = hasObjects || tree.isFile ? file.warnings : [];
     if (!file.unread) sources.push({ path, variant, documents: file.documents, diagnostics, isPlain: true });
   }

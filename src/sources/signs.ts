@@ -7,10 +7,22 @@ const API_VERSION = /karpenter\.(sh|k8s\.aws)\/v1/;
 const LIBRARY_CALL = /\b(new_?|add_?)(EC2)?Node_?(Pool|Class)\b|\bKarpenter(V1)?AddOn\b/i;
 const DEFINITION = /kind["']?: *["']?CustomResourceDefinition\b|"?\$schema"?:/;
 
+const TOP_KIND = /^["']?kind["']?: *["']?(NodePool|EC2NodeClass|NodeClass|NodeOverlay)\b/m;
+const COMMENT = /^[ \t]*(#(?!@)|\/\/).*/gm;
+const BODY = /node_?ClassRef|requirements|SelectorTerms|amiFamily|disruption|patch/i;
+
 /** Whether a text seems to make a Karpenter object, or to patch one. A node selector or a CRD only mentions them. */
-export function holdsObjects(text: string): boolean {
-  if (API_VERSION.test(text) && !DEFINITION.test(text)) return true;
-  return GROUP.test(text) && (KIND.test(text) || LIBRARY_CALL.test(text)) && !DEFINITION.test(text);
+export function holdsObjects(written: string): boolean {
+  if (!GROUP.test(written) && !/\bpatch/.test(written)) return false;
+  const text = written.replace(COMMENT, '');
+  if (GROUP.test(text) && TOP_KIND.test(text)) return true;
+  if (DEFINITION.test(text)) return false;
+  return API_VERSION.test(text) || KIND.test(text) || (GROUP.test(text) && LIBRARY_CALL.test(text));
+}
+
+/** The same, for a text that no form reads. A policy or a health check names a kind, and has none of its fields. */
+export function holdsFields(text: string): boolean {
+  return holdsObjects(text) && GROUP.test(text) && (BODY.test(text) || LIBRARY_CALL.test(text));
 }
 
 const VALUES_KEY =

@@ -15,7 +15,7 @@ const SCANNED =
   /\.(ya?ml|json|tpl|tftpl|tmpl|template|envsubst|in|tf|tofu|tfvars|hcl|j2|jinja2?|erb|hbs|gotmpl|jsonnet|libsonnet|cue|k|pkl|nix|[cm]?[jt]s|py|go|cs|java|kt|sh|bash|ps1)$/i;
 
 const MENTION = /karpenter|node_?pool|node_?class/i;
-const WORKLOAD =
+export const WORKLOAD =
   /kind["']?: *["']?(Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|Pod|PodDisruptionBudget|HorizontalPodAutoscaler|ScaledObject)\b/;
 
 const HEAD = Buffer.allocUnsafeSlow(256 * 1024);

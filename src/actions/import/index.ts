@@ -8,12 +8,12 @@ import { codes as emitCodes } from '../../compiler/emit/codes.js';
 import { codes as importCodes } from '../../compiler/importer/codes.js';
 import { importConfig as convert } from '../../compiler/importer/index.js';
 import { objectId } from '../../karpenter/types.js';
-import { readManifests } from '../../sources/manifests.js';
 import { misuse } from '../codes.js';
 import { checkClusterFlags } from '../compiling.js';
 import type { Host } from '../host.js';
 import type { ImportConfigOptions } from '../options.js';
 import type { ImportReport } from '../results.js';
+import { readSources } from './sources.js';
 
 function checkUsage({ sources = [], cluster, kubeconfig, context, name, region }: ImportConfigOptions): void {
   if (!cluster && (kubeconfig !== undefined || context !== undefined))
@@ -71,10 +71,11 @@ export async function importConfig(options: ImportConfigOptions, host: Host): Pr
   const diagnostics: Diagnostic[] = [];
   const report = reportTo(diagnostics);
   reportEarlierOutput(options, report);
-  const { name, region, karpenterVersion, kubeconfig, context, sources = [] } = options;
-  const { documents, connection } = options.cluster
-    ? await (await import('./cluster.js')).readCluster({ kubeconfig, context }, report)
-    : { documents: readManifests(sources, report), connection: undefined };
+  const { name, region, kubeconfig, context } = options;
+  const { documents, connection, version } = options.cluster
+    ? { ...(await (await import('./cluster.js')).readCluster({ kubeconfig, context }, report)), version: undefined }
+    : { ...(await readSources(options, report)), connection: undefined };
+  const karpenterVersion = options.karpenterVersion ?? version;
   const imported = await convert(documents, { stated: { name, region, karpenterVersion }, connection, diagnostics });
   host.report(imported.diagnostics);
   // Reading a cluster or a pipe takes time, in which a config may have appeared.

@@ -5,6 +5,7 @@ import { diagnostic, hasErrors, type Diagnostic } from '../../base/diagnostics/d
 import { describeOrigin, type Located, type Origin } from '../../base/diagnostics/origin.js';
 import { displayPath } from '../../base/files/read.js';
 import type { ValueMap } from '../../base/tree.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import { isIgnored } from '../../compiler/check/present.js';
 import { WORKLOAD_CODES } from '../../compiler/check/topology/index.js';
 import { analyze } from '../../compiler/compile.js';
@@ -28,7 +29,8 @@ function twinWarnings(sources: readonly Source[]): Diagnostic[] {
       const key = `${dirname(path)}\n${object}`;
       const earlier = first.get(key);
       if (!earlier) first.set(key, { path, document });
-      const origin = object !== undefined && earlier && earlier.path !== path && nameOf(earlier.document);
+      const origin =
+        object !== undefined && !holdsUnknown(object) && earlier && earlier.path !== path && nameOf(earlier.document);
       if (!origin) return [];
       return diagnostic(configCodes.duplicateDocument, {
         ...document.locate(['metadata', 'name']),

@@ -16,7 +16,10 @@ const taint = object<Taint>(
     effect: choice('What happens to other pods.', ['NoSchedule', 'PreferNoSchedule', 'NoExecute']),
     timeAdded: text('When the taint was added.', { format: 'date-time' }),
   },
-  { required: ['key', 'effect'] },
+  {
+    required: ['key', 'effect'],
+    hints: { operator: "Remove it: a taint has no operator, only a pod's toleration has." },
+  },
 );
 
 const filled: Partial<Schema> = { rules: [{ ...notEmpty, since: 'strictNodeClassRef' }] };
