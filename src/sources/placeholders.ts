@@ -1,4 +1,4 @@
-// `${NAME}` in YAML, as envsubst, Flux and Terraform's templatefile write it.
+// `${NAME}` in YAML, as envsubst, Flux and Terraform's templatefile write it, and the `<<NAME>>` that sed fills in.
 
 import { originAt, type Origin, type SourceFile } from '../base/diagnostics/origin.js';
 import { getKey } from '../base/tree.js';
@@ -12,7 +12,7 @@ export interface FilledText {
   readonly originAt: (offset: number) => Origin;
 }
 
-const PLACEHOLDER = /\$\$\{|\$\{([^{}\n]+)\}|\$([A-Z][A-Z\d_]+)\b/g;
+const PLACEHOLDER = /\$\$\{|\$\{([^{}\n]+)\}|\$([A-Z][A-Z\d_]+)\b|<<([A-Z][A-Z\d_]*)>>/g;
 /** The key and all the lines that are indented further. */
 const USER_DATA = /^( *)["']?userData["']?:.*(?:[\r\n]+\1 .*|[\r\n]+ *(?=[\r\n]))*/gm;
 const COMMENT = /^[ \t]*#.*/gm;
@@ -48,8 +48,8 @@ interface Placeholder {
 function placeholdersIn(text: string): Placeholder[] {
   const inScript = membership(rangesOf(text, USER_DATA, (found) => SCRIPT.test(found)));
   const inComment = membership(rangesOf(text, COMMENT));
-  return [...text.matchAll(PLACEHOLDER)].map(({ 0: written, 1: braced, 2: bare, index }) => {
-    const expression = (braced ?? bare)?.trim();
+  return [...text.matchAll(PLACEHOLDER)].map(({ 0: written, 1: braced, 2: bare, 3: angled, index }) => {
+    const expression = (braced ?? bare ?? angled)?.trim();
     const name = expression?.replace(/^(\w+):?[-=].*/, '$1') ?? '';
     return { index, written, expression, name, isInScript: inScript(index) || inComment(index) };
   });
@@ -60,7 +60,7 @@ function placeholdersIn(text: string): Placeholder[] {
  * the shell's own unless the rest of the file uses it too, or the file is a template.
  */
 export function fillPlaceholders(file: SourceFile, vars: SourceOptions['vars'] = {}): FilledText {
-  const placeholders = file.text.includes('$') ? placeholdersIn(file.text) : [];
+  const placeholders = /\$|<</.test(file.text) ? placeholdersIn(file.text) : [];
   const isTemplate = TEMPLATE_ENDING.test(file.path);
   const outside = new Set(placeholders.filter(({ isInScript }) => !isInScript).map(({ name }) => name));
   const replacementOf = ({ written, expression, name, isInScript }: Placeholder): string => {

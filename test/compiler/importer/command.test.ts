@@ -115,7 +115,7 @@ describe('import', () => {
 
   it('asks for the name where the tags give none, or two', async () => {
     const other = discovering('other', { 'metadata.name': 'other' });
-    for (const classes of [[nodeClass()], [discovering('<<CLUSTER>>')], [CLASS, other]]) {
+    for (const classes of [[nodeClass()], [discovering('YOUR CLUSTER')], [CLASS, other]]) {
       expect((await imported(text(POOL, ...classes))).problems).toContain('import-needs-name');
     }
     const { objects } = await imported(text(POOL, CLASS, other), '--name', 'other');
