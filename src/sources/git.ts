@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { failure } from '../base/diagnostics/diagnostic.js';
 import { displayPath } from '../base/files/read.js';
 import { codes } from './codes.js';
+import { isWithin } from './tree.js';
 
 /** A revision's files, in a folder of their own. */
 export interface Checkout {
@@ -73,4 +74,15 @@ export async function withCheckout<T>(
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** Tells the files that Git ignores, which no commit has. An ignored folder that holds `named` does not count. */
+export async function ignoredIn(top: string, named: string): Promise<(path: string) => boolean> {
+  const listed = await git(top, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'], {
+    message: 'The files that Git ignores cannot be listed.',
+    fix: 'Check the repository with `git status`.',
+  });
+  const paths = listed.split('\0').flatMap((path) => (path ? resolve(top, path) : []));
+  const ignored = paths.filter((path) => !isWithin(path, named));
+  return (path) => ignored.some((each) => isWithin(each, path));
 }

@@ -112,6 +112,7 @@ describeWith(['kubectl'], 'a kustomization', () => {
       'a/index.ts': PULUMI,
     });
     await box.commit();
+    box.write({ '.git/info/exclude': 'built/\n', 'built/index.js': PULUMI });
     expect(await box.json('diff', '--against', 'HEAD')).toMatchObject({ changed: false, unread: [] });
     box.write({ 'class.yaml': yaml(nodeClass({ 'spec.role': 'b' })) });
     expect(await box.json('diff', '--against', 'HEAD', 'pools')).toMatchObject({

@@ -173,9 +173,7 @@ describe('placeholders', () => {
     });
     expect(existsSync(join(folder, 'out'))).toBe(false);
     expect((await karpctl(folder, [...args, '--var', 'ROLE=filled'])).exitCode).toBe(0);
-    expect(readFileSync(join(folder, 'out/karpctl.yaml'), 'utf8')).toMatch(
-      /role: filled[^]*\$\{HOME\}|\$\{HOME\}[^]*role: filled/,
-    );
+    expect(readFileSync(join(folder, 'out/karpctl.yaml'), 'utf8')).toMatch(/nodeRole: filled[^]*echo \$\{HOME\}/);
   });
 });
 

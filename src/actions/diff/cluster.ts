@@ -1,6 +1,7 @@
 // Compares the manifests of one cluster. Only an object that the change makes invalid, or leaves so, stops that.
 
 import { compareFleets } from '../../analysis/impact/compare.js';
+import { controllerFindings } from '../../analysis/impact/controller.js';
 import { doubt, withDoubts } from '../../analysis/impact/doubts.js';
 import type { Cause, FleetImpact, Side } from '../../analysis/impact/types.js';
 import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
@@ -12,8 +13,9 @@ import { controllerVersion } from '../../compiler/config/cluster.js';
 import { fleetOf } from '../../compiler/lower/manifests.js';
 import { objectId, type NodePool } from '../../karpenter/types.js';
 import type { ClusterSources } from '../../sources/clusters.js';
-import { identityOf } from '../../sources/plain.js';
+import { concernsNodes, identityOf } from '../../sources/plain.js';
 import type { DiffOptions } from '../options.js';
+import { asWarning } from './configs.js';
 import { readCluster, type InvalidObject } from './manifests.js';
 
 export interface ClusterComparison {
@@ -22,6 +24,8 @@ export interface ClusterComparison {
   readonly diagnostics: readonly Diagnostic[];
   /** By the pool's name: the class, as `Kind/name`, that neither side holds. */
   readonly absentClasses: ReadonlyMap<string, string>;
+  /** Its controller changes in a way that may replace nodes, and none of its pools was found. */
+  readonly isStrayUpgrade: boolean;
   readonly isEmpty: { readonly old: boolean; readonly new: boolean };
 }
 
@@ -60,6 +64,15 @@ function invalidDoubt({ object, errors: [error] }: InvalidObject): Cause {
 
 /** The comparison knows what a version does only where both are exact, and of Karpenter 1. */
 function versionDoubts(before: ClusterSources, after: ClusterSources, options: DiffOptions): Cause[] {
+  if (before.controller && !after.controller)
+    return [
+      doubt(
+        'Karpenter',
+        "The controller's release is gone. Without one, no node launches, and removing its CRDs deletes every pool.",
+        before.controller.version?.locate([]),
+        'old',
+      ),
+    ];
   const was = before.controller?.version;
   const is = after.controller?.version;
   if (options.karpenterVersion !== undefined || !before.controller || !after.controller || was?.value === is?.value)
@@ -115,19 +128,21 @@ export function compareCluster(was: ClusterSources, is: ClusterSources, options:
 
   const diagnostics = [...after.diagnostics];
   for (const each of after.invalid)
-    diagnostics.push(
-      ...each.errors.map((error): Diagnostic => (kept.includes(each) ? { ...error, severity: 'warning' } : error)),
-    );
+    diagnostics.push(...each.errors.map((error) => (kept.includes(each) ? asWarning(error) : error)));
   diagnostics.push(
     ...before.diagnostics.filter(
       ({ severity, code }) => severity === 'error' && !diagnostics.some((each) => each.code === code),
     ),
   );
+  const valuesOf = ({ documents }: ClusterSources): ValueMap[] =>
+    documents.filter(concernsNodes).map(({ value }) => value);
+  const drifts = controllerFindings(oldSide, newSide).some((each) => each.impact !== 'none');
   const held = new Set([...was.documents, ...is.documents].map(identityOf));
   const isEmpty = ({ nodePools, nodeClasses }: Side): boolean => nodePools.length + nodeClasses.length === 0;
   return {
     impact: { ...impact, pools, changed: impact.changed || mended.length + everywhere.length > 0 },
-    diagnostics,
+    diagnostics: equal(valuesOf(was), valuesOf(is)) ? diagnostics.map(asWarning) : diagnostics,
+    isStrayUpgrade: pools.length === 0 && (drifts || everywhere.length > 0),
     absentClasses: new Map([...classes].filter(([, id]) => !held.has(id))),
     isEmpty: {
       old: isEmpty(oldSide) && before.invalid.length === 0,

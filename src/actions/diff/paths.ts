@@ -1,89 +1,37 @@
 // Finds what two paths hold, pairs it up, and accounts for the changed files that no comparison read.
 
 import { existsSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { joinImpacts } from '../../analysis/impact/doubts.js';
 import type { FleetImpact } from '../../analysis/impact/types.js';
-import { KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
-import { displayPath, isFolder } from '../../base/files/read.js';
+import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { isFolder } from '../../base/files/read.js';
 import { inReadingOrder } from '../../compiler/check/present.js';
 import { findConfig } from '../../compiler/config/find.js';
-import { changedUnread, type ChangedUnread } from '../../sources/changes.js';
+import { changedObjects, changedUnread } from '../../sources/changes.js';
 import { clustersOf } from '../../sources/clusters.js';
-import type { Found } from '../../sources/find.js';
-import type { Source } from '../../sources/form.js';
-import { realPath, withRevision, withSlashes, type Revision } from '../../sources/revision.js';
+import { without, type Found } from '../../sources/find.js';
+import { ignoredIn } from '../../sources/git.js';
+import { realPath, withRevision } from '../../sources/revision.js';
 import { misuse } from '../codes.js';
 import { hasValues } from '../compiling.js';
-import { chosenEnvironments } from '../environments.js';
-import { diagnosticsOf, environmentsOf, lacksInput, sourcesUnlessConfig } from '../finding.js';
+import { diagnosticsOf, sourcesUnlessConfig } from '../finding.js';
 import { reportOrFail, type Host } from '../host.js';
 import type { DiffOptions } from '../options.js';
 import { compareCluster } from './cluster.js';
-import { compareSides } from './compare.js';
+import { compareConfigs, type CompareInputs, type Task } from './configs.js';
 import { readInput } from './input.js';
 import { outputLayout } from './layout.js';
 import { emptySides, notManifests } from './manifests.js';
 import { checkPresent, inRevision, renamedSources } from './revision.js';
-import { readNewSide } from './sides.js';
-import { apart, besideConfigs, elsewhere, foldersOf, withUnread, type Paths } from './unread.js';
+import { apart, asUnread, besideConfigs, elsewhere, foldersOf, withUnread, type Paths } from './unread.js';
 
-/** Compares two sides of which one at least is a config or an output folder. With a revision, that is the old side. */
-export type CompareInputs = (options: DiffOptions, host: Host, revision?: Revision) => Promise<FleetImpact>;
-
-interface Task {
-  readonly options: DiffOptions;
-  readonly host: Host;
-  readonly compareInputs: CompareInputs;
-  readonly revision?: Revision | undefined;
-}
+export type { CompareInputs };
 
 const USAGE = 'Run `karpctl diff OLD NEW`, or `karpctl diff --against GIT_REF [PATH]`.';
 
 async function sourcesOf(path: string, options: DiffOptions): Promise<Found | undefined> {
-  return outputLayout(path) ? undefined : sourcesUnlessConfig(path, options);
-}
-
-/** The configs below two paths, each with its counterpart. One that is gone may only have moved. */
-async function compareConfigs(
-  before: Found,
-  after: Found,
-  task: Task,
-): Promise<{ impacts: [string, FleetImpact][]; unread: ChangedUnread[] }> {
-  const byKey = ({ root, sources }: Found): Map<string, Source> =>
-    new Map(
-      sources
-        .filter(({ config }) => config)
-        .map((each) => [[withSlashes(relative(root, each.path)) || '.', each.variant ?? []].flat().join(' '), each]),
-    );
-  const was = byKey(before);
-  const is = byKey(after);
-  const reason = 'The new side lacks this config. If it has moved, name both sides: karpctl diff OLD NEW.';
-  const unread = [...was].flatMap(([key, { path }]) =>
-    is.has(key) ? [] : { file: resolve(after.root, relative(before.root, path)), reason, wasUnread: true },
-  );
-  const impacts: [string, FleetImpact][] = [];
-  for (const [key, { path, config }] of is) {
-    const old = was.get(key)?.path;
-    const own = { ...task.options, old, new: displayPath(path), config: displayPath(path), block: config?.block };
-    // A config that has none of the chosen environments is compared whole.
-    const declared = [...(await environmentsOf(own)), ...(old ? await environmentsOf({ ...own, config: old }) : [])];
-    const envs = chosenEnvironments(own).filter((name) => declared.includes(name));
-    const options = { ...own, env: undefined, envs };
-    try {
-      impacts.push([
-        key,
-        old === undefined
-          ? compareSides(await readNewSide(options))
-          : await task.compareInputs(options, task.host, task.revision),
-      ]);
-    } catch (error) {
-      const lack = error instanceof KarpctlError ? lacksInput(error.diagnostics) : undefined;
-      if (lack === undefined) throw error;
-      unread.push(...changedUnread({ ...before, unread: [] }, { ...after, unread: [{ file: path, reason: lack }] }));
-    }
-  }
-  return { impacts, unread };
+  return outputLayout(path) ? undefined : sourcesUnlessConfig(path, { ...options, findsSetters: true });
 }
 
 /** Where to look for a class that neither side holds. */
@@ -101,7 +49,10 @@ async function compareFound(paths: Paths, [before, after]: readonly [Found, Foun
     ...compareCluster(was, is, options),
   }));
   const hasConfigs = [before, after].some(({ sources }) => sources.some(({ config }) => config));
-  const isExplained = hasConfigs || [before, after].some(({ unread }) => unread.some((each) => !each.onlyIfChanged));
+  const isExplained =
+    hasConfigs ||
+    clusters.some(({ revisions }) => revisions.some(({ controller }) => controller)) ||
+    [before, after].some(({ unread }) => unread.some((each) => !each.onlyIfChanged));
   const isEmpty = (side: 'old' | 'new'): boolean => compared.every((each) => each.isEmpty[side]);
   const diagnostics: Diagnostic[] = [
     ...[before, after].flatMap(notManifests),
@@ -118,17 +69,29 @@ async function compareFound(paths: Paths, [before, after]: readonly [Found, Foun
   const impacts: [string | undefined, FleetImpact][] = [];
   const absent = [...new Set(compared.flatMap(({ absentClasses }) => [...absentClasses.values()]))];
   const outside = around && absent.length > 0 ? await elsewhere(around, absent, options) : [];
-  const further = outside.filter(({ file }) => !changed.some((each) => each.file === file));
+  const objects = changedObjects(before, after);
+  const inDoubt = objects.filter(({ id }) => id !== undefined && absent.includes(id));
+  const further = [
+    ...asUnread(inDoubt, 'It holds one of several classes of this name, and karpctl cannot tell which pools use it.'),
+    ...outside.filter(({ file }) => !changed.some((each) => each.file === file)),
+  ];
+  const hasStrayUpgrade = compared.some(({ isStrayUpgrade }) => isStrayUpgrade);
+  const stray = asUnread(
+    objects.filter(({ id }) => hasStrayUpgrade && id === undefined),
+    'It changes the controller in a way that may replace nodes, and karpctl cannot tell which pools that controller runs.',
+  );
   for (const { label, impact, absentClasses } of compared) {
     const own = absentClasses.size > 0 ? withUnread(impact, further, ({ name }) => absentClasses.has(name)) : impact;
     impacts.push([label, own]);
   }
-  return withUnread(joinImpacts([...impacts, ...configs.impacts]), [...changed, ...configs.unread]);
+  return withUnread(joinImpacts([...impacts, ...configs.impacts]), [...changed, ...stray, ...configs.unread]);
 }
 
 async function comparePaths(paths: Paths, task: Task): Promise<FleetImpact> {
   const { options, host, revision, compareInputs } = task;
-  const after = await sourcesOf(paths[1], options);
+  const isIgnored = revision ? await ignoredIn(revision.top, paths[1]) : undefined;
+  const present = await sourcesOf(paths[1], options);
+  const after = present && isIgnored ? without(present, isIgnored) : present;
   const readOld = (): Promise<Found | undefined> =>
     sourcesOf(paths[0], revision ? inRevision(options, revision) : options);
   const before = await (revision ? revision.reading(readOld) : readOld());
@@ -141,7 +104,7 @@ async function comparePaths(paths: Paths, task: Task): Promise<FleetImpact> {
       found.unread.flatMap((each) => (each.onlyIfChanged ? [] : { ...each, wasUnread: found === before })),
     );
   const areConfigs = paths.every((path) => existsSync(path) && findConfig(path));
-  return areConfigs ? withUnread(impact, await besideConfigs(paths, options)) : impact;
+  return areConfigs ? withUnread(impact, await besideConfigs(paths, options, isIgnored)) : impact;
 }
 
 export async function diffPaths(options: DiffOptions, host: Host, compareInputs: CompareInputs): Promise<FleetImpact> {

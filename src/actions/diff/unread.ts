@@ -6,7 +6,7 @@ import type { FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { isFolder } from '../../base/files/read.js';
 import { findConfig } from '../../compiler/config/find.js';
-import { changedObjects, changedUnread, type ChangedUnread } from '../../sources/changes.js';
+import { changedObjects, changedUnread, type ChangedObject, type ChangedUnread } from '../../sources/changes.js';
 import { namedBy } from '../../sources/configs.js';
 import { findSources, without, type Found } from '../../sources/find.js';
 import type { SourceOptions } from '../../sources/form.js';
@@ -62,12 +62,16 @@ export function foldersOf([before, after]: Paths): Paths | undefined {
   return isAlike && folderOf(before) !== folderOf(after) ? [folderOf(before), folderOf(after)] : undefined;
 }
 
-function asUnread(files: readonly string[], reason: string): ChangedUnread[] {
-  return [...new Set(files)].map((file) => ({ file, reason, wasUnread: false }));
+export function asUnread(objects: readonly ChangedObject[], reason: string): ChangedUnread[] {
+  return [...new Set(objects.map(({ file }) => file))].map((file) => ({ file, reason, wasUnread: false }));
 }
 
 /** What changed beside a config that does not name it. A config in a folder below is another cluster's. */
-export async function besideConfigs(paths: Paths, options: SourceOptions): Promise<ChangedUnread[]> {
+export async function besideConfigs(
+  paths: Paths,
+  options: SourceOptions,
+  isIgnored?: (path: string) => boolean,
+): Promise<ChangedUnread[]> {
   const folders = foldersOf(paths);
   if (!folders) return [];
   const unnamed = (found: Found, path: string): Found => {
@@ -78,7 +82,7 @@ export async function besideConfigs(paths: Paths, options: SourceOptions): Promi
     const isElsewhere = (file: string): boolean =>
       below.some((source) => isWithin(source.path, file)) ||
       (!isFolder(path) && dirname(file) !== found.root && file !== found.root);
-    return without(found, (file) => isNamed(file) || isElsewhere(file));
+    return without(found, (file) => isNamed(file) || isElsewhere(file) || (isIgnored?.(file) ?? false));
   };
   const [wholeBefore, wholeAfter] = await findBoth(folders, { ...options, isShallow: !isFolder(paths[1]) });
   const before = unnamed(wholeBefore, paths[0]);
@@ -86,10 +90,7 @@ export async function besideConfigs(paths: Paths, options: SourceOptions): Promi
   const reason =
     'It holds Karpenter objects that are no part of the config. Compare it by itself, with "karpctl diff".';
   return [
-    ...asUnread(
-      changedObjects(before, after).map(({ file }) => file),
-      reason,
-    ),
+    ...asUnread(changedObjects(before, after), reason),
     ...changedUnread(before, after).filter(
       ({ file, onlyIfChanged }) => !onlyIfChanged || /\.(tf|tofu)(\.json)?$/.test(file),
     ),
@@ -107,11 +108,5 @@ export async function elsewhere(
   const mayHoldClass = ({ file, inputs = [] }: ChangedUnread): boolean =>
     [file, ...inputs].some((each) => /node_?class/i.test(glance(each) ?? 'NodeClass'));
   const reason = 'It holds a class that the pools use, outside of what was compared. Name a folder that holds both.';
-  return [
-    ...asUnread(
-      holders.map(({ file }) => file),
-      reason,
-    ),
-    ...changedUnread(before, after).filter(mayHoldClass),
-  ];
+  return [...asUnread(holders, reason), ...changedUnread(before, after).filter(mayHoldClass)];
 }
