@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
 
 const FAMILIES = ['c5', 'c6i', 'c7i', 'm5', 'm6i', 'm7i', 'r5', 'r6i', 'r7i', 'c6a', 'm6a', 'r6a'];
@@ -111,4 +112,22 @@ export function deployment(replicas: number) {
     metadata: { name: 'web' },
     spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
   });
+}
+
+/** Services of ten files each, all of kinds that could hold a Karpenter object, and one folder that does. */
+export function repository(size: number) {
+  const code = 'export const value = 1; // A line of an ordinary program.\n'.repeat(60);
+  const service = {
+    'deploy/deployment.yaml': deployment(2),
+    'deploy/service.yaml': 'apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 80}]}\n',
+    'deploy/kustomization.yaml': 'resources: [deployment.yaml, service.yaml]\n',
+    'main.tf': 'resource "aws_s3_bucket" "data" {\n  bucket = "data"\n}\n',
+    'package.json': '{"name": "service"}\n',
+    ...Object.fromEntries([0, 1, 2, 3, 4].map((index) => [`src/${index}.ts`, code])),
+  };
+  const pools = new URL('../fixtures/sources/unrelated-file/pools.yaml', import.meta.url);
+  const files = { 'repository/karpenter/pools.yaml': readFileSync(pools, 'utf8') } as Record<string, string>;
+  for (let index = 0; index < size / 10; index++)
+    for (const [name, text] of Object.entries(service)) files[`repository/services/${index}/${name}`] = text;
+  return files;
 }

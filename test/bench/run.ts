@@ -2,14 +2,14 @@
 
 import { deepStrictEqual } from 'node:assert';
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { format } from 'prettier';
 import { parseAllDocuments } from 'yaml';
 import { installPrograms } from '../e2e/rig/install.js';
 import { prefixOf, programPath, ROOT } from '../e2e/rig/programs.js';
-import { config, deployment, environmentValues, helmfile, poolValues, settingValues } from './inputs.js';
+import { config, deployment, environmentValues, helmfile, poolValues, repository, settingValues } from './inputs.js';
 
 const ENVIRONMENTS = 50;
 
@@ -103,6 +103,13 @@ const ROWS: Row[] = [
     limit: { time: 3 },
   },
   {
+    work: '`validate .`, a repository of 20,000 files',
+    peer: 'its Karpenter files',
+    commands: [karpctl('validate', 'repository'), karpctl('validate', join('repository', 'karpenter'))],
+    runs: 7,
+    limit: { time: 5 },
+  },
+  {
     work: '`simulate`, 10,000 pods',
     peer: '1,000',
     commands: [simulate(10000), simulate(1000)],
@@ -125,7 +132,10 @@ function writeInputs(folder: string) {
   }
   for (const pods of [1000, 10000]) files[`${pods}.pods.yaml`] = deployment(pods);
   for (let index = 0; index < ENVIRONMENTS; index++) files[`env-${index}.yaml`] = environmentValues(index);
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries({ ...files, ...repository(20000) })) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
   cpSync(join(ROOT, 'test', 'bench', 'chart'), join(folder, 'chart'), { recursive: true });
 }
 

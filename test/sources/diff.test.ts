@@ -60,6 +60,13 @@ describe('a file that was not read', () => {
     });
   });
 
+  it.each([['class-in-terraform', ['old', 'new'], { otter: 'all' }]])(
+    'is no blind spot in %s',
+    async (name, sides, impacts) => {
+      expect((await diffIn(caseFolder(name), ...sides)).impacts).toEqual(impacts);
+    },
+  );
+
   it('may be values whose release is elsewhere', async () => {
     const result = await changed({ ...POOLS, 'karpenter/values.yaml': 'a: 1' }, { 'karpenter/values.yaml': 'a: 2' });
     expect(result).toMatchObject({ impact: 'unknown', unread: [{ file: 'new/karpenter/values.yaml' }] });
@@ -211,6 +218,7 @@ describe('what is not valid', () => {
   it.each([
     ['pools.yaml', `${yaml(POOL, CLASS)}\tx`, yaml(POOL, CLASS)],
     ['pools.yaml', yaml(POOL, nodeClass({ 'spec.rol': 'x' })), yaml(POOL, CLASS)],
+    ['pools.yaml', yaml(POOL, POOL, CLASS), yaml(POOL, CLASS)],
     ['karpctl.yaml', 'name: demo\nregoin: x\n', 'name: demo\n'],
   ])('in an old %s leaves its pools unknown', async (name, was, is) => {
     expect(Object.values((await changed({ [name]: was }, { [name]: is })).impacts)).toEqual(['unknown']);

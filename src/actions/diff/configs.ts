@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import type { FleetImpact } from '../../analysis/impact/types.js';
-import { KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { KarpctlError } from '../../base/diagnostics/diagnostic.js';
 import { displayPath } from '../../base/files/read.js';
 import { changedUnread, type ChangedUnread } from '../../sources/changes.js';
 import type { Found } from '../../sources/find.js';
@@ -11,6 +11,7 @@ import { environmentsOf, lacksInput } from '../finding.js';
 import { reportOrFail, type Host } from '../host.js';
 import type { DiffOptions } from '../options.js';
 import { compareSides } from './compare.js';
+import { asWarning } from './invalid.js';
 import { readNewSide } from './sides.js';
 
 /** Compares two sides of which one at least is a config or an output folder. With a revision, that is the old side. */
@@ -21,11 +22,6 @@ export interface Task {
   readonly host: Host;
   readonly compareInputs: CompareInputs;
   readonly revision?: Revision | undefined;
-}
-
-/** For a mistake that the change does not touch. */
-export function asWarning(problem: Diagnostic): Diagnostic {
-  return problem.severity === 'error' ? { ...problem, severity: 'warning' } : problem;
 }
 
 /** The configs below two paths, each with its counterpart. One that is gone may only have moved. */

@@ -201,7 +201,7 @@ test.each([
   [['good.yaml', 'missing.yaml'], 'does not exist'],
   [['good.yaml', 'values.yaml'], 'neither a config nor a Kubernetes manifest'],
   [['empty.yaml', 'empty.yaml'], 'Neither side has'],
-  [['twice.yaml', 'good.yaml'], 'also defined'],
+  [['good.yaml', 'twice.yaml'], 'also defined'],
   [['good.yaml', 'broken.yaml'], 'broken.yaml:'],
 ])('refuses %j', async (args, message) => {
   const folder = project({
