@@ -1,16 +1,27 @@
 import { compareFleets, unknownImpact } from '../../analysis/impact/compare.js';
+import { doubt, withDoubts } from '../../analysis/impact/doubts.js';
 import { acrossEnvironments, addedEnvironment, removedEnvironment } from '../../analysis/impact/environments.js';
 import type { Environment, FleetImpact, Side } from '../../analysis/impact/types.js';
+import { equal } from '../../base/tree.js';
 import { shippedCatalog } from '../../catalog/store.js';
 import type { Input } from './input.js';
+import { withChartDigests } from './local-charts.js';
 import type { Sides } from './sides.js';
 
 function compare(before: Input | string | undefined, after: Input): FleetImpact {
   if (before === undefined) return addedEnvironment(after.side);
   if (typeof before === 'string') return unknownImpact(after.side, before);
-  const sideOf = ({ side, workloads }: Input): Side =>
-    before.workloads && after.workloads ? { ...side, extras: [...(side.extras ?? []), ...(workloads ?? [])] } : side;
-  return compareFleets(sideOf(before), sideOf(after), { catalog: before.catalog ?? after.catalog ?? shippedCatalog() });
+  const sideOf = (own: Input, other: Input): Side => {
+    const side = withChartDigests(own, other);
+    return own.workloads && other.workloads ? { ...side, extras: [...(side.extras ?? []), ...own.workloads] } : side;
+  };
+  const catalog = before.catalog ?? after.catalog ?? shippedCatalog();
+  const impact = compareFleets(sideOf(before, after), sideOf(after, before), { catalog });
+  const isUnseen = before.stack && after.stack && !(before.side.settings && after.side.settings);
+  if (!isUnseen || equal(before.stack, after.stack)) return impact;
+  const reason =
+    'The Terraform files differ, and an earlier karpctl did not record the settings that they came from. Compare the configs.';
+  return withDoubts(impact, (pool) => (pool.impact === 'created' ? [] : [doubt('Config', reason)]));
 }
 
 /** Compares each environment with itself. */

@@ -11,15 +11,16 @@ import {
   type Diagnostic,
   type Problem,
 } from '../../base/diagnostics/diagnostic.js';
-import type { Located, Site } from '../../base/diagnostics/origin.js';
+import { locateUnder, type Located, type Site } from '../../base/diagnostics/origin.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { OUTPUT_RECORD } from '../../base/files/output-folder.js';
 import { displayPath, readSource } from '../../base/files/read.js';
-import { getPath, type ValueMap } from '../../base/tree.js';
+import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
 import type { CompileOptions } from '../../compiler/compile.js';
 import { asV1, controllerVersion } from '../../compiler/config/cluster.js';
 import { codes as configCodes } from '../../compiler/config/codes.js';
 import { fleetOf, reportTwins, withoutNulls } from '../../compiler/lower/manifests.js';
+import { coalesce } from '../../formats/helm-values/coalesce.js';
 import { readYaml } from '../../formats/helm-values/yaml/read.js';
 import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
 import { checkObject, isKarpenterObject } from '../../karpenter/schema/index.js';
@@ -159,10 +160,27 @@ export function findOutput(folder: string, env: string | undefined): string | un
   });
 }
 
+/** An output folder's settings and its controller's values. A record of an earlier karpctl holds no settings. */
+function recordedSetup(folder: string, record: Located<Value>): Partial<Input['side']> {
+  const value = getPath(record.value, ['settings']);
+  if (!isMap(value)) return {};
+  const settings = { value, locate: locateUnder(record.locate, ['settings']) };
+  const cluster = { name: value.name as string | undefined, region: value.region as string | undefined };
+  if (value.name === undefined || getPath(value, ['terraform', 'controller']) !== true) return { settings, cluster };
+  const [own, derived] = ['controller-values.yaml', 'controller-derived-values.yaml'].map((name) => {
+    const path = join(folder, 'terraform', name);
+    return existsSync(path) ? readYaml(readSource(path))[0] : undefined;
+  });
+  const mapOf = (values: Value | undefined): ValueMap => (isMap(values) ? values : {});
+  const values = coalesce(mapOf(own?.value), mapOf(derived?.value), 3);
+  return { settings, cluster, controller: { value: values, locate: own?.locate ?? (() => ({})) } };
+}
+
 /** What `render` wrote. A file that its record lists must be there, or its pools would seem deleted. */
 export function outputInput(folder: string): Input {
   const [record] = readYaml(readSource(join(folder, OUTPUT_RECORD)));
-  const listedFiles = Object.keys(getPath(record?.value, ['files']) ?? {});
+  const digests = (getPath(record?.value, ['files']) ?? {}) as ValueMap;
+  const listedFiles = Object.keys(digests);
   const paths = (...names: string[]): string[] =>
     names
       .map((name) => `manifests/${name}.yaml`)
@@ -176,5 +194,11 @@ export function outputInput(folder: string): Input {
   const workloads = readManifests(paths('workloads'), () => undefined).filter(
     ({ value }) => typeof getPath(value, ['metadata', 'name']) === 'string',
   );
-  return { ...input, workloads: workloads as Located<KubeObject>[] };
+  const stack = Object.entries(digests).filter(([file]) => file.startsWith('terraform/'));
+  return {
+    ...input,
+    side: { ...input.side, ...(record && recordedSetup(folder, record)) },
+    workloads: workloads as Located<KubeObject>[],
+    stack: Object.fromEntries(stack),
+  };
 }

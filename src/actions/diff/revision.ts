@@ -29,7 +29,7 @@ export function renamedSources(found: Found, revision: Revision): Found {
 
 function renamed(input: Input, revision: Revision): Input {
   const one = renaming(revision);
-  const { nodePools, nodeClasses, extras, controller } = input.side;
+  const { nodePools, nodeClasses, extras, controller, settings } = input.side;
   return {
     ...input,
     workloads: input.workloads?.map(one),
@@ -39,6 +39,7 @@ function renamed(input: Input, revision: Revision): Input {
       nodeClasses: nodeClasses.map(one),
       extras: extras?.map(one),
       controller: controller && one(controller),
+      settings: settings && one(settings),
     },
   };
 }

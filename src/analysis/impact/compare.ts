@@ -12,11 +12,12 @@ import { classFieldFindings, poolFieldFindings } from './fields.js';
 import { wholeObject, type Finding, type Pair } from './finding.js';
 import { populationOf } from './narrowing.js';
 import { claimsByPool, countNodes, heldAgainst } from './nodes.js';
-import { otherFindings } from './others.js';
+import { extraFindings, otherFindings } from './others.js';
 import { paceOf } from './pace.js';
 import { refusalsOf } from './refusals.js';
 import { requirementFindings } from './requirements.js';
 import { selectorFindings } from './selectors.js';
+import { settingsFindings } from './settings.js';
 import { hasPlaceholder, meaningOf } from './spelling.js';
 import type { Cause, FleetImpact, Impact, ImpactOptions, NodeClaim, PoolImpact, Side } from './types.js';
 import { mayEqual, perhapsKept, throughUnknownNames } from './unknown-names.js';
@@ -37,7 +38,7 @@ interface Comparison {
   readonly pools: Matched<NodePool>;
   readonly classes: Matched<EC2NodeClass>;
   readonly classFindings: ReadonlyMap<string, readonly Finding[]>;
-  /** The controller's changes that drift nodes. */
+  /** The changes that reach the nodes of every pool. */
   readonly everywhere: readonly Finding[];
   /** Whether any pool or class changes, so that Helm upgrades their release. */
   readonly upgrades?: boolean;
@@ -88,7 +89,7 @@ function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): 
   const pair = pools.edited.get(is.metadata.name);
   const population = (): ReturnType<typeof populationOf> => {
     const settings = nodeSettings(classes.before.get(classOf(was))?.value.spec, { minor: before.version?.minor });
-    return populationOf(was, settings, before.zones, options.catalog);
+    return populationOf(was, settings, before, options.catalog);
   };
   const nodeClass = classes.before.get(classOf(was));
   const images = ['amiFamily', 'amiSelectorTerms'].map((field) => getPath(nodeClass?.written, ['spec', field]) ?? null);
@@ -150,7 +151,10 @@ function poolImpacts(comparison: Comparison): PoolImpact[] {
     const isPaced = findings.some(
       ({ impact, keeps }) => impact !== 'none' && impact !== 'deleted' && keeps === undefined,
     );
-    return pool.impact === 'none' || !isPaced ? pool : { ...pool, pace: paceOf(is, claims?.length, options.now) };
+    const isGone = pool.impact === 'deleted';
+    return pool.impact === 'none' || isGone || !isPaced
+      ? pool
+      : { ...pool, pace: paceOf(is, claims?.length, options.now) };
   });
   const later = created.map(([name]): PoolImpact => ({ ...summarize(name, [], claimsOf && []), impact: 'created' }));
   return [...earlier, ...later].sort((a, b) => byText(a.name, b.name));
@@ -182,27 +186,26 @@ export function compareFleets(before: Side, after: Side, options: ImpactOptions 
     const ofKnown = withDoubtsOf(version, pair, ['spec'], withKubeletOf(version, pair, found));
     classFindings.set(name, withUnknowns(pair, CLASS, withUnchangedUnknowns(pair, ofKnown)));
   }
-  const controller = controllerFindings(before, after);
-  const everywhere = controller.filter(({ impact }) => impact !== 'none');
+  const general = [
+    ...settingsFindings(before, after),
+    ...controllerFindings(before, after),
+    ...(before.extras && after.extras ? extraFindings(before.extras, after.extras) : []),
+  ];
+  const everywhere = general.filter(({ impact }) => impact !== 'none');
   const comparison = { before, after, options, pools, classes, classFindings, everywhere };
 
   const direct = poolImpacts(comparison);
-  const isEdit = ({ object }: Cause): boolean => !controller.some((each) => each.object === object);
+  const isEdit = ({ object }: Cause): boolean => !general.some((each) => each.object === object);
   const upgrades = direct.some((pool) => pool.impact === 'created' || [...pool.causes, ...pool.harmless].some(isEdit));
   const impacts = upgrades && hasHooks(after) ? poolImpacts({ ...comparison, upgrades }) : direct;
   const { minor } = version ?? karpenterVersion();
-  const others = [
-    ...controller.filter(({ impact }) => impact === 'none'),
-    ...unusedClassFindings(comparison),
-    ...(before.extras && after.extras ? otherFindings(before.extras, after.extras) : []),
-  ];
+  const others = [...general.filter(({ impact }) => impact === 'none'), ...unusedClassFindings(comparison)];
   return {
     pools: impacts,
     refusals: [...pools.edited.values(), ...classes.edited.values()].flatMap((pair) => refusalsOf(pair, minor)),
     others,
     changed:
-      controller.length + others.length > 0 ||
-      impacts.some((pool) => pool.impact !== 'none' || pool.harmless.length > 0),
+      general.length + others.length > 0 || impacts.some((pool) => pool.impact !== 'none' || pool.harmless.length > 0),
   };
 }
 

@@ -3,6 +3,7 @@ import { has, isNewerThanKnown } from '../../karpenter/features.js';
 import { objectId, type EC2NodeClass } from '../../karpenter/types.js';
 import { equal, isMap, type ValueMap } from '../../base/tree.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
+import { notableValues } from './controller-values.js';
 import { ENV_FROM, givenAt, variableIn } from './controller-env.js';
 import type { Difference } from './differences.js';
 import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Pair, type Verdict } from './finding.js';
@@ -70,7 +71,11 @@ function valuesFindings(was: Side, is: Side): Finding[] {
   if (!before || !after) return [];
   const pair = { id: CONTROLLER, before, after };
   const isHashed = !version || has(version, 'hashedCaBundle');
-  const found = [...(isHashed ? caBundleFindings(pair) : []), ...whereFindings(pair, [was, is])];
+  const found = [
+    ...(isHashed ? caBundleFindings(pair) : []),
+    ...whereFindings(pair, [was, is]),
+    ...notableValues(pair, is),
+  ];
   if (found.length > 0) return found;
   if (equal(before.value, after.value)) return [];
   const reason = "The controller's values changed.";
@@ -79,20 +84,9 @@ function valuesFindings(was: Side, is: Side): Finding[] {
   ];
 }
 
-/** The pools are still compared, since setting two environments side by side is one use of a comparison. */
-function targetFindings({ cluster: before }: Side, { cluster: after }: Side): Finding[] {
-  const reason = 'The two sides are for different clusters. Never apply one on the Terraform state of the other.';
-  return (['name', 'region'] as const).flatMap((field): Finding[] => {
-    const old = before?.[field];
-    const now = after?.[field];
-    if (old === undefined || now === undefined || old === now) return [];
-    return [{ object: 'Cluster', field, old, new: now, impact: 'none', caution: true, reason, site: {}, side: 'new' }];
-  });
-}
-
 /** The changes to the controller, which reach every pool. */
 export function controllerFindings(before: Side, after: Side): Finding[] {
-  return [...targetFindings(before, after), ...versionFindings(before, after), ...valuesFindings(before, after)];
+  return [...versionFindings(before, after), ...valuesFindings(before, after)];
 }
 
 /** The config only states the cluster's version. It is the upgrade of the cluster that makes an alias move on. */

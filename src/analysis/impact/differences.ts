@@ -14,6 +14,11 @@ export interface Difference {
   readonly after: Spot;
 }
 
+/** Whether the two values surely differ, whatever a placeholder hides. */
+export function isCertain({ before, after }: Difference): boolean {
+  return meaningOf(before.value, before.path) !== meaningOf(after.value, after.path);
+}
+
 function child({ value, path }: Spot, key: string): Spot {
   return { value: isMap(value) ? getKey(value, key) : undefined, path: [...path, key] };
 }

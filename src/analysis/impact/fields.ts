@@ -1,19 +1,22 @@
 import { formatPath, type Path } from '../../base/diagnostics/path.js';
 import { effectiveAmiFamily } from '../../karpenter/ami.js';
 import { CLASS, entryPath, POOL, type EntryKind, type FieldEffect } from '../../karpenter/fields.js';
-import { RETIRED_ANNOTATION, REVISION_ANNOTATION } from '../../karpenter/marks.js';
+import { RETIRED_ANNOTATION } from '../../karpenter/marks.js';
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
 import type { Value, ValueMap } from '../../base/tree.js';
-import { differences, type Difference } from './differences.js';
-import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Pair, type Verdict } from './finding.js';
-import { hasPlaceholder, meaningOf } from './spelling.js';
-
-/** What Karpenter, Helm, kubectl and karpctl write on an object for their own use. */
-const BOOKKEEPING =
-  /^(karpenter\.(sh|k8s\.aws)\/\w+-hash|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$|kubectl\.kubernetes\.io\/)/;
-
-const harmless = (reason: string): Verdict => ({ impact: 'none', reason });
-const cautious = (reason: string): Verdict => ({ impact: 'none', reason, caution: true });
+import { differences, isCertain, type Difference } from './differences.js';
+import {
+  BEHIND_PLACEHOLDER,
+  cautious,
+  differenceAt,
+  finding,
+  harmless,
+  type Finding,
+  type Pair,
+  type Verdict,
+} from './finding.js';
+import { metadataFindings } from './metadata.js';
+import { hasPlaceholder } from './spelling.js';
 
 function isRemovedOrAdded({ before, after }: Difference): boolean {
   return before.value === undefined || after.value === undefined;
@@ -77,18 +80,6 @@ function verdictOn(difference: Difference, kind: EntryKind): Verdict | undefined
 function differencesAt(pair: Pair<ValueMap>, path: Path): Difference[] {
   const { before, after } = differenceAt(pair, path);
   return differences(before, after);
-}
-
-function isCertain({ before, after }: Difference): boolean {
-  return meaningOf(before.value, before.path) !== meaningOf(after.value, after.path);
-}
-
-function metadataFindings(pair: Pair<ValueMap>): Finding[] {
-  const isBookkeeping = (key: string): boolean => key === REVISION_ANNOTATION || BOOKKEEPING.test(key);
-  return ['labels', 'annotations']
-    .flatMap((map) => differencesAt(pair, ['metadata', map]))
-    .filter((each) => isCertain(each) && !isBookkeeping(String(each.after.path.at(-1))))
-    .map((each) => finding(pair, each, harmless("An object's own metadata never reaches its nodes.")));
 }
 
 function fieldFindings(pair: Pair<ValueMap>, kind: EntryKind): Finding[] {

@@ -28,6 +28,10 @@ export interface Pair<T> {
   readonly after: Located<T>;
 }
 
+export const harmless = (reason: string): Verdict => ({ impact: 'none', reason });
+export const cautious = (reason: string): Verdict => ({ impact: 'none', reason, caution: true });
+export const unknown = (reason: string): Verdict => ({ impact: 'unknown', reason });
+
 export const BEHIND_PLACEHOLDER: Verdict = {
   impact: 'unknown',
   reason: 'A rendered file holds only a placeholder for this value. Compare the configs to learn whether it changed.',

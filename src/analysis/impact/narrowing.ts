@@ -13,16 +13,19 @@ import {
   overlaps,
   type Constraint,
 } from '../../karpenter/constraint.js';
-import { isWellKnownLabel, LABEL } from '../../karpenter/labels.js';
+import { firstMinor } from '../../karpenter/features.js';
+import { isWellKnownLabel, LABEL, labelSince } from '../../karpenter/labels.js';
 import { poolRequirements, type Requirements } from '../../karpenter/requirements.js';
 import type { NodePool } from '../../karpenter/types.js';
 import type { Verdict } from './finding.js';
+import type { Side } from './types.js';
 
 /** What is known of the nodes that a pool may have launched, without seeing them. */
 export interface Population {
   readonly requirements: Requirements;
   readonly settings: NodeSettings;
   readonly zones: readonly string[] | undefined;
+  readonly region: string | undefined;
   /** Absent where there is no table, or the pool asks for types that it lacks. */
   readonly table: { readonly catalog: Catalog; readonly types: TypeSet } | undefined;
 }
@@ -30,13 +33,20 @@ export interface Population {
 export function populationOf(
   pool: NodePool,
   settings: NodeSettings,
-  zones: Population['zones'],
+  { zones, cluster }: Pick<Side, 'zones' | 'cluster'>,
   catalog: Catalog | undefined,
 ): Population {
   const requirements = poolRequirements(pool);
   const isKnown = catalog && newerThanTable(catalog, requirements, settings).length === 0;
   const types = isKnown ? matchTypes(catalog, requirements, settings) : 0n;
-  return { requirements, settings, zones, table: catalog && types !== 0n ? { catalog, types } : undefined };
+  const region = cluster?.region;
+  return {
+    requirements,
+    settings,
+    zones,
+    region,
+    table: catalog && types !== 0n ? { catalog, types } : undefined,
+  };
 }
 
 const ON_EVERY_NODE: readonly string[] = [LABEL.zone, LABEL.zoneId, LABEL.region, LABEL.os, LABEL.capacityType];
@@ -73,10 +83,11 @@ function byTable(key: string, wanted: Constraint, { requirements, settings, tabl
 }
 
 /** The values that a node's label may have. Nothing where it may have any, or none. */
-function possibleValues(key: string, { requirements, settings, zones }: Population): Constraint | undefined {
+function possibleValues(key: string, { requirements, settings, zones, region }: Population): Constraint | undefined {
   const required = requirements.get(key);
   if (key === LABEL.zone && zones?.length)
     return intersect(constraintOf('In', zones), required ?? constraintOf('Exists'));
+  if (key === LABEL.region && region !== undefined) return constraintOf('In', [region]);
   if (required) return required;
   if (ON_EVERY_NODE.includes(key)) return constraintOf('Exists');
   // Only the pool itself gives a node a label that Karpenter does not know.
@@ -92,13 +103,25 @@ function byAlgebra(key: string, wanted: Constraint, population: Population): Ver
   return isEmpty(had) ? { impact: 'all', reason: 'No running node has this label, so every one drifts.' } : ALL;
 }
 
+/** A node gets its labels once, at its launch, so one that an older release launched lacks those that came later. */
+function withOlderNodes(verdict: Verdict, key: string, wanted: Constraint, { requirements }: Population): Verdict {
+  const since = labelSince(key) ?? 'v1';
+  const had = requirements.get(key);
+  const mayBeLacking = since !== 'v1' && (!had || allows(had, undefined));
+  if (!mayBeLacking || allows(wanted, undefined) || verdict.impact === 'all') return verdict;
+  const older = `Nodes that were launched before Karpenter 1.${firstMinor(since)} lack this label, and drift.`;
+  if (verdict.impact === 'none') return { impact: 'some', reason: older };
+  return { ...verdict, reason: `${verdict.reason} ${older}`, plainReason: `${SOME.reason} ${older}` };
+}
+
 /** What tighter requirements on some labels do to a pool's nodes, by label. */
 export function narrowingVerdicts(narrowed: Requirements, population: Population): Map<string, Verdict> {
   const { table, settings } = population;
   const verdicts = new Map<string, Verdict>();
   let left = table?.types;
   for (const [key, wanted] of narrowed) {
-    verdicts.set(key, byTable(key, wanted, population) ?? byAlgebra(key, wanted, population));
+    const verdict = byTable(key, wanted, population) ?? byAlgebra(key, wanted, population);
+    verdicts.set(key, withOlderNodes(verdict, key, wanted, population));
     if (table && left && TYPE_LABELS.has(key)) left &= typesAllowed(table.catalog, key, wanted, settings);
   }
   if (left !== 0n || [...verdicts.values()].some(({ impact }) => impact === 'all')) return verdicts;

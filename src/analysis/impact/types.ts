@@ -40,11 +40,13 @@ export interface Side {
   readonly kubernetesVersion?: string | undefined;
   /** The cluster's name and region, where a config gives them. */
   readonly cluster?: { readonly name: string | undefined; readonly region: string | undefined } | undefined;
+  /** The keys of a config that act other than through its objects. They are compared only where both sides have them. */
+  readonly settings?: Located<ValueMap> | undefined;
   /** The cluster's zones. */
   readonly zones?: readonly string[] | undefined;
   /** The values of the controller's release. They are compared only where both sides have them. */
   readonly controller?: Located<ValueMap> | undefined;
-  /** Objects that no node depends on, such as NodeOverlays and workloads. They count only for `changed`. */
+  /** Objects of other kinds, such as NodeOverlays and workloads. */
   readonly extras?: readonly Located<KubeObject>[] | undefined;
   /** By the name of the class. */
   readonly resolved?: ReadonlyMap<string, ResolvedSelectors> | undefined;

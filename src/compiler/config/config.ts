@@ -1,4 +1,5 @@
-import type { Locate } from '../../base/diagnostics/origin.js';
+import type { Locate, Located } from '../../base/diagnostics/origin.js';
+import type { ValueMap } from '../../base/tree.js';
 import type { HelmVersion, Layer } from '../../formats/helm-values/layer.js';
 import type { Document } from './documents/read.js';
 import type { Compat, Ignore } from './options.js';
@@ -19,6 +20,8 @@ export interface Config {
   readonly syntax: 'yaml' | 'hcl' | undefined;
   /** The address of the HCL block that was read. */
   readonly block?: string | undefined;
+  /** What that block installs, and under which name. */
+  readonly blockArguments?: Located<ValueMap> | undefined;
   /** The EKS cluster. A `module` always has one. */
   readonly name: string | undefined;
   readonly environment: string | undefined;

@@ -12,7 +12,7 @@ import { findConfig } from './find.js';
 import type { ConfigOptions } from './options.js';
 
 /** A config as it was written, before an environment is chosen. */
-export interface Project extends Pick<Config, 'path' | 'folder' | 'form' | 'syntax' | 'block'> {
+export interface Project extends Pick<Config, 'path' | 'folder' | 'form' | 'syntax' | 'block' | 'blockArguments'> {
   readonly root: Located<ValueMap>;
 }
 
@@ -68,6 +68,6 @@ export async function readProject(options: ConfigOptions, report: Report): Promi
   const folder = resolve(isFolder(found.path) ? found.path : dirname(found.path));
   if (syntax === 'yaml') return { path, folder, syntax, form: 'module', root: readYamlConfig(found.path, report) };
   const { readHclConfig } = await import('./hcl/index.js');
-  const { form, config, block } = await readHclConfig(found.path, options, report);
-  return { path, folder, syntax, form, block, root: config };
+  const { config, ...read } = await readHclConfig(found.path, options, report);
+  return { path, folder, syntax, ...read, root: config };
 }

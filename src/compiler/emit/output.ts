@@ -1,5 +1,5 @@
 import type { Path } from '../../base/diagnostics/path.js';
-import type { Scalar } from '../../base/tree.js';
+import type { Scalar, ValueMap } from '../../base/tree.js';
 
 /** One file of the output folder. */
 export interface OutputFile {
@@ -25,4 +25,6 @@ export interface Output {
   readonly cluster?: string | undefined;
   /** The release that it was rendered for, which `diff` needs of an output folder. */
   readonly karpenterVersion: string;
+  /** The config's effective settings, also for `diff`. */
+  readonly settings?: ValueMap | undefined;
 }

@@ -12,6 +12,7 @@ import type { Output, OutputFile, Secret } from './output.js';
 import { protectionObjects } from './protection.js';
 import { provisionerFiles } from './provisioner.js';
 import { separateSecrets } from './secrets.js';
+import { effectiveSettings } from './settings.js';
 import { staticChart } from './static-chart.js';
 
 type Chart = Pick<Output, 'files' | 'secrets'>;
@@ -75,5 +76,6 @@ export async function renderOutput(lowered: Lowered, folder: string, report: Rep
     ...manifestFiles(lowered),
     ...(await terraform(lowered, secrets, folder, report)),
   ];
-  return { files, secrets, cluster: lowered.config.name, karpenterVersion: lowered.version.release };
+  const settings = effectiveSettings(lowered).value;
+  return { files, secrets, cluster: lowered.config.name, karpenterVersion: lowered.version.release, settings };
 }

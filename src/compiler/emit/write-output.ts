@@ -73,7 +73,7 @@ function refuseStaleLink(folder: string, name: string, wanted: ReadonlyMap<strin
 
 function findChanges(
   folder: string,
-  { files, karpenterVersion, cluster }: Output,
+  { files, karpenterVersion, cluster, settings }: Output,
   changes: Changes,
   report: Report,
 ): void {
@@ -93,7 +93,7 @@ function findChanges(
     .sort(([a], [b]) => byText(a, b));
   const record = {
     path: OUTPUT_RECORD,
-    text: writeJson({ format: RECORD_FORMAT, cluster, karpenterVersion, files: Object.fromEntries(digests) }),
+    text: writeJson({ format: RECORD_FORMAT, cluster, karpenterVersion, settings, files: Object.fromEntries(digests) }),
   };
   const wanted = new Map([...files, record].map(({ path, text }) => [path, text]));
   for (const name of new Set([...recorded.keys(), ...wanted.keys()])) {

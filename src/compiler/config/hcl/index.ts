@@ -7,6 +7,7 @@ import { EvaluationError } from '../../../formats/hcl/language/errors.js';
 import { mapping, type Mapping } from '../../../formats/hcl/language/value.js';
 import { toLocated } from '../../../formats/hcl/needed.js';
 import { helmRelease, inPlaceOf } from '../../../formats/hcl/helm-release.js';
+import { identityOfBlock } from './identity.js';
 import { callConfig, moduleConfig } from './module.js';
 import { warnOfOrder, warnOfSecrets } from './release.js';
 import { hideSecrets, RootModule } from '../../../formats/hcl/root-module.js';
@@ -25,6 +26,7 @@ export interface HclConfig {
   readonly form: 'module' | 'chart';
   /** The block's address. A `.hcl` file of plain arguments has none. */
   readonly block: string | undefined;
+  readonly blockArguments?: Located<ValueMap> | undefined;
   /** In the shape of karpctl.yaml. */
   readonly config: Located<ValueMap>;
 }
@@ -49,15 +51,16 @@ function evaluateConfig(
   }
   const instance = chooseBlock(folder, scope, options.block);
   const { address, block } = instance;
+  const blockArguments = identityOfBlock(address, block, instance.scope);
   if (block.type === 'module') {
     const root = callConfig(block, needed(['name']), instance.scope, report);
-    return { form: 'module', block: address, root: { ...root, origin: block.origin } };
+    return { form: 'module', block: address, blockArguments, root: { ...root, origin: block.origin } };
   }
   warnOfHelmArguments(instance, report);
   const release = helmRelease(block, instance.scope);
   warnOfOrder(block, release, report);
   const root = mapping('object', [['karpenter', mapping('object', [['karpenter_resources', release]])]]);
-  return { form: 'chart', block: address, root: inPlaceOf(release, root) };
+  return { form: 'chart', block: address, blockArguments, root: inPlaceOf(release, root) };
 }
 
 /** Reads a `.tf` or `.hcl` file, or a folder of `.tf` files. Throws a `KarpctlError` where it cannot be exact. */
