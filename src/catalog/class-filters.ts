@@ -1,5 +1,5 @@
 import { AMI_TRAITS, amiAlias } from '../karpenter/ami.js';
-import { existsIn, has } from '../karpenter/features.js';
+import { has } from '../karpenter/features.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../karpenter/types.js';
 import type { Catalog, TypeSet } from './catalog.js';
 import type { InstanceType } from './instance-type.js';
@@ -37,7 +37,7 @@ function takesInterfaces(type: InstanceType, wanted: NonNullable<EC2NodeClassSpe
 /** The conditions that a class's image and features set, whatever its pools require. */
 export function classFilters(
   catalog: Catalog,
-  { spec, family, minor, placementStrategy }: NodeSettings,
+  { spec, family, minor, release, placementStrategy }: NodeSettings,
 ): ClassFilter[] {
   const filters: ClassFilter[] = [];
   const add = (field: ClassFilter['field'], description: string, test: (type: InstanceType) => boolean): void => {
@@ -57,7 +57,7 @@ export function classFilters(
   if (aliasLacksArmGpuImage(image, minor)) {
     add('amiSelectorTerms', 'the alias has no arm64 image for GPUs', (type) => type.arch !== 'arm64' || !gpuOf(type));
   }
-  if (image === 'Bottlerocket' && existsIn({ since: 'neuronInfo', until: 'bottlerocketNeuronImages' }, minor)) {
+  if (image === 'Bottlerocket' && has(minor, 'neuronInfo') && !has({ minor, release }, 'bottlerocketNeuronImages')) {
     add('amiSelectorTerms', 'the alias has no image for accelerators', (type) => !acceleratorOf(type, minor));
   }
   if (networkInterfaces) {

@@ -3,7 +3,7 @@ import { holdsUnknown } from '../base/unknown.js';
 import { effectiveAmiFamily } from '../karpenter/ami.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../karpenter/types.js';
-import { NEWEST_MINOR } from '../karpenter/version.js';
+import { karpenterVersion, NEWEST_MINOR } from '../karpenter/version.js';
 import { getPath, type Value, type ValueMap, withPath } from '../base/tree.js';
 
 export const DEFAULT_VM_MEMORY_OVERHEAD = 0.075;
@@ -18,6 +18,8 @@ export interface ControllerSettings {
 /** Everything besides the type itself that decides a node's labels and resources. */
 export interface NodeSettings extends ControllerSettings {
   readonly minor: number;
+  /** For what changed in a patch release. The default is the newest patch of `minor`. */
+  readonly release: string;
   readonly spec: Partial<EC2NodeClassSpec>;
   /** Absent where no class tells it. Then any `os` passes, and resources are those of a custom image. */
   readonly family: AmiFamily | undefined;
@@ -61,8 +63,10 @@ export function nodeSettings(
   spec: Partial<EC2NodeClassSpec> | undefined,
   others: Partial<Omit<NodeSettings, 'spec' | 'family'>> = {},
 ): NodeSettings {
+  const minor = others.minor ?? NEWEST_MINOR;
   return {
-    minor: others.minor ?? NEWEST_MINOR,
+    minor,
+    release: others.release ?? karpenterVersion(minor).release,
     vmMemoryOverhead: others.vmMemoryOverhead ?? DEFAULT_VM_MEMORY_OVERHEAD,
     reservedEnis: others.reservedEnis ?? 0,
     placementStrategy: others.placementStrategy,

@@ -16,7 +16,7 @@ export const FEATURES = {
   noZoneLookup: '1.1.0', // The controller no longer calls DescribeAvailabilityZones.
   exitOnUnsupportedKubernetes: '1.1.0', // The controller exits on a Kubernetes that it does not support.
   logUnsupportedKubernetes: '1.1.2', // The controller logs an unsupported Kubernetes again, and goes on.
-  bottlerocketNeuronImages: '1.2.0', // Bottlerocket's alias has an image for the types that neuronInfo marks.
+  bottlerocketNeuronImages: '1.2.2', // Bottlerocket's alias has an image for the types that neuronInfo marks.
   capacityReservations: '1.3.0', // capacityReservationSelectorTerms, with their label, status and IAM actions.
   ssmParameterTerms: '1.4.0', // An AMI term can name an SSM parameter.
   anchoredDurations: '1.4.0', // The pattern of expireAfter and consolidateAfter is anchored at both ends.

@@ -66,6 +66,12 @@ describe('matching', () => {
     ['g5g.xlarge', 'g5.xlarge', { amiSelectorTerms: [{ alias: 'al2@latest' }] }],
     ['g5g.xlarge', 'a1.large', { amiSelectorTerms: [{ alias: 'al2023@latest' }] }, { minor: 3 }],
     ['inf2.xlarge', 'g5g.xlarge', { amiSelectorTerms: [{ alias: 'bottlerocket@latest' }] }, { minor: 1 }],
+    [
+      'inf2.xlarge',
+      'm5.large',
+      { amiSelectorTerms: [{ alias: 'bottlerocket@latest' }] },
+      { minor: 2, release: '1.2.1' },
+    ],
     ['c5n.18xlarge', 'p4d.24xlarge', { networkInterfaces: efa }],
     ['m5.large', 'm8i.large', { cpuOptions: { nestedVirtualization: 'enabled' } }],
     ['m4.large', 'm5.large', { connectionTracking: { udpTimeout: 30 } }],

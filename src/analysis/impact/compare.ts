@@ -11,6 +11,7 @@ import { deletionAdvice, deletionFinding, hasHooks, hookFindings } from './delet
 import { classFieldFindings, poolFieldFindings } from './fields.js';
 import { wholeObject, type Finding, type Pair } from './finding.js';
 import { populationOf } from './narrowing.js';
+import { neuronFindings } from './neuron.js';
 import { claimsByPool, countNodes, heldAgainst } from './nodes.js';
 import { extraFindings, otherFindings } from './others.js';
 import { paceOf } from './pace.js';
@@ -88,7 +89,7 @@ function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): 
   const { before, after, options, pools, classes, everywhere } = comparison;
   const pair = pools.edited.get(is.metadata.name);
   const population = (): ReturnType<typeof populationOf> => {
-    const settings = nodeSettings(classes.before.get(classOf(was))?.value.spec, { minor: before.version?.minor });
+    const settings = nodeSettings(classes.before.get(classOf(was))?.value.spec, before.version);
     return populationOf(was, settings, before, options.catalog);
   };
   const nodeClass = classes.before.get(classOf(was));
@@ -102,6 +103,7 @@ function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): 
     // With another class every node goes anyway, and edits of either class add nothing.
     ...(classOf(was) === classOf(is) ? throughClass(classOf(is), comparison) : []),
     ...throughUnknownNames(classOf(is), classes, comparison.classFindings),
+    ...neuronFindings(before, after, nodeClass?.value, population),
     ...everywhere,
     ...(comparison.upgrades ? hookFindings(pools.after.get(is.metadata.name), classes.after.get(classOf(is))) : []),
   ];

@@ -15,7 +15,7 @@ export function catalogOf(config: Config): Catalog {
 }
 
 export function launchOf(fleet: Fleet, { config, version, controller }: LoweringContext): FleetLaunch {
-  const shared = { minor: version.minor, ...controllerSettings(fleet.controllerValues, controller.value) };
+  const shared = { ...version, ...controllerSettings(fleet.controllerValues, controller.value) };
   const strategies = new Map(fleet.placementGroups.map(({ name, strategy }) => [name, strategy]));
   const settingsFor: FleetLaunch['settingsFor'] = (spec) =>
     nodeSettings(spec, { ...shared, placementStrategy: strategies.get(spec?.placementGroupSelector?.name ?? '') });

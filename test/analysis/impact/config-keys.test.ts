@@ -189,3 +189,35 @@ describe('a new requirement', () => {
     expect(pools[0]).toMatchObject({ impact, causes: reason ? [{ reason: expect.stringContaining(reason) }] : [] });
   });
 });
+
+describe("Neuron devices under Bottlerocket's alias", () => {
+  const launching = (version: string, families: string[], alias = 'bottlerocket@v1.30.0') => ({
+    'karpenter.version': version,
+    ...resources({
+      nodePools: {
+        default: { requirements: [{ key: 'karpenter.k8s.aws/instance-family', operator: 'In', values: families }] },
+      },
+      ec2NodeClasses: { default: { amiFamily: null, amiSelectorTerms: [{ alias }] } },
+    }),
+  });
+
+  test.each([
+    ['1.0.8', '1.3.3', ['inf1'], undefined, 'all'],
+    ['1.0.8', '1.1.1', ['inf1', 'm5'], undefined, 'some'],
+    ['1.0.8', '1.3.3', ['m5', 'g5'], undefined, 'none'],
+    ['1.0.8', '1.3.3', ['inf1'], 'al2023@v20250101', 'none'],
+    ['1.2.2', '1.2.1', ['inf1'], undefined, 'all'],
+    ['1.2.2', '1.3.3', ['inf1'], undefined, 'none'],
+  ])('from %s to %s, a pool of %j with %s is %s', async (was, is, families, alias, impact) => {
+    expect((await diff(launching(was, families, alias), launching(is, families, alias))).impacts.default).toBe(impact);
+  });
+
+  test.each([
+    ['1.2.0', true],
+    ['1.2.1', true],
+    ['1.2.2', false],
+  ])('in %s, that a pool of them launches nothing is %s', async (version, isRefused) => {
+    const { stdout } = await karpctl(project({ 'karpctl.yaml': config(launching(version, ['inf1'])) }), ['validate']);
+    expect(stdout.includes('no image for accelerators')).toBe(isRefused);
+  });
+});
