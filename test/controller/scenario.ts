@@ -38,6 +38,8 @@ export interface Suite {
   /** A version, or `1.11.0-1.14.4` to upgrade from one to the other along with the edit. */
   runs: string[];
   scenarios: Scenario[];
+  /** For a run that takes only some of the scenarios, a pattern for their names. */
+  samples?: Record<string, RegExp>;
   living?: LivingOptions;
   /** The values of the controller's chart. */
   controllerValues?: Json;
@@ -53,11 +55,11 @@ export function versionsOf(run: string) {
   return { before, after };
 }
 
-export function scenariosOf({ scenarios }: Suite, run: string) {
+export function scenariosOf({ scenarios, samples }: Suite, run: string) {
   const minors = Object.values(versionsOf(run)).map((version) => Number(version.split('.')[1]));
-  return scenarios.filter(({ since = 0, until = Infinity }) =>
-    minors.every((minor) => since <= minor && minor <= until),
-  );
+  return scenarios
+    .filter(({ name }) => samples?.[run]?.test(name) ?? true)
+    .filter(({ since = 0, until = Infinity }) => minors.every((minor) => since <= minor && minor <= until));
 }
 
 /** The files of a config's folder, each name after `prefix`. */
