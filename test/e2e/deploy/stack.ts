@@ -53,6 +53,12 @@ function linkProviders(folder: string) {
   writeFileSync(join(folder, '.terraform.lock.hcl'), locks.join(''));
 }
 
+interface ClaimOptions {
+  nodeClass?: string;
+  finalizers?: string[];
+  status?: object;
+}
+
 export interface StackOptions extends ClusterOptions {
   /** Leaves it to karpctl to run `init`. */
   init?: boolean;
@@ -93,13 +99,16 @@ export async function startStack(base: Settings = {}, { init, ...options }: Stac
   }
 
   /** Stands in for Karpenter, which cannot run here. */
-  async function addClaim(name: string, pool: string, more: { finalizers?: string[]; status?: object } = {}) {
+  async function addClaim(name: string, pool: string, more: ClaimOptions = {}) {
     const labels = { 'karpenter.sh/nodepool': pool, 'node.kubernetes.io/instance-type': 'm5.xlarge' };
     await cluster.apply({
       apiVersion: 'karpenter.sh/v1',
       kind: 'NodeClaim',
       metadata: { name, labels, finalizers: more.finalizers },
-      spec: { nodeClassRef: { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' }, requirements: [] },
+      spec: {
+        nodeClassRef: { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: more.nodeClass ?? 'default' },
+        requirements: [],
+      },
       status: { imageID: IMAGE, ...more.status },
     });
   }
