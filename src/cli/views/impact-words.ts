@@ -2,6 +2,7 @@
 
 import { describeOrigin } from '../../base/diagnostics/origin.js';
 import { formatPath } from '../../base/diagnostics/path.js';
+import { oneLine } from '../../base/diagnostics/printable.js';
 import { count, listed, unicodeEscape } from '../../base/diagnostics/wording.js';
 import { listEnvironments } from '../../actions/environments.js';
 import { editKey, sharing } from '../../analysis/impact/environments.js';
@@ -77,7 +78,7 @@ export function headline({ impact, nodes, pace }: PoolImpact): string {
 
 /** Users' text must not steer the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, unicodeEscape);
+  return oneLine(text.replace(/[\p{Cc}\p{Cf}]/gu, unicodeEscape));
 }
 
 function clipped(text: string, width = VALUE_WIDTH): string {
