@@ -1,5 +1,7 @@
 // What a text shows of Karpenter before it is parsed, in whatever language it is.
 
+import { PROTECTION } from '../karpenter/marks.js';
+
 const KIND =
   /\bkind\\?["']?\s*(?::=|[:=(])\s*(?:[\w.]+\()?\\?["']?(NodePool|EC2NodeClass|NodeClass|NodeOverlay|Provisioner|AWSNodeTemplate)\b/i;
 const GROUP = /karpenter|eks\.amazonaws\.com\/v1|EC2NodeClass/i;
@@ -16,7 +18,7 @@ export function holdsObjects(written: string): boolean {
   if (!GROUP.test(written) && !/\bpatch/.test(written)) return false;
   const text = written.replace(COMMENT, '');
   if (GROUP.test(text) && TOP_KIND.test(text)) return true;
-  if (DEFINITION.test(text)) return false;
+  if (DEFINITION.test(text) || text.includes(PROTECTION.label)) return false;
   return API_VERSION.test(text) || KIND.test(text) || (GROUP.test(text) && LIBRARY_CALL.test(text));
 }
 

@@ -16,6 +16,7 @@ test('init switches the protection on, and without the key there is none', async
   expect(template).not.toContain('{{');
   const annotations = parseAllDocuments(manifest).map((document) => document.toJS().metadata.annotations);
   expect(annotations).toEqual(Array(4).fill(expect.objectContaining({ 'helm.sh/resource-policy': 'keep' })));
+  expect((await karpctl(folder, ['validate', 'karpctl.out/manifests'])).stdout).not.toContain('not read');
 
   writeFileSync(join(folder, 'karpctl.yaml'), 'name: demo\n');
   await karpctl(folder, ['render']);
