@@ -8,7 +8,7 @@ const POLICIES = 'validatingadmissionpolicies,validatingadmissionpolicybindings'
 const CRD = 'nodepools.karpenter.sh';
 const POOL = {
   requirements: [{ key: 'kubernetes.io/arch', operator: 'In', values: ['amd64'] }],
-  nodeClassRef: { name: 'default' },
+  nodeClassRef: { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' },
 };
 
 describeWith(['terraform', 'helm', 'kubectl', 'cluster', 'crds', 'aws'], 'deletionProtection', () => {
