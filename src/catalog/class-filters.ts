@@ -37,7 +37,7 @@ function takesInterfaces(type: InstanceType, wanted: NonNullable<EC2NodeClassSpe
 /** The conditions that a class's image and features set, whatever its pools require. */
 export function classFilters(
   catalog: Catalog,
-  { spec, family, minor, release, placementStrategy }: NodeSettings,
+  { spec, family, minor, release, placementStrategy, isAutoMode }: NodeSettings,
 ): ClassFilter[] {
   const filters: ClassFilter[] = [];
   const add = (field: ClassFilter['field'], description: string, test: (type: InstanceType) => boolean): void => {
@@ -59,6 +59,10 @@ export function classFilters(
   }
   if (image === 'Bottlerocket' && has(minor, 'neuronInfo') && !has({ minor, release }, 'bottlerocketNeuronImages')) {
     add('amiSelectorTerms', 'the alias has no image for accelerators', (type) => !acceleratorOf(type, minor));
+  }
+  if (isAutoMode) {
+    const isLargeEnough = ({ vcpus, name }: InstanceType): boolean => vcpus > 1 && !/\.(nano|micro|small)$/.test(name);
+    add(familyField, 'EKS Auto Mode needs 2 vCPUs and a size above small', isLargeEnough);
   }
   if (networkInterfaces) {
     add('networkInterfaces', "the class's networkInterfaces", (type) => takesInterfaces(type, networkInterfaces));

@@ -1,4 +1,5 @@
 import { AMI_TRAITS } from '../karpenter/ami.js';
+import { stockLabel } from '../karpenter/auto-mode.js';
 import { allows, isEmpty, type Constraint } from '../karpenter/constraint.js';
 import { isWellKnownLabel, LABEL } from '../karpenter/labels.js';
 import type { Requirements } from '../karpenter/requirements.js';
@@ -57,7 +58,8 @@ function launchIndex(catalog: Catalog, key: string, { family, spec }: NodeSettin
 }
 
 /** Nothing where the table cannot tell: for a user's own label, or for zones before a refresh. */
-export function labelIndex(catalog: Catalog, key: string, settings: NodeSettings): LabelIndex | undefined {
+export function labelIndex(catalog: Catalog, label: string, settings: NodeSettings): LabelIndex | undefined {
+  const key = stockLabel(label, settings);
   const { minor } = settings;
   if (!isWellKnownLabel(key, minor)) return undefined;
   const valueOf = TYPE_LABELS.get(key);
@@ -134,7 +136,7 @@ export function unmetMinValues(
   for (const [key, { minValues: wanted }] of requirements) {
     if (wanted === undefined) continue;
     const index = labelIndex(catalog, key, settings);
-    if (!index && isWellKnownLabel(key, settings.minor)) continue;
+    if (!index && isWellKnownLabel(stockLabel(key, settings), settings.minor)) continue;
     let found = 0;
     for (const [value, set] of index ?? []) if (value !== undefined && set & types && ++found >= wanted) break;
     if (found < wanted) shortfalls.push({ key, wanted, found });

@@ -1,6 +1,7 @@
 // The table always lags AWS. This file tells a name that is newer than the table from one that is misspelt.
 
 import { closest } from '../base/diagnostics/wording.js';
+import { stockLabel } from '../karpenter/auto-mode.js';
 import { allows, isEmpty } from '../karpenter/constraint.js';
 import { LABEL } from '../karpenter/labels.js';
 import type { Requirements } from '../karpenter/requirements.js';
@@ -159,6 +160,10 @@ function comingGeneration(catalog: Catalog, requirements: Requirements, settings
  * any, a pool that matches too few types in the table may still work, so that is a note and not an error.
  */
 export function newerThanTable(catalog: Catalog, requirements: Requirements, settings: NodeSettings): string[] {
+  if (settings.isAutoMode) {
+    const stock = new Map([...requirements].map(([key, each]) => [stockLabel(key, settings), each]));
+    return newerThanTable(catalog, stock, { ...settings, isAutoMode: false });
+  }
   const required = [LABEL.arch, LABEL.os, LABEL.cpu, LABEL.memory, LABEL.capacityType, LABEL.zone];
   if (required.map((key) => requirements.get(key)).some((each) => each && isEmpty(each))) return [];
 

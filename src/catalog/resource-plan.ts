@@ -41,6 +41,8 @@ export interface ResourcePlan {
   /** The interfaces for whose addresses no memory is reserved. */
   readonly unreservedInterfaces: number;
   readonly raid: boolean;
+  /** It caps the pods at 110, and uses a type's local disks where they are larger than the volume. */
+  readonly isAutoMode: boolean;
   readonly volumeBytes: number;
   readonly volumeFormat: QuantityFormat;
 }
@@ -104,6 +106,7 @@ function makePlan(settings: NodeSettings): ResourcePlan {
     efaOnlyOnFirstCard,
     unreservedInterfaces: efaOnlyOnFirstCard + (has(minor, 'memoryForReservedEnis') ? 0 : reservedEnis),
     raid: spec.instanceStorePolicy === 'RAID0',
+    isAutoMode: settings.isAutoMode ?? false,
     volumeBytes: quantityValue(volume),
     volumeFormat: volume.format,
   };

@@ -37,6 +37,7 @@ function podsByAddresses(type: InstanceType, unusableInterfaces: number): number
 function podCapacity(type: InstanceType, plan: ResourcePlan): number {
   const byAddresses = podsByAddresses(type, plan.reservedEnis + plan.efaOnlyOnFirstCard);
   const pods = plan.maxPods ?? (plan.podsLimitedByAddresses ? byAddresses : KUBELET_MAX_PODS);
+  if (plan.isAutoMode) return Math.min(pods, KUBELET_MAX_PODS);
   return plan.podsPerCore > 0 ? Math.min(pods, plan.podsPerCore * type.vcpus) : pods;
 }
 
@@ -46,6 +47,7 @@ function memoryCapacity(type: InstanceType, plan: ResourcePlan): number {
 }
 
 function usesLocalDisks(type: InstanceType, plan: ResourcePlan): boolean {
+  if (plan.isAutoMode) return type.features.has('nvme') && (type.localDiskGB ?? 0) * 1e9 > plan.volumeBytes;
   return plan.raid && type.localDiskGB !== undefined;
 }
 

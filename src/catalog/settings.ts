@@ -1,9 +1,11 @@
 import { ifKnown } from '../base/gaps.js';
 import { holdsUnknown } from '../base/unknown.js';
 import { effectiveAmiFamily } from '../karpenter/ami.js';
+import { autoModeClassOf, BUILT_IN_CLASS, type AutoModeClassSpec } from '../karpenter/auto-mode.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
-import type { AmiFamily, EC2NodeClassSpec } from '../karpenter/types.js';
+import type { AmiFamily, EC2NodeClassSpec, KubeObject, NodePool } from '../karpenter/types.js';
 import { karpenterVersion, NEWEST_MINOR } from '../karpenter/version.js';
+import type { Located } from '../base/diagnostics/origin.js';
 import { getPath, type Value, type ValueMap, withPath } from '../base/tree.js';
 
 export const DEFAULT_VM_MEMORY_OVERHEAD = 0.075;
@@ -25,6 +27,8 @@ export interface NodeSettings extends ControllerSettings {
   readonly family: AmiFamily | undefined;
   /** Of the class's placement group, where that is known. */
   readonly placementStrategy: PlacementGroup['strategy'] | undefined;
+  /** The nodes are those of EKS Auto Mode, which has labels and limits of its own. */
+  readonly isAutoMode?: boolean | undefined;
 }
 
 function amount(value: Value | undefined): number | undefined {
@@ -74,4 +78,19 @@ export function nodeSettings(
       spec && holdsUnknown(spec.networkInterfaces) ? withPath(spec, ['networkInterfaces'], undefined) : (spec ?? {}),
     family: spec && ifKnown(() => effectiveAmiFamily(spec)),
   };
+}
+
+/** Auto Mode's nodes run a Bottlerocket. With a class that is neither given nor built in, their disk is unknown. */
+export function autoModeSettings(pool: NodePool, objects: readonly Located<KubeObject>[] | undefined): NodeSettings {
+  const nodeClass = autoModeClassOf(pool, objects);
+  const isBuiltIn = !nodeClass && pool.spec.template.spec.nodeClassRef.name === BUILT_IN_CLASS;
+  const given = (isBuiltIn ? {} : nodeClass?.value.spec) as AutoModeClassSpec | undefined;
+  const volumeSize = given && ifKnown(() => given.ephemeralStorage?.size ?? '80Gi');
+  const reservations = given?.capacityReservationSelectorTerms;
+  const spec: Partial<EC2NodeClassSpec> = {
+    amiFamily: 'Bottlerocket',
+    blockDeviceMappings: [{ rootVolume: true, ebs: { ...(volumeSize && { volumeSize }) } }],
+    ...(reservations && { capacityReservationSelectorTerms: reservations }),
+  };
+  return { ...nodeSettings(volumeSize && !holdsUnknown(volumeSize) ? spec : undefined), isAutoMode: true };
 }

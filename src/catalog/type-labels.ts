@@ -1,4 +1,5 @@
 import { AMI_TRAITS } from '../karpenter/ami.js';
+import { stockLabel } from '../karpenter/auto-mode.js';
 import { has } from '../karpenter/features.js';
 import { isWellKnownLabel, LABEL } from '../karpenter/labels.js';
 import type { StringMap } from '../karpenter/types.js';
@@ -69,14 +70,20 @@ export const TYPE_LABELS: ReadonlyMap<string, LabelOf> = new Map<string, LabelOf
   [LABEL.acceleratorCount, (type, minor) => acceleratorOf(type, minor)?.count.toString()],
 ]);
 
+export function isTypeLabel(key: string, settings: Pick<NodeSettings, 'isAutoMode'>): boolean {
+  return TYPE_LABELS.has(stockLabel(key, settings));
+}
+
 /** The labels that every node of a type and class has, by key. A launch adds its zone, capacity type and pool. */
-export function typeLabels(type: InstanceType, { family, minor }: NodeSettings): StringMap {
+export function typeLabels(type: InstanceType, settings: NodeSettings): StringMap {
+  const { family, minor } = settings;
   const { os, windowsBuild } = AMI_TRAITS[family ?? 'Custom'];
   const labels: [string, string | undefined][] = [
     [LABEL.os, os],
     [LABEL.windowsBuild, windowsBuild],
   ];
-  for (const [key, valueOf] of TYPE_LABELS) if (isWellKnownLabel(key, minor)) labels.push([key, valueOf(type, minor)]);
+  for (const [key, valueOf] of TYPE_LABELS)
+    if (isWellKnownLabel(key, minor)) labels.push([stockLabel(key, settings), valueOf(type, minor)]);
   return Object.fromEntries(
     labels.filter((label): label is [string, string] => label[1] !== undefined).sort(([a], [b]) => byText(a, b)),
   );

@@ -1,5 +1,6 @@
 import { byText, getKey } from '../base/tree.js';
 import { holdsUnknown } from '../base/unknown.js';
+import { AUTO_MODE_CLASS_LABEL, COMPUTE_TYPE_LABEL, isAutoModePool, stockLabel } from './auto-mode.js';
 import { allows, constraintId, constraintOf, intersect, isSubset, overlaps, type Constraint } from './constraint.js';
 import { isWellKnownLabel, LABEL, NODE_CLASS_LABEL, normalizeLabel } from './labels.js';
 import type { NodePool, Requirement, StringMap } from './types.js';
@@ -37,13 +38,21 @@ export function labelRequirements(labels: Readonly<StringMap> = {}): Requirement
 }
 
 /** What Karpenter holds a pool's nodes to: its requirements, its template's labels, its name and its class's. */
-export function poolRequirements({ metadata, spec: { template } }: NodePool): Requirements {
+export function poolRequirements(pool: NodePool): Requirements {
+  const {
+    metadata,
+    spec: { template },
+  } = pool;
+  const { name } = template.spec.nodeClassRef;
+  const ofClass: StringMap = isAutoModePool(pool)
+    ? { [AUTO_MODE_CLASS_LABEL]: name, [COMPUTE_TYPE_LABEL]: 'auto' }
+    : { [NODE_CLASS_LABEL]: name };
   const list = template.spec.requirements.concat(
     labelRequirements(template.metadata?.labels).filter(
       ({ key }) => key !== LABEL.nodePool && key !== NODE_CLASS_LABEL,
     ),
     { key: LABEL.nodePool, operator: 'In', values: [metadata.name] },
-    { key: NODE_CLASS_LABEL, operator: 'In', values: [template.spec.nodeClassRef.name] },
+    labelRequirements(ofClass),
   );
   return requirementsOf(list);
 }
@@ -70,9 +79,14 @@ export function conflicts(a: Requirements, b: Requirements): string[] {
  */
 export function incompatibleLabels(pool: Requirements, pod: Requirements, minor?: number): string[] {
   const keys: string[] = [];
+  const isAutoMode = pool.has(AUTO_MODE_CLASS_LABEL);
   for (const [key, wanted] of pod) {
     const offered = pool.get(key);
-    if (offered ? !overlaps(offered, wanted) : !allows(wanted, undefined) && !isWellKnownLabel(key, minor)) {
+    if (
+      offered
+        ? !overlaps(offered, wanted)
+        : !allows(wanted, undefined) && !isWellKnownLabel(stockLabel(key, { isAutoMode }), minor)
+    ) {
       keys.push(key);
     }
   }

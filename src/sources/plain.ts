@@ -7,7 +7,7 @@ import { count } from '../base/diagnostics/wording.js';
 import { readSource } from '../base/files/read.js';
 import { getPath, type ValueMap } from '../base/tree.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
-import { isKarpenterObject } from '../karpenter/schema/identify.js';
+import { isCheckable } from '../karpenter/schema/index.js';
 import { codes } from './codes.js';
 import type { FileTree, Form, FormContext, Source, SourceOptions, Unread } from './form.js';
 import { objectsIn } from './manifests.js';
@@ -32,7 +32,7 @@ export interface ManifestFile {
 
 /** Any kind of class or pool, EKS Auto Mode's too. */
 export function concernsNodes({ value }: Located<ValueMap>): boolean {
-  return isKarpenterObject(value) || (value.kind === 'NodeClass' && value.apiVersion === 'eks.amazonaws.com/v1');
+  return isCheckable(value);
 }
 
 /** User data may hold any syntax, and so may annotations and tags. */

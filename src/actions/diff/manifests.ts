@@ -23,7 +23,7 @@ import { fleetOf, reportTwins, withoutNulls } from '../../compiler/lower/manifes
 import { coalesce } from '../../formats/helm-values/coalesce.js';
 import { readYaml } from '../../formats/helm-values/yaml/read.js';
 import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
-import { checkObject, isKarpenterObject } from '../../karpenter/schema/index.js';
+import { checkObject, isCheckable } from '../../karpenter/schema/index.js';
 import { versionOfManifests } from '../../karpenter/schema/unstated-version.js';
 import type { KubeObject } from '../../karpenter/types.js';
 import { resolveVersion } from '../../karpenter/version.js';
@@ -63,7 +63,7 @@ function readObjects(
   const report = reportTo(diagnostics);
   const version = stated && resolveVersion(stated.text, stated.site, report);
   const objects = asV1(documents, version, report).filter(
-    ({ value }) => isKarpenterObject(value) || hasPlaceholder(value.kind),
+    ({ value }) => isCheckable(value) || hasPlaceholder(value.kind),
   );
   const checkedAs = version ?? versionOfManifests(objects, report);
   const invalid: InvalidObject[] = [];

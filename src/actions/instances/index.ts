@@ -12,6 +12,7 @@ import { isPoolFile } from '../../compiler/config/input-kind.js';
 import type { Lowered } from '../../compiler/lower/fleet.js';
 import { launchOf } from '../../compiler/lower/launch.js';
 import { listPools } from '../../compiler/lower/settings/listing.js';
+import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import type { NodePool } from '../../karpenter/types.js';
 import { resolveVersion } from '../../karpenter/version.js';
 import { compileAndReport } from '../compiling.js';
@@ -76,12 +77,19 @@ function remarks({ pool, instances, starved, shortfalls, newer }: Listing): stri
 function doubts(pool: NodePool, { fleet }: Lowered): string[] {
   const objects = [
     ...fleet.nodePools.filter(({ value }) => value === pool),
-    ...fleet.nodeClasses.filter(({ value }) => value.metadata.name === pool.spec.template.spec.nodeClassRef.name),
+    ...[...fleet.nodeClasses, ...fleet.extras].filter(
+      ({ value }) => value.metadata.name === pool.spec.template.spec.nodeClassRef.name,
+    ),
   ];
   const fields = objects.flatMap(unknownFields).map(({ description }) => description);
-  if (fields.length === 0) return [];
+  const name = asWritten(pool.metadata.name);
+  const lines = isAutoModePool(pool)
+    ? [`Pool "${name}" is for EKS Auto Mode, which offers only some of these families. Its resources are estimates.`]
+    : [];
+  if (fields.length === 0) return lines;
   return [
-    `Pool "${asWritten(pool.metadata.name)}" may launch fewer types or other nodes than these, since karpctl does not know ${listed(fields, 'or', 4)}. --var NAME=VALUE fills a placeholder.`,
+    ...lines,
+    `Pool "${name}" may launch fewer types or other nodes than these, since karpctl does not know ${listed(fields, 'or', 4)}. --var NAME=VALUE fills a placeholder.`,
   ];
 }
 

@@ -1,10 +1,12 @@
-import { nodeSettings } from '../../catalog/settings.js';
+import { nodeSettings, autoModeSettings } from '../../catalog/settings.js';
 import type { Located } from '../../base/diagnostics/origin.js';
+import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import { CLASS, POOL } from '../../karpenter/fields.js';
 import { withDefaults, knownObject } from '../../karpenter/schema/index.js';
 import { objectId, type EC2NodeClass, type NodePool } from '../../karpenter/types.js';
 import { karpenterVersion } from '../../karpenter/version.js';
 import { byText, equal, getPath } from '../../base/tree.js';
+import { autoModeFindings, withoutUsedClasses } from './auto-mode.js';
 import { withDoubtsOf, withKubeletOf } from './by-version.js';
 import { clusterUpgradeFindings, controllerFindings } from './controller.js';
 import { deletionAdvice, deletionFinding, hasHooks, hookFindings } from './deletion.js';
@@ -41,6 +43,8 @@ interface Comparison {
   readonly classFindings: ReadonlyMap<string, readonly Finding[]>;
   /** The changes that reach the nodes of every pool. */
   readonly everywhere: readonly Finding[];
+  /** These do not reach the pools of Auto Mode, which has a controller of its own. */
+  readonly ofController: readonly Finding[];
   /** Whether any pool or class changes, so that Helm upgrades their release. */
   readonly upgrades?: boolean;
 }
@@ -69,8 +73,10 @@ function match<T extends NodePool | EC2NodeClass>(was: readonly Located<T>[], is
   return { before, after, edited };
 }
 
+/** A class of Auto Mode may have the name of an EC2NodeClass. */
 function classOf(pool: NodePool): string {
-  return pool.spec.template.spec.nodeClassRef.name;
+  const { kind, name } = pool.spec.template.spec.nodeClassRef;
+  return isAutoModePool(pool) ? `${kind}/${name}` : name;
 }
 
 /** What reaches a pool's nodes through the class that it keeps. */
@@ -89,7 +95,9 @@ function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): 
   const { before, after, options, pools, classes, everywhere } = comparison;
   const pair = pools.edited.get(is.metadata.name);
   const population = (): ReturnType<typeof populationOf> => {
-    const settings = nodeSettings(classes.before.get(classOf(was))?.value.spec, before.version);
+    const settings = isAutoModePool(was)
+      ? autoModeSettings(was, before.extras)
+      : nodeSettings(classes.before.get(classOf(was))?.value.spec, before.version);
     return populationOf(was, settings, before, options.catalog);
   };
   const nodeClass = classes.before.get(classOf(was));
@@ -104,7 +112,8 @@ function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): 
     ...(classOf(was) === classOf(is) ? throughClass(classOf(is), comparison) : []),
     ...throughUnknownNames(classOf(is), classes, comparison.classFindings),
     ...neuronFindings(before, after, nodeClass?.value, population),
-    ...everywhere,
+    ...autoModeFindings(is, before, after),
+    ...everywhere.filter((each) => !isAutoModePool(is) || !comparison.ofController.includes(each)),
     ...(comparison.upgrades ? hookFindings(pools.after.get(is.metadata.name), classes.after.get(classOf(is))) : []),
   ];
 }
@@ -188,13 +197,17 @@ export function compareFleets(before: Side, after: Side, options: ImpactOptions 
     const ofKnown = withDoubtsOf(version, pair, ['spec'], withKubeletOf(version, pair, found));
     classFindings.set(name, withUnknowns(pair, CLASS, withUnchangedUnknowns(pair, ofKnown)));
   }
+  const ofController = controllerFindings(before, after);
+  const kept = [...pools.after].flatMap(([name, { value }]) => (pools.before.has(name) ? [value] : []));
   const general = [
     ...settingsFindings(before, after),
-    ...controllerFindings(before, after),
-    ...(before.extras && after.extras ? extraFindings(before.extras, after.extras) : []),
+    ...ofController,
+    ...(before.extras && after.extras
+      ? extraFindings(withoutUsedClasses(before.extras, kept), withoutUsedClasses(after.extras, kept))
+      : []),
   ];
   const everywhere = general.filter(({ impact }) => impact !== 'none');
-  const comparison = { before, after, options, pools, classes, classFindings, everywhere };
+  const comparison = { before, after, options, pools, classes, classFindings, everywhere, ofController };
 
   const direct = poolImpacts(comparison);
   const isEdit = ({ object }: Cause): boolean => !general.some((each) => each.object === object);

@@ -2,8 +2,9 @@ import { countTypes, type Catalog, type TypeSet } from '../../catalog/catalog.js
 import { labelIndex, matchTypes, typesAllowed } from '../../catalog/match.js';
 import { newerThanTable } from '../../catalog/names.js';
 import type { NodeSettings } from '../../catalog/settings.js';
-import { TYPE_LABELS } from '../../catalog/type-labels.js';
+import { isTypeLabel } from '../../catalog/type-labels.js';
 import { count, listed } from '../../base/diagnostics/wording.js';
+import { stockLabel } from '../../karpenter/auto-mode.js';
 import {
   allows,
   constraintOf,
@@ -69,7 +70,7 @@ function byTable(key: string, wanted: Constraint, { requirements, settings, tabl
     'or',
     4,
   )} drift.`;
-  if (TYPE_LABELS.has(key)) {
+  if (isTypeLabel(key, settings)) {
     const types = lost.reduce((set, [, each]) => set | each, 0n) & table.types;
     const names = listed(
       table.catalog.list(types).map(({ name }) => name),
@@ -91,7 +92,7 @@ function possibleValues(key: string, { requirements, settings, zones, region }: 
   if (required) return required;
   if (ON_EVERY_NODE.includes(key)) return constraintOf('Exists');
   // Only the pool itself gives a node a label that Karpenter does not know.
-  return isWellKnownLabel(key, settings.minor) ? undefined : constraintOf('DoesNotExist');
+  return isWellKnownLabel(stockLabel(key, settings), settings.minor) ? undefined : constraintOf('DoesNotExist');
 }
 
 function byAlgebra(key: string, wanted: Constraint, population: Population): Verdict {
@@ -122,7 +123,7 @@ export function narrowingVerdicts(narrowed: Requirements, population: Population
   for (const [key, wanted] of narrowed) {
     const verdict = byTable(key, wanted, population) ?? byAlgebra(key, wanted, population);
     verdicts.set(key, withOlderNodes(verdict, key, wanted, population));
-    if (table && left && TYPE_LABELS.has(key)) left &= typesAllowed(table.catalog, key, wanted, settings);
+    if (table && left && isTypeLabel(key, settings)) left &= typesAllowed(table.catalog, key, wanted, settings);
   }
   if (left !== 0n || [...verdicts.values()].some(({ impact }) => impact === 'all')) return verdicts;
   const together: Verdict = {
@@ -130,6 +131,6 @@ export function narrowingVerdicts(narrowed: Requirements, population: Population
     reason: 'Together, the new requirements exclude every type that the pool could launch.',
   };
   return new Map(
-    [...verdicts].map(([key, each]) => [key, each.impact === 'some' && TYPE_LABELS.has(key) ? together : each]),
+    [...verdicts].map(([key, each]) => [key, each.impact === 'some' && isTypeLabel(key, settings) ? together : each]),
   );
 }

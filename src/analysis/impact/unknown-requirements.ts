@@ -2,7 +2,8 @@
 
 import { equal, type Value } from '../../base/tree.js';
 import { holdsUnknown } from '../../base/unknown.js';
-import { TYPE_LABELS } from '../../catalog/type-labels.js';
+import { isTypeLabel } from '../../catalog/type-labels.js';
+import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import { LABEL, normalizeLabel } from '../../karpenter/labels.js';
 import { labelRequirements } from '../../karpenter/requirements.js';
 import type { NodePool, Requirement } from '../../karpenter/types.js';
@@ -39,9 +40,9 @@ export function unknownRequirementVerdicts(was: NodePool, is: NodePool, wider: V
 
 const PLACES: readonly string[] = [LABEL.zone, LABEL.zoneId, LABEL.region];
 
-function bearsOn(other: string, key: string): boolean {
+function bearsOn(other: string, key: string, isOfTypes: (label: string) => boolean): boolean {
   const areBoth = (test: (label: string) => boolean): boolean => test(other) && test(key);
-  return other === key || areBoth((label) => TYPE_LABELS.has(label)) || areBoth((label) => PLACES.includes(label));
+  return other === key || areBoth(isOfTypes) || areBoth((label) => PLACES.includes(label));
 }
 
 /**
@@ -51,11 +52,12 @@ function bearsOn(other: string, key: string): boolean {
 export function givenUnknowns(verdict: Verdict, key: string, pool: NodePool, ofClass: Value | undefined): Verdict {
   const { spec, metadata } = pool.spec.template;
   const unknown = [...spec.requirements, ...labelRequirements(metadata?.labels)].filter(holdsUnknown);
+  const isOfTypes = (label: string): boolean => isTypeLabel(label, { isAutoMode: isAutoModePool(pool) });
   const anyLabel = unknown.filter((each) => holdsUnknown([each.key, each.operator]));
   if (anyLabel.length > 0 && verdict.impact === 'all') return dependsOn(anyLabel);
-  if (anyLabel.length > 0 && !TYPE_LABELS.has(key) && !PLACES.includes(key)) return dependsOn(anyLabel);
+  if (anyLabel.length > 0 && !isOfTypes(key) && !PLACES.includes(key)) return dependsOn(anyLabel);
   if (verdict.impact !== 'some') return verdict;
   const byImage = [LABEL.os, LABEL.windowsBuild, LABEL.arch].some((label) => label === key) ? ofClass : undefined;
-  const deciding = [anyLabel, unknown.filter((each) => bearsOn(normalizeLabel(each.key), key)), byImage];
+  const deciding = [anyLabel, unknown.filter((each) => bearsOn(normalizeLabel(each.key), key, isOfTypes)), byImage];
   return holdsUnknown(deciding) ? dependsOn(deciding) : verdict;
 }

@@ -7,6 +7,7 @@ import { listed } from '../../base/diagnostics/wording.js';
 import { unknownPaths } from '../../base/gaps.js';
 import { asWritten } from '../../base/unknown.js';
 import { unknownFields } from '../../catalog/unknowns.js';
+import { isAutoModeClass, isAutoModePool } from '../../karpenter/auto-mode.js';
 import { LABEL } from '../../karpenter/labels.js';
 import { nodeChoice } from '../../karpenter/pods/node-terms.js';
 import { podRequests } from '../../karpenter/pods/requests.js';
@@ -43,6 +44,7 @@ const POD_FIELDS: Readonly<Record<string, string>> = {
 const BEARS_ON_PODS =
   /(^|\.)(replicas|parallelism|resources|nodeSelector|affinity|tolerations|topologySpreadConstraints|hostPort)(\.|$)/;
 const VOLUME_KINDS = ['persistentVolumeClaim', 'ephemeral', 'awsElasticBlockStore'];
+const AUTO_MODE = 'which families EKS Auto Mode offers, and what it reserves on a node';
 const VOLUMES = 'persistent volumes, which can tie a pod to a zone and limit the pods on a node';
 
 /** Kinds that have no say in where pods run. */
@@ -108,15 +110,18 @@ function* inWorkload(workload: Workload, lowered: SimulatedConfig): Generator<Fi
 
 function* inFleet(lowered: SimulatedConfig): Generator<readonly [string, Finding]> {
   const { nodeClasses, nodePools, extras, placementGroups } = lowered.fleet;
-  for (const { value, locate } of extras) yield [objectId(value), [`${value.kind} objects`, () => locate(['kind'])]];
-  for (const object of [...nodePools, ...nodeClasses]) {
+  for (const { value, locate } of extras.filter((each) => !isAutoModeClass(each.value)))
+    yield [objectId(value), [`${value.kind} objects`, () => locate(['kind'])]];
+  for (const object of [...nodePools, ...nodeClasses, ...extras]) {
     for (const { path, description } of unknownFields(object)) {
       yield [objectId(object.value), [`the unknown value of ${description}`, () => object.locate(path)]];
     }
   }
   const classes = new Set(nodeClasses.map(({ value }) => value.metadata.name));
   for (const { value, locate } of nodePools) {
-    if (!classes.has(value.spec.template.spec.nodeClassRef.name)) {
+    if (isAutoModePool(value)) {
+      yield [objectId(value), [AUTO_MODE, () => locate(['spec', 'template', 'spec', 'nodeClassRef', 'group'])]];
+    } else if (!classes.has(value.spec.template.spec.nodeClassRef.name)) {
       const feature =
         lowered.config.form === 'manifests' ? 'the classes that were not given' : 'pools whose class is missing or off';
       yield [objectId(value), [feature, () => locate(['spec', 'template', 'spec', 'nodeClassRef', 'name'])]];

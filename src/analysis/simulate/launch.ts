@@ -2,7 +2,8 @@
 
 import type { InstanceType } from '../../catalog/instance-type.js';
 import type { Resources } from '../../catalog/resources.js';
-import { TYPE_LABELS, typeLabels } from '../../catalog/type-labels.js';
+import { isTypeLabel, typeLabels } from '../../catalog/type-labels.js';
+import { stockLabel } from '../../karpenter/auto-mode.js';
 import { allows, type Constraint } from '../../karpenter/constraint.js';
 import { isWellKnownLabel, LABEL } from '../../karpenter/labels.js';
 import { addAmounts, type Amounts } from '../../karpenter/pods/requests.js';
@@ -50,8 +51,9 @@ function launchLabels(template: ClaimTemplate, type: InstanceType): StringMap {
   ];
   const [{ requirements } = template] = settled(template, choices);
   const labels = [...requirements].flatMap(([key, constraint]) => {
-    const isMadeUp = constraint.complement && (isWellKnownLabel(key) || !pool.requirements.has(key));
-    const value = TYPE_LABELS.has(key) || isMadeUp ? undefined : anyValue(constraint);
+    const isMadeUp =
+      constraint.complement && (isWellKnownLabel(stockLabel(key, pool.settings)) || !pool.requirements.has(key));
+    const value = isTypeLabel(key, pool.settings) || isMadeUp ? undefined : anyValue(constraint);
     return value === undefined ? [] : [[key, value] as const];
   });
   const { [LABEL.zone]: zone = '', ...others } = Object.fromEntries(labels);

@@ -5,6 +5,7 @@ import { holdsUnknown } from '../../base/unknown.js';
 import { classFilters, type Filter } from '../../catalog/class-filters.js';
 import { requirementFilters } from '../../catalog/removals.js';
 import type { Located, Site } from '../../base/diagnostics/origin.js';
+import { isAutoModePool, stockLabel } from '../../karpenter/auto-mode.js';
 import { normalizeLabel } from '../../karpenter/labels.js';
 import { labelRequirements } from '../../karpenter/requirements.js';
 import type { NodePool, Requirement } from '../../karpenter/types.js';
@@ -39,8 +40,10 @@ export function conditionsOf(pool: Located<NodePool>, { catalog, settingsOf, cla
 
 /** One value of an `In` or `NotIn` requirement, or of a label of the template, which Karpenter reads as `In`. */
 export interface ListedValue {
-  /** The label's normal key. */
+  /** The label's normal key in open-source Karpenter. */
   readonly key: string;
+  /** The key that the pool's nodes have, which differs under EKS Auto Mode. */
+  readonly label: string;
   readonly value: string;
   readonly operator: Requirement['operator'];
   readonly site: () => Site;
@@ -49,16 +52,19 @@ export interface ListedValue {
 /** The values that a pool lists for some labels. */
 export function listedValues(pool: Located<NodePool>, isWanted: (key: string) => boolean): ListedValue[] {
   const found: ListedValue[] = [];
+  const provider = { isAutoMode: isAutoModePool(pool.value) };
   pool.value.spec.template.spec.requirements.forEach(({ key: written, operator, values = [] }, index) => {
-    const key = normalizeLabel(written);
+    const label = normalizeLabel(written);
+    const key = stockLabel(label, provider);
     if ((operator !== 'In' && operator !== 'NotIn') || !isWanted(key)) return;
     values.forEach((value, place) => {
-      found.push({ key, value, operator, site: () => pool.locate([...REQUIREMENTS, index, 'values', place]) });
+      found.push({ key, label, value, operator, site: () => pool.locate([...REQUIREMENTS, index, 'values', place]) });
     });
   });
   for (const [written, value] of Object.entries(pool.value.spec.template.metadata?.labels ?? {})) {
-    const key = normalizeLabel(written);
-    if (isWanted(key)) found.push({ key, value, operator: 'In', site: () => pool.locate([...LABELS, written]) });
+    const label = normalizeLabel(written);
+    const key = stockLabel(label, provider);
+    if (isWanted(key)) found.push({ key, label, value, operator: 'In', site: () => pool.locate([...LABELS, written]) });
   }
   return found.filter(({ key, value }) => !holdsUnknown(key) && !holdsUnknown(value));
 }

@@ -2,6 +2,7 @@ import type { Report } from '../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Located } from '../../base/diagnostics/origin.js';
 import { isUnknownAt } from '../../base/gaps.js';
 import { holdsUnknown } from '../../base/unknown.js';
+import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import { objectId, type KubeObject, type NodePool } from '../../karpenter/types.js';
 import type { Lowered } from '../lower/fleet.js';
 import { reportTwins } from '../lower/manifests.js';
@@ -52,10 +53,12 @@ function oncePerCause(report: Report): Report {
   };
 }
 
-/** EKS Auto Mode and other clouds have NodePools too, with labels and instance types of their own. */
+/** Other clouds have NodePools too, with labels and instance types of their own. */
 function isOtherProviders({ value }: Located<NodePool>): boolean {
   const { group, kind } = value.spec.template.spec.nodeClassRef;
-  return group !== 'karpenter.k8s.aws' && kind !== 'EC2NodeClass' && !holdsUnknown([group, kind]);
+  return (
+    !isAutoModePool(value) && group !== 'karpenter.k8s.aws' && kind !== 'EC2NodeClass' && !holdsUnknown([group, kind])
+  );
 }
 
 export function runChecks(lowered: Lowered, report: Report): void {

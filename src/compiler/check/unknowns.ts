@@ -6,9 +6,10 @@ import type { Path } from '../../base/diagnostics/path.js';
 import { isUnknownAt, watchingGaps } from '../../base/gaps.js';
 import { getPath } from '../../base/tree.js';
 import { holdsUnknown } from '../../base/unknown.js';
+import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import { normalizeLabel } from '../../karpenter/labels.js';
 import type { KubeObject, NodePool } from '../../karpenter/types.js';
-import { TYPE_LABELS } from '../../catalog/type-labels.js';
+import { isTypeLabel } from '../../catalog/type-labels.js';
 import { labelRequirements } from '../../karpenter/requirements.js';
 
 /**
@@ -81,5 +82,8 @@ function unknownLabels({ spec: { template } }: NodePool): string[] {
 
 /** Whether a pool launches just the types that its known requirements allow, and not perhaps fewer. */
 export function knowsTypes(pool: NodePool): boolean {
-  return watchingGaps(() => !unknownLabels(pool).some((key) => holdsUnknown(key) || TYPE_LABELS.has(key)));
+  return watchingGaps(
+    () =>
+      !unknownLabels(pool).some((key) => holdsUnknown(key) || isTypeLabel(key, { isAutoMode: isAutoModePool(pool) })),
+  );
 }

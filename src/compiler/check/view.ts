@@ -4,6 +4,7 @@ import { matchTypes } from '../../catalog/match.js';
 import type { FleetLaunch } from '../../catalog/reach.js';
 import type { NodeSettings } from '../../catalog/settings.js';
 import type { Located } from '../../base/diagnostics/origin.js';
+import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import { poolRequirements, type Requirements } from '../../karpenter/requirements.js';
 import type { EC2NodeClass, NodePool } from '../../karpenter/types.js';
 import type { LoweringContext, Fleet } from '../lower/fleet.js';
@@ -38,7 +39,7 @@ export function launchesAlike(a: Fleet, b: Fleet): boolean {
 
 export function viewOf(fleet: Fleet, context: LoweringContext): FleetView {
   const launch = launchOf(fleet, context);
-  const className = (pool: NodePool): string => pool.spec.template.spec.nodeClassRef.name;
+  const className = (pool: NodePool): string => (isAutoModePool(pool) ? '' : pool.spec.template.spec.nodeClassRef.name);
   const classes = new Map(fleet.nodeClasses.map((each) => [each.value.metadata.name, each]));
   const pools = new Map<string, Located<NodePool>[]>();
   for (const pool of fleet.nodePools.filter(({ value, written }) => !written || knowsTypes(value))) {

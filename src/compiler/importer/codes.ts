@@ -29,7 +29,7 @@ export const codes = {
   leftOut: {
     name: 'import-left-out',
     severity: 'warning',
-    summary: 'An object is not imported, because it is being deleted or EKS manages it.',
+    summary: 'An object is not imported, because it is being deleted or belongs to EKS Auto Mode.',
   },
   skipped: {
     name: 'import-skipped',

@@ -22,7 +22,7 @@ import { reportCaveats } from './caveats.js';
 import { codes } from './codes.js';
 import { configText, type ConfigDraft } from './config-text.js';
 import { clusterInTags, isController, mergedFacts, observedFacts, withStated, type ClusterFacts } from './facts.js';
-import { entryKindOf, importableObjects } from './objects.js';
+import { entryKindOf, importableObjects, withoutAutoMode } from './objects.js';
 import { reportKustomizations, reportPlaceholders } from './templated.js';
 import { commonRole, importedValues } from './values.js';
 import { analyzeText, reportDifferences } from './verify.js';
@@ -143,7 +143,7 @@ export async function importConfig(
   const known = withNeededVersion(factsOf(documents, options, report), documents, report);
   const version = versionOf(known, options, report);
   const objects = importableObjects(
-    documents.filter(({ value }) => !isController(value)),
+    withoutAutoMode(documents, report).filter(({ value }) => !isController(value)),
     version,
     report,
   );

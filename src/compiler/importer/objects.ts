@@ -1,5 +1,6 @@
 // From the documents of the sources to the valid v1 objects that the config must render.
 
+import { isAutoModeClass, isAutoModePool, NOT_DEPLOYED } from '../../karpenter/auto-mode.js';
 import { documentId, edited, type Document } from '../../karpenter/document.js';
 import { isForKarpenter, isWellFormed, SETTING_KIND } from '../config/documents/identify.js';
 import { authoredMetadata } from '../config/documents/metadata.js';
@@ -46,6 +47,23 @@ function isWanted(document: Document, report: Report): boolean {
     message: `${id} is left out: ${reason}.`,
   });
   return false;
+}
+
+/** Says in one line that the pools and classes of Auto Mode stay out. It is an error where there are no others. */
+export function withoutAutoMode(documents: readonly Located<ValueMap>[], report: Report): readonly Located<ValueMap>[] {
+  const isAutoMode = ({ value }: Located<ValueMap>): boolean => isAutoModePool(value) || isAutoModeClass(value);
+  const own = documents.filter(isAutoMode);
+  const others = documents.filter((each) => !isAutoMode(each));
+  const ids = own.map(({ value }) =>
+    [value.kind, getPath(value, ['metadata', 'name'])].filter((each) => typeof each === 'string').join('/'),
+  );
+  const hasOthers = others.some(({ value }) => ENTRY_KINDS.some(({ kind }) => kind === value.kind));
+  if (ids.length > 0) {
+    report(hasOthers ? codes.leftOut : codes.nothing, {
+      message: `${NOT_DEPLOYED}, so it ${hasOthers ? `leaves out ${listed(ids, 'and', 5)}` : 'has nothing to import'}. validate, diff, instances and simulate read these as they are.`,
+    });
+  }
+  return others;
 }
 
 function asAuthored(document: Document): Document {

@@ -1,7 +1,8 @@
 import type { Catalog } from '../../catalog/catalog.js';
 import type { FleetLaunch } from '../../catalog/reach.js';
-import { controllerSettings, nodeSettings } from '../../catalog/settings.js';
+import { controllerSettings, nodeSettings, autoModeSettings, type NodeSettings } from '../../catalog/settings.js';
 import { loadCatalog } from '../../catalog/store.js';
+import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import type { Config } from '../config/config.js';
 import type { LoweringContext, Fleet } from './fleet.js';
 
@@ -21,12 +22,20 @@ export function launchOf(fleet: Fleet, { config, version, controller }: Lowering
     nodeSettings(spec, { ...shared, placementStrategy: strategies.get(spec?.placementGroupSelector?.name ?? '') });
   const byClass = new Map(fleet.nodeClasses.map(({ value }) => [value.metadata.name, settingsFor(value.spec)]));
   const classless = settingsFor(undefined);
+  const ofAutoMode = new Map<string, NodeSettings>();
+  const settingsOf: FleetLaunch['settingsOf'] = (pool) => {
+    const { name } = pool.spec.template.spec.nodeClassRef;
+    if (!isAutoModePool(pool)) return byClass.get(name) ?? classless;
+    const settings = ofAutoMode.get(name) ?? autoModeSettings(pool, fleet.extras);
+    ofAutoMode.set(name, settings);
+    return settings;
+  };
   return {
     catalog: catalogOf(config),
     pools: fleet.nodePools.map(({ value }) => value),
     minor: version.minor,
     zones: config.zones,
-    settingsOf: (pool) => byClass.get(pool.spec.template.spec.nodeClassRef.name) ?? classless,
+    settingsOf,
     settingsFor,
   };
 }

@@ -1,7 +1,7 @@
 import { codes as configCodes } from '../config/codes.js';
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Located } from '../../base/diagnostics/origin.js';
-import { checkObject, isKarpenterObject, knownObject } from '../../karpenter/schema/index.js';
+import { checkObject, isCheckable, knownObject } from '../../karpenter/schema/index.js';
 import { objectId, type EC2NodeClass, type KubeObject, type NodePool } from '../../karpenter/types.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
 import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
@@ -64,7 +64,7 @@ export function fleetFromManifests(
   version: KarpenterVersion,
   report: Report,
 ): Fleet {
-  const objects = documents.filter(({ value }) => isKarpenterObject(value));
+  const objects = documents.filter(({ value }) => isCheckable(value));
   const accepted = objects.map((object) => checkObject(object, version, report));
   const cleaned = objects.map(({ value, locate }) => ({ value: withoutNulls(value), locate }));
   const valid = new Set<Located<ValueMap>>(cleaned.filter((_, index) => accepted[index]));

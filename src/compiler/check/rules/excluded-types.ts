@@ -29,10 +29,10 @@ export const excludedTypes: Rule = {
     let conditions: PoolCondition[] | undefined;
     const byCause = new Map<string, ListedValue[]>();
     for (const each of listedValues(pool, (key) => key === LABEL.instanceType || key === LABEL.family)) {
-      const own = requirements.get(each.key);
+      const own = requirements.get(each.label);
       // To take a name out again with NotIn is no accident.
       if (each.operator !== 'In' || !own || !allows(own, each.value)) continue;
-      const named = labelIndex(context.catalog, each.key, settings)?.get(each.value);
+      const named = labelIndex(context.catalog, each.label, settings)?.get(each.value);
       if (named === undefined || (named & types) !== 0n) continue;
       const cause = causeOf(named, (conditions ??= conditionsOf(pool, context)));
       if (!byCause.get(cause)?.push(each)) byCause.set(cause, [each]);

@@ -1,6 +1,7 @@
 import type { Rule } from '../rule.js';
 import { amiMismatch } from './ami-mismatch.js';
 import { amiSupport } from './ami-support.js';
+import { autoModeLifetime } from './auto-mode.js';
 import { bottlerocketSettings } from './bottlerocket-settings.js';
 import { bottlerocketVolumes } from './bottlerocket-volumes.js';
 import { budgetGaps } from './budget-gaps.js';
@@ -43,6 +44,7 @@ import { zones } from './zones.js';
 export const STOCK_RULES: readonly Rule[] = [
   amiMismatch,
   amiSupport,
+  autoModeLifetime,
   bottlerocketSettings,
   bottlerocketVolumes,
   budgetGaps,

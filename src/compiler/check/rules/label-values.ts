@@ -44,7 +44,7 @@ const NUMBERS: ReadonlySet<string> = new Set([
 ]);
 
 /** What to write in place of a value that the label never has. Nothing for a value that it may have. */
-function correction({ key, value, operator }: ListedValue, settings: NodeSettings): string | undefined {
+function correction({ key, label, value, operator }: ListedValue, settings: NodeSettings): string | undefined {
   if (NUMBERS.has(key)) {
     const unit = key === LABEL.memory || key === LABEL.gpuMemory ? ' of MiB' : '';
     return /^\d+$/.test(value) ? undefined : `Write a whole number${unit}, with no unit.`;
@@ -52,7 +52,7 @@ function correction({ key, value, operator }: ListedValue, settings: NodeSetting
   // A list of what to keep out may hold devices that AWS has retired. A list of what to use may hold only coming ones.
   const form = (operator === 'In' ? DEVICE_NAMES.get(key) : undefined) ?? GROWING_VALUES.get(key);
   if (form?.test(value)) return undefined;
-  const known = FIXED_VALUES.get(key) ?? [...(labelIndex(shippedCatalog(), key, settings)?.keys() ?? [])];
+  const known = FIXED_VALUES.get(key) ?? [...(labelIndex(shippedCatalog(), label, settings)?.keys() ?? [])];
   if (known.includes(value)) return undefined;
   const choices = known.filter((each): each is string => Boolean(each));
   return didYouMean(value, choices) ?? `Use ${listed(choices, 'or', 8)}.`;
@@ -67,7 +67,7 @@ export const labelValues: Rule = {
     )) {
       const fix = correction(each, settingsOf(pool.value));
       if (fix === undefined) continue;
-      const message = `No node has "${each.value}" for ${each.key}, ${wastedEffect(each)}.`;
+      const message = `No node has "${each.value}" for ${each.label}, ${wastedEffect(each)}.`;
       report(codes.unknownLabelValue, { ...each.site(), message, fix });
     }
   },

@@ -2,6 +2,7 @@ import { unmetMinValues, type Shortfall } from '../../../catalog/match.js';
 import { newerThanTable } from '../../../catalog/names.js';
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { count, listed } from '../../../base/diagnostics/wording.js';
+import { stockLabel } from '../../../karpenter/auto-mode.js';
 import { has } from '../../../karpenter/features.js';
 import { isWellKnownLabel, LABEL, normalizeLabel } from '../../../karpenter/labels.js';
 import type { Requirements } from '../../../karpenter/requirements.js';
@@ -40,7 +41,7 @@ export const minValues: Rule = {
       const index = pool.value.spec.template.spec.requirements.findIndex(
         (each) => normalizeLabel(each.key) === key && each.minValues === wanted,
       );
-      const isOfTypes = isWellKnownLabel(key) && key !== LABEL.zone;
+      const isOfTypes = isWellKnownLabel(stockLabel(key, settings)) && key !== LABEL.zone;
       const newer = isOfTypes ? newerThanTable(catalog, requirements, settings) : [];
       const excuse = isBestEffort(context)
         ? 'Karpenter relaxes it, because minValuesPolicy is BestEffort.'

@@ -2,6 +2,13 @@ import type { Code, Problem } from '../../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../../base/diagnostics/origin.js';
 import { didYouMean, listed } from '../../../base/diagnostics/wording.js';
 import { holdsUnknown } from '../../../base/unknown.js';
+import {
+  AUTO_MODE_KIND,
+  BUILT_IN_CLASS,
+  isAutoModeClass,
+  isAutoModePool,
+  NOT_DEPLOYED,
+} from '../../../karpenter/auto-mode.js';
 import type { NodePool } from '../../../karpenter/types.js';
 import { getPath } from '../../../base/tree.js';
 import { toSilence, type Rule, type RuleContext } from '../rule.js';
@@ -44,9 +51,41 @@ function absence(pool: Located<NodePool>, { config, declared, values }: RuleCont
   };
 }
 
+/** EKS makes the class `default` itself. */
+function autoModeProblem({ value, locate }: Located<NodePool>, { config, declared }: RuleContext): Problem | undefined {
+  const { kind, name } = value.spec.template.spec.nodeClassRef;
+  if (config.form !== 'manifests') {
+    return {
+      ...locate([...REFERENCE, 'group']),
+      message: `${NOT_DEPLOYED}, which the pool "${value.metadata.name}" is for.`,
+      fix: 'Keep it out of the config. validate, diff, instances and simulate read its manifests.',
+    };
+  }
+  if (kind !== AUTO_MODE_KIND) {
+    return {
+      ...locate([...REFERENCE, 'kind']),
+      message: `EKS Auto Mode has no class of the kind "${kind}", so the pool never becomes ready.`,
+      fix: `Write ${AUTO_MODE_KIND}.`,
+    };
+  }
+  const names = declared.extras.flatMap((each) => (isAutoModeClass(each.value) ? each.value.metadata.name : []));
+  const isFound = [BUILT_IN_CLASS, ...names].includes(name) || declared.refused.has(`${AUTO_MODE_KIND}/${name}`);
+  if (isFound || names.length === 0 || holdsUnknown(names)) return undefined;
+  return {
+    ...locate([...REFERENCE, 'name']),
+    severity: 'warning',
+    message: `The pool "${value.metadata.name}" names the class "${name}", which is not among these manifests. Without it, the pool never becomes ready.`,
+    fix: `${didYouMean(name, names) ?? 'Define it.'} If it is managed elsewhere, ${toSilence(codes.missingNodeClass)}`,
+  };
+}
+
 export const missingClass: Rule = {
   codes,
   pool(pool, context, report) {
+    if (isAutoModePool(pool.value)) {
+      const problem = autoModeProblem(pool, context);
+      return problem && report(codes.missingNodeClass, problem);
+    }
     const { config, declared } = context;
     const reference = pool.value.spec.template.spec.nodeClassRef;
     for (const field of ['group', 'kind'] as const) {

@@ -3,6 +3,7 @@ import { labelIndex } from '../../../catalog/match.js';
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import type { Site } from '../../../base/diagnostics/origin.js';
 import { closest } from '../../../base/diagnostics/wording.js';
+import { stockLabel } from '../../../karpenter/auto-mode.js';
 import {
   HOSTNAME_LABEL,
   isWellKnownLabel,
@@ -60,14 +61,17 @@ function meant(key: string, minor: number): string | undefined {
 export const nearLabels: Rule = {
   codes,
   pool(pool, { catalog, version, settingsOf }, report) {
-    const check = (key: string, site: () => Site, value?: string): void => {
+    const settings = settingsOf(pool.value);
+    const check = (written: string, site: () => Site, value?: string): void => {
+      const key = stockLabel(written, settings);
       if (isWellKnownLabel(key) || key === HOSTNAME_LABEL || key === NODE_CLASS_LABEL) return;
-      const label = catalog.remember(`meant ${version.minor} ${key}`, () => meant(key, version.minor));
-      if (label === undefined) return;
-      if (value !== undefined && !labelIndex(catalog, label, settingsOf(pool.value))?.has(value)) return;
+      const near = catalog.remember(`meant ${version.minor} ${key}`, () => meant(key, version.minor));
+      if (near === undefined) return;
+      const label = stockLabel(near, settings);
+      if (value !== undefined && !labelIndex(catalog, label, settings)?.has(value)) return;
       report(codes.misspeltLabel, {
         ...site(),
-        message: `Karpenter does not know "${key}". It takes it for a label of your own, which filters no instance type.`,
+        message: `${settings.isAutoMode ? 'EKS Auto Mode' : 'Karpenter'} does not know "${written}". It takes it for a label of your own, which filters no instance type.`,
         fix: `Did you mean "${label}"?`,
       });
     };

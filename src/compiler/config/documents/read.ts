@@ -2,6 +2,7 @@ import type { Report } from '../../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Located, type Site } from '../../../base/diagnostics/origin.js';
 import { displayPath, isFolder } from '../../../base/files/read.js';
 import type { ValueMap } from '../../../base/tree.js';
+import { isAutoModeClass, NOT_DEPLOYED } from '../../../karpenter/auto-mode.js';
 import { codes } from '../codes.js';
 import { readManifests } from '../../../sources/manifests.js';
 import { documentId, type Document } from '../../../karpenter/document.js';
@@ -52,6 +53,12 @@ export function reportDuplicate(document: Document, earlier: Document, report: R
 }
 
 function reportForeign({ value, locate }: Located<ValueMap>, report: Report): void {
+  if (isAutoModeClass(value)) {
+    return report(codes.foreignDocument, {
+      ...locate(['kind']),
+      message: `${NOT_DEPLOYED}, so this class is left out.`,
+    });
+  }
   const hasKind = typeof value.kind === 'string';
   report(hasKind ? codes.foreignDocument : codes.invalidDocument, {
     ...locate(['kind']),
