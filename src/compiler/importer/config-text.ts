@@ -1,11 +1,11 @@
-// The text of an imported karpctl.yaml. No comment holds a user's text.
+// The text of an imported karpctl.yaml.
 
 import { CLASS, ENTRY_KINDS } from '../../karpenter/fields.js';
 import type { Ignore } from '../config/options.js';
 import { DEFAULT_NAMESPACE } from '../config/terraform-settings.js';
 import type { Path } from '../../base/diagnostics/path.js';
 import { asMap } from '../lower/objects/build.js';
-import { isMap, type Value, type ValueMap } from '../../base/tree.js';
+import { isMap, type Value, type ValueMap, getPath } from '../../base/tree.js';
 import { DEFAULT_VERSION } from '../../karpenter/version.js';
 import type { ClusterFacts } from './facts.js';
 import { readableYaml, type Comment } from './yaml-style.js';
@@ -15,6 +15,8 @@ export interface ConfigDraft {
   readonly nodeRole: string | undefined;
   readonly values: ValueMap;
   readonly ignore: readonly Ignore[];
+  /** The sources' own, by their paths in `values`. */
+  readonly comments: readonly Comment[];
 }
 
 const HEADER = 'Written by "karpctl import". Next: "karpctl plan", then "karpctl apply --adopt".';
@@ -54,6 +56,13 @@ function isOn(entry: Value): boolean {
   return asMap(entry).enabled !== false;
 }
 
+/** Where the config leaves a field to its globals, the comment goes above the nearest key that is there. */
+function keptComment(values: ValueMap, comment: Comment): Comment {
+  const { path } = comment;
+  if (getPath(values, path) !== undefined) return { ...comment, path: [...VALUES, ...path] };
+  return keptComment(values, { ...comment, path: path.slice(0, -1), isBeside: false });
+}
+
 function settingComments({ facts, nodeRole }: ConfigDraft): Comment[] {
   const comments: (Comment | false)[] = [
     facts.region === undefined && {
@@ -67,6 +76,10 @@ function settingComments({ facts, nodeRole }: ConfigDraft): Comment[] {
     {
       path: ['terraform', 'nodeRole'],
       text: 'Your existing role, for each class that names none. Changing it replaces their nodes.',
+    },
+    {
+      path: ['terraform', 'accessEntry'],
+      text: 'The role lets nodes join today, so Terraform adds no access entry for it.',
     },
     nodeRole === undefined && {
       path: ['terraform'],
@@ -91,9 +104,20 @@ export function configText(draft: ConfigDraft): string {
     name: facts.name,
     region: facts.region,
     kubernetesVersion: facts.kubernetesVersion,
-    terraform: { controller: false, controllerRole: false, queue: false, namespace, nodeRole },
+    terraform: {
+      controller: false,
+      controllerRole: false,
+      queue: false,
+      namespace,
+      nodeRole,
+      accessEntry: nodeRole === undefined ? undefined : false,
+    },
     ignore: ignore.length > 0 ? ignore : undefined,
     karpenter: { version: facts.karpenterVersion, karpenter_resources: { values: [values] } },
   };
-  return readableYaml(config, HEADER, [...settingComments(draft), ...valueComments(values)]);
+  return readableYaml(config, HEADER, [
+    ...settingComments(draft),
+    ...valueComments(values),
+    ...draft.comments.map((each) => keptComment(values, each)),
+  ]);
 }

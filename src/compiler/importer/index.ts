@@ -20,6 +20,7 @@ import { DEFAULT_VERSION, resolveVersion, type KarpenterVersion } from '../../ka
 import type { ValueMap } from '../../base/tree.js';
 import { reportCaveats } from './caveats.js';
 import { codes } from './codes.js';
+import { sourceComments } from './comments.js';
 import { configText, type ConfigDraft } from './config-text.js';
 import { clusterInTags, isController, mergedFacts, observedFacts, withStated, type ClusterFacts } from './facts.js';
 import { entryKindOf, importableObjects, withoutAutoMode } from './objects.js';
@@ -162,7 +163,13 @@ export async function importConfig(
 
   const facts = { ...known, name, karpenterVersion: known.karpenterVersion && version.release };
   const nodeRole = commonRole(objects);
-  const draft = { facts, nodeRole, values: importedValues(objects, name, nodeRole), ignore: [] };
+  const draft = {
+    facts,
+    nodeRole,
+    values: importedValues(objects, name, nodeRole),
+    ignore: [],
+    comments: sourceComments(objects),
+  };
   const { text, compilation } = await compileDraft(draft, objects, report);
   reportDifferences(objects, compilation, report);
   stopOnError();

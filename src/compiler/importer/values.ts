@@ -54,7 +54,7 @@ function isFoundBy({ discovery }: Globals, { value }: Document): boolean {
 }
 
 /** The key under `extraObjects`, which is the one that a document under `resources` gets. */
-function extraKey(object: Document): string {
+export function extraKey(object: Document): string {
   return documentId(object).replace('/', '-');
 }
 
