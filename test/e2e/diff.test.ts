@@ -1,6 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { findProgram } from '../../src/base/program.js';
 import { CLASS, diffOf, edited, POOL, type Edits } from '../analysis/impact/support.js';
 import { describeWith, sandbox, startCluster, type Sandbox } from './rig/index.js';
 
@@ -36,6 +38,23 @@ describe('diff --against', () => {
       ]);
     }
     expect(state()).toEqual(before);
+  });
+
+  test("fails the released manual's workflow where only an environment loses a pool", async ({ skip }) => {
+    const jq = findProgram('jq') ?? skip('jq is not on PATH');
+    const config = (pool: string) =>
+      `name: dev\nenvironments: {prod: {name: prod, karpenter: {karpenter_resources: {values: [{nodePools: {default: ${pool}}}]}}}}`;
+    const passes = async (pool: string) => {
+      box.write({ 'infra/karpctl.yaml': config(pool) });
+      const { stdout } = await box.karpctl(['diff', '--against', 'HEAD^1', 'infra', '--format', 'json']);
+      return spawnSync(jq, ['-e', 'all(.pools[]; .impact != "deleted")'], { input: stdout, encoding: 'utf8' });
+    };
+    box.write({ 'infra/karpctl.yaml': config('{}') });
+    await git('add', '.');
+    await git('commit', '-m', 'Base');
+    await git('commit', '--allow-empty', '-m', 'Merge');
+    expect(await passes('{weight: 5}')).toMatchObject({ status: 0, stdout: 'true\n' });
+    expect(await passes('{enabled: false}')).toMatchObject({ status: 1, stdout: 'false\n' });
   });
 
   test('names a removed line as Git does', async () => {

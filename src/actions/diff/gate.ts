@@ -23,13 +23,18 @@ function hasImpact({ impact, causes }: PoolImpact, wanted: Impact): boolean {
   return wanted === 'unknown' && impact === 'all' && causes.some((cause) => cause.impact === 'unknown');
 }
 
-export function gateErrors({ pools }: FleetImpact, failOn: readonly Impact[] = []): Diagnostic[] {
+function nameOf({ name, environment, source }: PoolImpact): string {
+  return [`"${name}"`, environment, source].filter(Boolean).join(' in ');
+}
+
+export function gateErrors({ pools, unread = [] }: FleetImpact, failOn: readonly Impact[] = []): Diagnostic[] {
   return IMPACTS.filter((impact) => failOn.includes(impact)).flatMap((impact) => {
-    const names = pools
-      .filter((pool) => hasImpact(pool, impact))
-      .map(({ name, environment }) => (environment ? `"${name}" in ${environment}` : `"${name}"`));
-    if (names.length === 0) return [];
-    const subject = names.length === 1 ? `The pool ${names[0]} has` : `The pools ${listed(names, 'and', 6)} have`;
-    return [diagnostic(codes.failOn, { message: `${subject} the impact "${impact}", which --fail-on names.` })];
+    const names = pools.filter((pool) => hasImpact(pool, impact)).map(nameOf);
+    const error = (subject: string): Diagnostic =>
+      diagnostic(codes.failOn, { message: `${subject} the impact "${impact}", which --fail-on names.` });
+    if (names.length === 1) return error(`The pool ${names[0]} has`);
+    if (names.length > 1) return error(`The pools ${listed(names, 'and', 6)} have`);
+    // A file that was not read may hold pools that are in no list.
+    return impact === 'unknown' && unread[0] ? error(`The change to ${unread[0].file} has`) : [];
   });
 }

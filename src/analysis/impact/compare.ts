@@ -214,7 +214,11 @@ export function compareFleets(before: Side, after: Side, options: ImpactOptions 
   const upgrades = direct.some((pool) => pool.impact === 'created' || [...pool.causes, ...pool.harmless].some(isEdit));
   const impacts = upgrades && hasHooks(after) ? poolImpacts({ ...comparison, upgrades }) : direct;
   const { minor } = version ?? karpenterVersion();
-  const others = [...general.filter(({ impact }) => impact === 'none'), ...unusedClassFindings(comparison)];
+  // A change that costs some pool its nodes is not also listed as harmless.
+  const blamed = new Set(impacts.flatMap(({ causes }) => causes.map(({ object, field }) => `${object} ${field}`)));
+  const isHarmless = ({ impact, object, field }: Finding): boolean =>
+    impact === 'none' && !blamed.has(`${object} ${field}`);
+  const others = [...general.filter(isHarmless), ...unusedClassFindings(comparison)];
   return {
     pools: impacts,
     refusals: [...pools.edited.values(), ...classes.edited.values()].flatMap((pair) => refusalsOf(pair, minor)),

@@ -209,7 +209,8 @@ describe("Neuron devices under Bottlerocket's alias", () => {
     ['1.2.2', '1.2.1', ['inf1'], undefined, 'all'],
     ['1.2.2', '1.3.3', ['inf1'], undefined, 'none'],
   ])('from %s to %s, a pool of %j with %s is %s', async (was, is, families, alias, impact) => {
-    expect((await diff(launching(was, families, alias), launching(is, families, alias))).impacts.default).toBe(impact);
+    const { impacts, others } = await diff(launching(was, families, alias), launching(is, families, alias));
+    expect([impacts.default, others.length]).toEqual([impact, impact === 'none' ? 1 : 0]);
   });
 
   test.each([

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { gateErrors } from '../../../src/actions/diff/gate.js';
 import { diff } from '../../../src/index.js';
 import { karpctl, project, writeFiles } from '../../support/cli.js';
 import { CLASS, diffIn, manifests, POOL } from './support.js';
@@ -149,6 +150,12 @@ describe('--fail-on', () => {
 
   test.each(['delete', '', 'deleted,'])('refuses %j', async (text) => {
     expect(await run(pair(ORCHARD, ORCHARD), '--fail-on', text)).toMatchObject({ exitCode: 1, stdout: '' });
+  });
+
+  test('takes a changed file that was not read for unknown, even where no pool is known', () => {
+    const impact = { pools: [], refusals: [], others: [], changed: true, unread: [{ file: 'pools.cue', reason: '' }] };
+    expect(gateErrors(impact, ['unknown'])).toMatchObject([{ message: expect.stringContaining('pools.cue') }]);
+    expect(gateErrors(impact, ['deleted'])).toEqual([]);
   });
 
   test('is in the library', async () => {
