@@ -1,3 +1,4 @@
+import { acrossEnvironments } from '../../analysis/impact/environments.js';
 import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { diagnosticJson } from '../../base/diagnostics/json.js';
 import { listed } from '../../base/diagnostics/wording.js';
@@ -16,6 +17,7 @@ import type { PlanReport, ResourceReport, TeardownReport } from '../results.js';
 export interface ReviewedPlan {
   readonly proposal: Proposal;
   readonly review: Review;
+  readonly environment?: string | undefined;
   /** Whether an apply would do anything, or may. */
   readonly changed: boolean;
   readonly diagnostics: readonly Diagnostic[];
@@ -63,14 +65,14 @@ export function retainedGroups({ groups: { retained, released } }: Proposal): st
 }
 
 /** What `plan --format json` prints. It holds no value of Terraform's, since those can be sensitive. */
-export function planJson({ proposal, review, changed, diagnostics }: ReviewedPlan): PlanReport {
+export function planJson({ proposal, review, environment, changed, diagnostics }: ReviewedPlan): PlanReport {
   return {
     cluster: proposal.clusterArn,
     clusterRead: review.known,
     resources: proposal.changes.map(resourceJson),
     retainedPlacementGroups: retainedGroups(proposal),
     steps: ownSteps(proposal, review),
-    ...impactJson(review.impact),
+    ...impactJson({ ...review.impact, ...acrossEnvironments(new Map([[environment ?? null, review.impact]])) }),
     changed,
     needs: neededFlags(review),
     diagnostics: diagnostics.map(diagnosticJson),

@@ -21,7 +21,13 @@ export async function plan(
     const { proposal, file, text } = await propose(session, deployable.rendered, met, args.plan);
     const judged = await review(session, { target, proposal, revertEdits }, met);
     const diagnostics = unsilenced(judged.diagnostics, deployable);
-    const shown = { proposal, review: judged, changed: hasWork(proposal, judged) || !judged.known, diagnostics };
+    const shown = {
+      proposal,
+      review: judged,
+      environment: options.env,
+      changed: hasWork(proposal, judged) || !judged.known,
+      diagnostics,
+    };
     if (options.verbose) host.progress(text);
     host.show(shown);
     host.report(diagnostics);
