@@ -21,6 +21,7 @@ export function effectiveSettings(lowered: Lowered): Located<ValueMap> {
   const value = {
     name,
     region,
+    deletionProtection: lowered.config.deletionProtection ?? false,
     block: blockArguments?.value,
     terraform: {
       ...terraform,

@@ -63,6 +63,7 @@ const EDITS: [Edits, Edits, string][] = [
   [{}, { 'terraform.charts.controller': { repository: 'https://example.com', version: '1.11.0' } }, 'unknown'],
   [{}, { 'terraform.tags': { team: 'a' }, 'terraform.timeouts.controller': 60, 'terraform.identity': 'irsa' }, 'none'],
   [{}, { 'terraform.queue': false, 'terraform.controllerRole': 'own' }, 'none'],
+  [{}, { deletionProtection: true }, 'none'],
   [{}, HEALING, 'none'],
   [HEALING, { 'provisioner.allowNodeReplacement': true }, 'unknown'],
   [{}, values({ logLevel: 'debug', replicas: 3, controller: { image: { repository: 'example.com/k' } } }), 'none'],
