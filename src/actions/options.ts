@@ -55,6 +55,8 @@ export interface DiffOptions extends ProjectOptions, EnvironmentOptions {
   readonly new?: string | undefined;
   /** A Git revision. The old side is then the new one as it is there. */
   readonly against?: string | undefined;
+  /** A file, or `-`, with what `terraform show -json PLAN` prints. It holds both sides. */
+  readonly terraformPlan?: string | undefined;
   /** The result is `failed` where a pool has one of these impacts. */
   readonly failOn?: readonly PoolReport['impact'][] | undefined;
 }

@@ -36,3 +36,6 @@ export const HOOK = 'helm.sh/hook';
 export function isHook({ annotations }: Metadata): boolean {
   return annotations?.[HOOK] !== undefined;
 }
+
+/** The resource in which a rendered child module keeps its pools and classes, so that a Terraform plan shows them. */
+export const RECORD = 'terraform_data.karpctl_objects';

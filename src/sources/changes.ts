@@ -37,12 +37,17 @@ function counterpart(path: string, from: Found, to: Found): string {
 }
 
 export function changedUnread(before: Found, after: Found): ChangedUnread[] {
-  const differs = ({ file, inputs = [], lines }: Unread, own: Found, other: Found): boolean =>
+  const filesDiffer = ({ file, inputs = [], lines }: Unread, own: Found, other: Found): boolean =>
     [file, ...inputs].some((path) => {
       const content = contentOf(path);
       const counted = (text: string | undefined): string | undefined => (lines ? text?.match(lines)?.join('\n') : text);
       return content === undefined || counted(content) !== counted(contentOf(counterpart(path, own, other)));
     });
+  const differs = (unread: Unread, own: Found, other: Found): boolean => {
+    const { file, digest } = unread;
+    if (digest === undefined) return filesDiffer(unread, own, other);
+    return !other.unread.some((each) => each.digest === digest && each.file === counterpart(file, own, other));
+  };
   const changed = new Map<string, ChangedUnread>();
   for (const { errors, ...each } of before.unread.filter((unread) => differs(unread, before, after))) {
     const file = counterpart(each.file, before, after);

@@ -76,6 +76,8 @@ export interface Unread {
   readonly reason: string;
   /** Other files that decide what it yields, such as a chart's values. In `diff`, a change to one counts too. */
   readonly inputs?: readonly string[] | undefined;
+  /** The identity of the part that was not read. Where both sides of a `diff` have it, that part has not changed. */
+  readonly digest?: string | undefined;
   /** It holds no object, but may alter one, as a `.tfvars` file that nothing loads. Only `diff` names it, if it changed. */
   readonly onlyIfChanged?: boolean | undefined;
   /** A global pattern of the only parts of it that count. */

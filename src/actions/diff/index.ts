@@ -31,6 +31,8 @@ const compareInputs: CompareInputs = async (options, host, revision) => {
 
 export async function diff(options: DiffOptions, host: Host): Promise<FleetImpact> {
   checkImpacts(options.failOn);
+  const plan = options.terraformPlan;
+  if (plan !== undefined) return impactAsWritten(await (await import('./plan/index.js')).diffPlan(plan, options, host));
   return impactAsWritten(await diffPaths(options, host, compareInputs));
 }
 

@@ -12,6 +12,7 @@ import { formatImpact } from '../views/impact.js';
 interface Flags extends Omit<CompileFlags, 'env'> {
   readonly env?: readonly string[];
   readonly against?: string;
+  readonly terraformPlan?: string;
   readonly failOn?: readonly Impact[];
   readonly detailedExitcode?: boolean;
   readonly format: 'text' | 'json' | 'markdown';
@@ -47,6 +48,7 @@ export function define(command: Command, io: Io): void {
     .argument('[old]', 'a config, an output folder, or manifests as a file, a folder or -')
     .argument('[new]', 'the same, after the change')
     .option('--against <git-ref>', 'compare a config with itself at this Git revision')
+    .option('--terraform-plan <file>', 'judge what "terraform show -json PLAN" prints, from a file or -')
     .addOption(new Option('--all-envs', 'compare every environment, as is the default').conflicts('env'))
     .option(
       '--fail-on <impact,...>',
@@ -62,6 +64,7 @@ export function define(command: Command, io: Io): void {
     'karpctl diff --against HEAD',
     'karpctl diff --against origin/main --env prod --format markdown',
     'karpctl diff --against origin/main --fail-on deleted,unknown',
+    'terraform show -json tfplan | karpctl diff --terraform-plan -',
     'karpctl diff old/karpctl.yaml karpctl.yaml',
     'kubectl get nodepools,ec2nodeclasses -o yaml | karpctl diff - karpctl.yaml',
   );

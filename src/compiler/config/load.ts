@@ -11,7 +11,7 @@ import type { Config } from './config.js';
 import { readDocuments } from './documents/read.js';
 import { environmentNames, withEnvironment } from './environment.js';
 import type { ConfigOptions } from './options.js';
-import { readProject } from './project.js';
+import { readProject, type Project } from './project.js';
 import { ReadCache } from './read-cache.js';
 import { releaseLayers } from './release.js';
 import { settingsSchema } from './schema.js';
@@ -41,10 +41,16 @@ function withTypedTags(terraform: TerraformSettings, locate: Locate): TerraformS
   return entries ? { ...terraform, tags: Object.fromEntries(entries.map(([key, value]) => [key, value])) } : terraform;
 }
 
+function inlineProject(root: Located<ValueMap>): Project {
+  return { path: undefined, folder: resolve(), form: 'chart', syntax: undefined, root };
+}
+
 /** Reads a config and all that it names. Where its own keys are wrong, it reports them and cannot go on. */
 export async function loadConfig(options: ConfigOptions, report: Report): Promise<Config> {
   const cache = options.cache ?? new ReadCache();
-  const { root, ...project } = await cache.once('the config', (own) => readProject(options, own), report);
+  const { root, ...project } = options.inline
+    ? inlineProject(options.inline)
+    : await cache.once('the config', (own) => readProject(options, own), report);
   const environments = environmentNames(root);
   const source = withFlags(withEnvironment(root, options.env), options);
   const settings = checkShape(source, settingsSchema, report, misplaced);

@@ -1,3 +1,5 @@
+import type { Located } from '../../base/diagnostics/origin.js';
+import type { ValueMap } from '../../base/tree.js';
 import type { HelmFlags, HelmVersion } from '../../formats/helm-values/layer.js';
 import type { ClusterSources } from '../../sources/clusters.js';
 import type { ReadCache } from './read-cache.js';
@@ -18,6 +20,8 @@ export interface ConfigOptions extends HelmFlags {
   readonly config?: string | undefined;
   /** What was found of one cluster in a repository, to read in place of a config. */
   readonly found?: ClusterSources | undefined;
+  /** A release of the chart, in the shape of karpctl.yaml, to read in place of a config. */
+  readonly inline?: Located<ValueMap> | undefined;
   /** With no config and no flag, use the chart's defaults rather than fail. */
   readonly optional?: boolean | undefined;
   /** The release that Helm's six flags apply to. The default is `resources`. */

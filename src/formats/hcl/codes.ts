@@ -32,6 +32,11 @@ export const codes = {
     severity: 'warning',
     summary: 'A `kubectl_manifest` holds several YAML documents, of which its provider applies only the first.',
   },
+  chartAssumed: {
+    name: 'plan-chart-assumed',
+    severity: 'note',
+    summary: 'A Terraform plan holds the values of a local chart but not its files, which are taken to be unchanged.',
+  },
   hclLimit: {
     name: 'hcl-limit',
     severity: 'error',

@@ -14,6 +14,8 @@ export interface Yield {
   readonly controller?: ControllerRelease;
   /** A local chart that is still to be rendered. */
   readonly chart?: ChartRelease;
+  /** The folder of the controller's chart, where that is local. */
+  readonly vendored?: string;
   /** The compiler reads it. */
   readonly isConfig?: boolean;
   readonly diagnostics?: readonly Diagnostic[];

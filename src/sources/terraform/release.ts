@@ -8,7 +8,8 @@ import { getPath, isMap, withPath, type ValueMap } from '../../base/tree.js';
 import { holdsUnknown, isUnknown, unknownValue } from '../../base/unknown.js';
 import { argument, type BlockInstance } from '../../formats/hcl/blocks.js';
 import { helmRelease, releaseArgument } from '../../formats/hcl/helm-release.js';
-import { digestOf, identityOf } from '../../formats/hcl/language/identity.js';
+import { digestOf } from '../../formats/hcl/language/digest.js';
+import { identityOf } from '../../formats/hcl/language/identity.js';
 import { outlined } from '../../formats/hcl/language/outline.js';
 import {
   gapsOf,
@@ -135,7 +136,7 @@ export function readRelease({ block, scope }: BlockInstance, seemsOurs: boolean)
   const isLocal = chart !== '' && !block.attributes.has('repository') && existsSync(join(folder, 'Chart.yaml'));
   const own = isLocal ? readFirstMap(join(folder, 'Chart.yaml')) : undefined;
   if (own?.value.name === 'karpenter' && existsSync(join(folder, 'templates', 'deployment.yaml')))
-    return controllerOf(textAt(own, ['appVersion']), release());
+    return { ...controllerOf(textAt(own, ['appVersion']), release()), vendored: folder };
   if (!isLocal && (isControllerChart(chart) || (isUnknown(chart) && name === 'karpenter'))) {
     const inName = /karpenter[:-](v?\d[^/]*?)(?:\.tgz)?$/.exec(chart)?.[1];
     const version = locatedText(get(isModule ? 'chart_version' : 'version'));

@@ -42,7 +42,7 @@ function concernsKarpenter(file: string): boolean {
 /** A chart that names no Karpenter object and no such dependency is not worth rendering. */
 async function withChart(found: BlockYield, tree: FileTree): Promise<{ found: BlockYield; files: string[] }> {
   const { chart, address, origin } = found;
-  if (!chart) return { found, files: [] };
+  if (!chart) return { found, files: found.vendored === undefined ? [] : chartFiles(tree, found.vendored) };
   const own = isWithin(tree.root, chart.folder) && !tree.isFile ? tree : readTree(chart.folder, ignore);
   const files = chartFiles(own, chart.folder);
   const { source, unread } = await readChart(own, chart);
@@ -60,10 +60,15 @@ async function withChart(found: BlockYield, tree: FileTree): Promise<{ found: Bl
   return { found: { address, origin, ...result }, files };
 }
 
-function unreadOf({ address, origin, unread, errors, onlyIfChanged }: BlockYield, inputs: readonly string[]): Unread[] {
+function unreadOf(
+  { address, origin, unread, errors, onlyIfChanged, digest }: BlockYield,
+  inputs: readonly string[],
+): Unread[] {
   if (unread === undefined) return [];
   const reason = `${address}, on line ${origin.line}: ${unread}`;
-  return [{ file: resolve(origin.file.path), reason, errors, onlyIfChanged, inputs }];
+  return [
+    { file: resolve(origin.file.path), reason, errors, onlyIfChanged, inputs, digest: digest && address + digest },
+  ];
 }
 
 /** `target` is a folder, or one file of it. */

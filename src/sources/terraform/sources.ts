@@ -5,6 +5,7 @@ import type { FormResult, Source, Unread } from '../form.js';
 import { concernsNodes, identityOf } from '../plain.js';
 import { withSlashes } from '../revision.js';
 import { glance } from '../tree.js';
+import { byModuleCall } from './calls.js';
 import type { BlockYield } from './finding.js';
 import { passesSchema } from './manifest.js';
 import { evaluateRoot, type EvaluatedRoot, type RootContext } from './root.js';
@@ -19,18 +20,11 @@ function sourceOf(path: string, variant: string | undefined, yields: readonly Bl
   return isOurs ? [{ path, variant, documents, controller, diagnostics }] : [];
 }
 
-/** Two calls of modules that make the same object are for two clusters. */
 function sourcesOf(path: string, variant: string | undefined, { yields }: EvaluatedRoot): Source[] {
-  const callOf = ({ address }: BlockYield): string => /^module\.[\w-]+(\[.*?\])?(?=\.)/.exec(address)?.[0] ?? '';
-  const calls = [...new Set(yields.map(callOf))].map((call) => ({
-    call,
-    own: yields.filter((each) => callOf(each) === call),
-  }));
-  const claims = calls.flatMap(({ own }) => [
-    ...new Set(own.flatMap(({ documents = [] }) => documents.flatMap((each) => identityOf(each) ?? []))),
-  ]);
-  if (new Set(claims).size === claims.length) return sourceOf(path, variant, yields);
-  return calls.flatMap(({ call, own }) => sourceOf(path, [variant, call].filter(Boolean).join(', ') || undefined, own));
+  const claimsOf = ({ documents = [] }: BlockYield): string[] => documents.flatMap((each) => identityOf(each) ?? []);
+  return byModuleCall(yields, ({ address }) => address, claimsOf).flatMap(({ call, own }) =>
+    sourceOf(path, [variant, call].filter(Boolean).join(', ') || undefined, own),
+  );
 }
 
 function hasPool({ yields }: EvaluatedRoot): boolean {
@@ -70,7 +64,9 @@ export async function readRoot(path: string, context: RootContext): Promise<Form
     config: { block: blocks.length > 1 ? address : undefined },
   }));
   const sources = [...configs, ...runs.flatMap(([variant, root]) => sourcesOf(path, variant, root))];
-  const unread = new Map(runs.flatMap(([, root]) => root.unread).map((each) => [each.file + each.reason, each]));
+  const unread = new Map(
+    runs.flatMap(([, root]) => root.unread).map((each) => [each.file + each.reason + each.digest, each]),
+  );
   const isOurs = sources.length > 0 && configs.length === 0;
   return {
     sources,

@@ -31,6 +31,7 @@ export const PACKAGES = {
     'grpcurl',
     'bubblewrap',
   ],
+  providers: ['terraform-provider-kubernetes=3.1.0', 'terraform-provider-kubectl=2.1.3'],
   helm3: ['kubernetes-helm=3.19.0'],
   go: ['go-nocgo'],
 };

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { karpctl, project } from '../../support/cli.js';
 import { heredoc, nodeClass, pool } from './examples.js';
@@ -25,11 +27,14 @@ const set = (name: string, value: string) =>
   `karpenter_resources_helm_set = [{ name = "nodePools.default.${name}", value = "${value}" }]`;
 const SUBNETS = 'karpenter = { subnet_cidrs = ["10.9.0.0/22"] }\n';
 
-test('the objects of a heredoc are checked', async () => {
+test('the objects of a heredoc are checked, and imported', async () => {
   const files = { 'main.tf': heredoc('otter', `${pool('otter')}---\n${nodeClass()}`) };
   const result = await validate(files);
   expect(result).toMatchObject({ exitCode: 0, checked: ['NodePool/otter', 'EC2NodeClass/otter'], unread: [] });
   expect(result.text).toContain('yaml-body-document-dropped');
+  const folder = project(files);
+  expect(await karpctl(folder, ['import', 'main.tf', '--name', 'pond'])).toMatchObject({ exitCode: 0 });
+  expect(readFileSync(join(folder, 'karpctl.yaml'), 'utf8')).toContain('otter-node');
 });
 
 test('a mistake in a heredoc is shown at its line', async () => {
@@ -98,4 +103,21 @@ test('a count that falls to 0 deletes the pool of a file that stays', async () =
     'pool.yaml': pool('a'),
   });
   expect(await impacts(files(1), files(0))).toEqual(['a deleted']);
+});
+
+test('an unknown count casts doubt only where it changes', async () => {
+  const files = (count: string, more = '') => ({
+    'main.tf': heredoc('c', nodeClass()) + heredoc('a', pool('a', more), `count = ${count}`),
+  });
+  expect(await impacts(files('var.on ? 1 : 0'), files('var.on ? 1 : 0', '  weight: 5'))).toEqual(['a none']);
+  expect(await impacts(files('var.on ? 1 : 0'), files('var.on ? 0 : 1'))).toEqual(['a unknown']);
+});
+
+test('a reference is the same until the name of its resource changes', async () => {
+  const files = (name: string, more = '') => ({
+    'main.tf': heredoc('c', nodeClass({ role: '${aws_iam_role.node.name}' })) + heredoc('a', pool('a', more)),
+    'iam.tf': `resource "aws_iam_role" "node" {\nname = "${name}"\n}\n`,
+  });
+  expect(await impacts(files('old'), files('old', '  weight: 5'))).toEqual(['a none']);
+  expect(await impacts(files('old'), files('new'))).toEqual(['a unknown']);
 });

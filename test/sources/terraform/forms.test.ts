@@ -172,6 +172,10 @@ describe('unknown values', () => {
     ['resource "kubectl_manifest" "nodepool" {\nyaml_body = data.http.x.body\n}', 'Give --var data.http.x.body=VALUE'],
     ['resource "kubectl_manifest" "karpenter" {\nyaml_body = file("gone.yaml")\n}', 'There is no file at "gone.yaml"'],
     [heredoc('a', pool('a', '%{ if var.on }  weight: 1%{ endif }')), 'whether this condition holds'],
+    [
+      `resource "kubernetes_manifest" "a" {\nmanifest = yamldecode(<<Y\n${pool('a', '%{ if var.on }  weight: 1%{ endif }')}\nY\n)\n}`,
+      'whether this condition holds',
+    ],
     [heredoc('a', pool('${uuid()}')), 'does not evaluate the function uuid()'],
     [heredoc('a', pool('a'), 'for_each = ["karpenter"]'), 'for_each must be a map'],
     [`resource "null_resource" "a" {\nc = <<Y\n${pool('a')}Y\n}`, 'to another program'],

@@ -120,7 +120,7 @@ function chartSource(
   return { chart: local, description: hclString`format("Chart digest %s", filesha256(${local}))` };
 }
 
-function readFile(path: string): string {
+export function readFile(path: string): string {
   return hclString`file(${modulePath(path)})`;
 }
 

@@ -12,6 +12,7 @@ import { printComment, type PrintedBlock, type JsonObject } from './hcl/print.js
 import { literal } from './hcl/template.js';
 import { Karpenter } from './karpenter.js';
 import { configPath, fromTerraformFolder } from './paths.js';
+import { addRecord } from './record.js';
 import { addOutputs, addProviders, backendBlock, HEADER, terraformBlock } from './root.js';
 import { SecretVariables } from './secrets.js';
 import { printStack } from './stack.js';
@@ -39,7 +40,7 @@ export function terraformFiles(
     const inputs = { lowered, secrets: new SecretVariables(stack, secrets), toConfig, controllerFiles };
     const karpenter = new Karpenter(stack, 'karpenter', propsFromConfig(stack, name, inputs));
     addOutputs(stack, karpenter);
-    if (childModule) return;
+    if (childModule) return addRecord(stack, karpenter, lowered);
     const kubeconfig = kubeconfigSetting(config.terraform);
     addProviders(stack, karpenter.cluster, {
       region: optionalLiteral(config.region),

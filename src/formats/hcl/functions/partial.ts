@@ -3,7 +3,7 @@
 import { getKey } from '../../../base/tree.js';
 import { caught, EvaluationError } from '../language/errors.js';
 import { fromOutline, isOpaque, outlined } from '../language/outline.js';
-import { isKnown, type HclValue } from '../language/value.js';
+import { gapsOf, isKnown, unknown, type HclValue } from '../language/value.js';
 
 type Test = (args: readonly HclValue[]) => boolean;
 
@@ -40,5 +40,7 @@ export function callPartly(
   if (name === 'templatefile') return args[0] && isKnown(args[0]) ? run([...args]) : undefined;
   if (!getKey(PASSES_MARKS, name)?.(args)) return undefined;
   const result = caught(() => run(args.map(outlined)));
-  return result instanceof EvaluationError ? undefined : fromOutline(result, args);
+  if (result instanceof EvaluationError) return undefined;
+  // A part that was not evaluated may have left no mark, and so casts doubt on the whole.
+  return gapsOf(args).some(({ kind }) => kind === 'problem') ? unknown(args, result) : fromOutline(result, args);
 }

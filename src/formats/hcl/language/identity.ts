@@ -1,7 +1,7 @@
 // Whether two unknown values are the same one. They are if the same expression makes them from the same inputs.
 
-import { createHash } from 'node:crypto';
 import type { Expression } from '../syntax/ast.js';
+import { digestOf } from './digest.js';
 import { caught, EvaluationError } from './errors.js';
 import { evaluate } from './evaluate.js';
 import type { Scope } from './scope.js';
@@ -10,10 +10,6 @@ import { isMapping, isSequence, type Gap, type HclValue } from './value.js';
 
 const NO_EXPRESSIONS: readonly unknown[] = ['insert', 'attribute', 'index', 'splat'];
 const identities = new WeakMap<HclValue, string>();
-
-export function digestOf(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
-}
 
 function causeIdentity(cause: Gap | HclValue): string {
   if (cause.kind === 'missing') return cause.name;

@@ -1,6 +1,6 @@
 import { diagnostic } from '../../../base/diagnostics/diagnostic.js';
 import { codes } from '../codes.js';
-import type { Expression, ExpressionOf, ForClause, TemplatePart } from '../syntax/ast.js';
+import type { ExpressionOf, ForClause, TemplatePart } from '../syntax/ast.js';
 import { asBool, asString } from './convert.js';
 import { caught, invalid, EvaluationError } from './errors.js';
 import { evaluate } from './evaluate.js';
@@ -106,10 +106,19 @@ function inserted(part: Extract<TemplatePart, { kind: 'insert' }>, scope: Scope)
   throw invalid(`A template cannot insert ${describeKind(value)}.`, fix).at(part.origin);
 }
 
-function assumedTrue(test: HclValue, { origin }: Expression): HclValue {
+function assumedTrue(
+  test: HclValue,
+  { condition: { origin }, no }: Extract<TemplatePart, { kind: 'if' }>,
+  scope: Scope,
+): HclValue {
+  const otherwise = caught(() => expand(no, scope));
   const message = 'The files do not say whether this condition holds.';
   return unknown(
-    [test, { kind: 'problem', diagnostic: diagnostic(codes.hclMissingValue, { origin, message }) }],
+    [
+      test,
+      ...(otherwise instanceof EvaluationError ? [] : otherwise),
+      { kind: 'problem', diagnostic: diagnostic(codes.hclMissingValue, { origin, message }) },
+    ],
     string(''),
   );
 }
@@ -122,7 +131,7 @@ function expand(parts: readonly TemplatePart[], scope: Scope): HclValue[] {
     if (part.kind === 'for') return repeat(part.loop, scope, (inner) => expand(part.body, inner), true);
     const test = evaluate(part.condition, scope);
     if (test.kind !== 'unknown') return expand(asBool(test) ? part.yes : part.no, scope);
-    if (scope.host.isPartial) return [assumedTrue(test, part.condition), ...expand(part.yes, scope)];
+    if (scope.host.isPartial) return [assumedTrue(test, part, scope), ...expand(part.yes, scope)];
     return [test, ...missingIn(() => expand(part.yes, scope)), ...missingIn(() => expand(part.no, scope))];
   });
 }

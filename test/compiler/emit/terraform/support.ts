@@ -36,7 +36,7 @@ export function lowered({ name = 'demo', terraform = {}, provisioner = {}, secre
     config: { name, region: 'eu-west-1', terraform, provisioner, locate },
     version: karpenterVersion(given.minor ?? DEFAULT_VERSION.minor),
     controller: { supplied: given.controller ?? {}, locate },
-    fleet: { nodeClasses, placementGroups: [], workloads: [], controllerValues: {}, ...given.fleet },
+    fleet: { nodeClasses, nodePools: [], placementGroups: [], workloads: [], controllerValues: {}, ...given.fleet },
   } as unknown as Lowered;
 }
 
