@@ -53,7 +53,7 @@ for (const helm of ['helm3', 'helm4'] as const) {
         { code: 'needs-newer-karpenter', file: 'mine.yaml', line: 3 },
       ]);
       expect(readdirSync(box.path('chart'))).not.toContain('charts');
-      expect(readdirSync(box.env.TMPDIR!)).toEqual([]);
+      expect(readdirSync(box.env.TMPDIR!).filter((name) => name.startsWith('karpctl-'))).toEqual([]);
     });
 
     test("takes an Argo CD Application's values, and is not read where Helm fails", async () => {

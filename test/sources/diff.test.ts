@@ -60,12 +60,13 @@ describe('a file that was not read', () => {
     });
   });
 
-  it.each([['class-in-terraform', ['old', 'new'], { otter: 'all' }]])(
-    'is no blind spot in %s',
-    async (name, sides, impacts) => {
-      expect((await diffIn(caseFolder(name), ...sides)).impacts).toEqual(impacts);
-    },
-  );
+  it.each([
+    ['class-in-terraform', ['old', 'new'], { otter: 'all' }],
+    ['module-arguments', ['.', 'after'], { default: 'deleted' }],
+    ['auto-mode-class', ['old', 'new'], { pear: 'unknown' }],
+  ])('is no blind spot in %s', async (name, sides, impacts) => {
+    expect((await diffIn(caseFolder(name), ...sides)).impacts).toEqual(impacts);
+  });
 
   it('may be values whose release is elsewhere', async () => {
     const result = await changed({ ...POOLS, 'karpenter/values.yaml': 'a: 1' }, { 'karpenter/values.yaml': 'a: 2' });

@@ -1,7 +1,7 @@
 import { compareFleets, unknownImpact } from '../../analysis/impact/compare.js';
 import { doubt, withDoubts } from '../../analysis/impact/doubts.js';
 import { acrossEnvironments, addedEnvironment, removedEnvironment } from '../../analysis/impact/environments.js';
-import type { Environment, FleetImpact, Side } from '../../analysis/impact/types.js';
+import type { Environment, FleetImpact, PoolImpact, Side } from '../../analysis/impact/types.js';
 import { equal } from '../../base/tree.js';
 import { shippedCatalog } from '../../catalog/store.js';
 import type { Input } from './input.js';
@@ -24,10 +24,23 @@ function compare(before: Input | string | undefined, after: Input): FleetImpact 
   return withDoubts(impact, (pool) => (pool.impact === 'created' ? [] : [doubt('Config', reason)]));
 }
 
+/** An invalid old side may have been applied in part, so a pool that only it declares counts as deleted. */
+function withLostPools(impact: FleetImpact, declared: readonly string[]): FleetImpact {
+  const reason = 'The pool is gone. The old side is not valid, but any nodes that the pool has are deleted at once.';
+  const lost = declared
+    .filter((name) => !impact.pools.some((pool) => pool.name === name))
+    .map((name): PoolImpact => {
+      const cause = { ...doubt(`NodePool/${name}`, reason, {}, 'old'), impact: 'deleted' } as const;
+      return { name, impact: 'deleted', causes: [cause], harmless: [] };
+    });
+  return { ...impact, pools: [...impact.pools, ...lost] };
+}
+
 /** Compares each environment with itself. */
-export function compareSides({ before, after }: Sides): FleetImpact {
+export function compareSides({ before, after, invalidPools }: Sides): FleetImpact {
   const impacts = new Map<Environment, FleetImpact>();
-  for (const [name, input] of after) impacts.set(name, compare(before.get(name), input));
+  for (const [name, input] of after)
+    impacts.set(name, withLostPools(compare(before.get(name), input), invalidPools?.get(name) ?? []));
   for (const [name, input] of before) {
     if (!after.has(name) && typeof input !== 'string') impacts.set(name, removedEnvironment(input.side, name));
   }

@@ -22,6 +22,8 @@ export interface Task {
   readonly host: Host;
   readonly compareInputs: CompareInputs;
   readonly revision?: Revision | undefined;
+  /** Tells the files of the work tree that Git ignores. */
+  readonly isIgnored?: ((path: string) => boolean) | undefined;
 }
 
 /** The configs below two paths, each with its counterpart. One that is gone may only have moved. */

@@ -68,7 +68,7 @@ async function compareFound(paths: Paths, [before, after]: readonly [Found, Foun
   const around = surroundings(paths, task);
   const impacts: [string | undefined, FleetImpact][] = [];
   const absent = [...new Set(compared.flatMap(({ absentClasses }) => [...absentClasses.values()]))];
-  const outside = around && absent.length > 0 ? await elsewhere(around, absent, options) : [];
+  const outside = around && absent.length > 0 ? await elsewhere(around, absent, options, task.isIgnored) : [];
   const objects = changedObjects(before, after);
   const inDoubt = objects.filter(({ id }) => id !== undefined && absent.includes(id));
   const further = [
@@ -95,7 +95,7 @@ async function comparePaths(paths: Paths, task: Task): Promise<FleetImpact> {
   const readOld = (): Promise<Found | undefined> =>
     sourcesOf(paths[0], revision ? inRevision(options, revision) : options);
   const before = await (revision ? revision.reading(readOld) : readOld());
-  if (before && after) return compareFound(paths, apart(before, after), task);
+  if (before && after) return compareFound(paths, apart(before, after), { ...task, isIgnored });
   const impact = await compareInputs(options, host, revision);
   const found = before ?? after;
   if (found)

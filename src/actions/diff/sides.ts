@@ -3,6 +3,7 @@
 import type { Environment } from '../../analysis/impact/types.js';
 import { diagnostic, KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { describeOrigin } from '../../base/diagnostics/origin.js';
+import { analyze } from '../../compiler/compile.js';
 import type { CompileOptions } from '../../compiler/config/options.js';
 import { ReadCache } from '../../compiler/config/read-cache.js';
 import type { Revision } from '../../sources/revision.js';
@@ -17,6 +18,8 @@ import { inRevision, readRevision } from './revision.js';
 export interface Sides {
   /** A text says why that environment is not valid. */
   readonly before: ReadonlyMap<Environment, Input | string>;
+  /** The pools that such an environment still shows, by name. */
+  readonly invalidPools?: ReadonlyMap<Environment, readonly string[]>;
   readonly after: ReadonlyMap<Environment, Input>;
   /** The new side's, and a note on what was left out. */
   readonly diagnostics: readonly Diagnostic[];
@@ -34,6 +37,12 @@ function whyInvalid(error: KarpctlError): string {
   const [first] = errors;
   if (first?.origin?.kind !== 'file' || errors.some(({ code }) => NOT_REACHED.test(code))) throw error;
   return `The old side is not valid, so what the cluster runs is not known. ${describeOrigin(first.origin)}: ${first.message}`;
+}
+
+async function poolsOfInvalid(options: CompileOptions): Promise<string[]> {
+  const { nodePools = [], refused = [] } = (await analyze({ ...options, checks: false })).lowered?.fleet ?? {};
+  const named = [...refused].flatMap((id) => /^NodePool\/(.*)/.exec(id)?.[1] ?? []);
+  return [...new Set([...nodePools.map(({ value }) => value.metadata.name), ...named])];
 }
 
 function asResult(error: unknown): KarpctlError {
@@ -126,5 +135,10 @@ export async function readSides(options: DiffOptions, revision: Revision | undef
     if (reading instanceof KarpctlError && !after.has(name)) throw reading;
     before.set(name, reading instanceof KarpctlError ? whyInvalid(reading) : reading);
   }
-  return { before, after, diagnostics: [...diagnostics, ...notes] };
+  const invalidPools = new Map<Environment, string[]>();
+  for (const [name] of [...before].filter(([, reading]) => typeof reading === 'string')) {
+    const own = { ...earlier, env: name ?? undefined };
+    invalidPools.set(name, await poolsOfInvalid(revision ? inRevision(own, revision) : own));
+  }
+  return { before, after, invalidPools, diagnostics: [...diagnostics, ...notes] };
 }

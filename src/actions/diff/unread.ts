@@ -102,8 +102,10 @@ export async function elsewhere(
   folders: Paths,
   classes: readonly string[],
   options: SourceOptions,
+  isIgnored: (path: string) => boolean = () => false,
 ): Promise<ChangedUnread[]> {
-  const [before, after] = await findBoth(folders, options);
+  const [before, present] = await findBoth(folders, options);
+  const after = without(present, isIgnored);
   const holders = changedObjects(before, after).filter(({ id }) => id !== undefined && classes.includes(id));
   const mayHoldClass = ({ file, inputs = [] }: ChangedUnread): boolean =>
     [file, ...inputs].some((each) => /node_?class/i.test(glance(each) ?? 'NodeClass'));
