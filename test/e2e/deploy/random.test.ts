@@ -5,6 +5,7 @@ import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { describeWith, NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, tempFolder, type Json } from '../rig/index.js';
+import { useWarmProvider } from '../rig/warm-provider.js';
 import { BASE_VALUES, editConfig, editFolder, editsOf, editState } from './random/edits.js';
 import { ALLOW, NO_QUEUE, startStack, type Stack } from './stack.js';
 
@@ -45,6 +46,7 @@ async function lifeline(stack: Stack) {
 
 async function startWithNodes() {
   const stack = await startStack({ values: BASE_VALUES, terraform: { ...NO_QUEUE, controllerRole: false } });
+  await useWarmProvider(stack.box);
   await stack.aws.createCluster('other', { cluster: stack.cluster });
   stack.box.write(HOLLOW_CHART);
   await stack.apply();
