@@ -45,6 +45,8 @@ export interface Suite {
   controllerValues?: Json;
   /** Keeps the parameters of each AWS call and each node's launch template, not just the names of the actions. */
   keepsRequests?: boolean;
+  /** Keeps the zones in which EC2 offers each type that has a price. */
+  keepsOfferings?: boolean;
   /** Ends by deleting every pool and class, and records what is left in AWS. */
   tearsDown?: boolean;
 }

@@ -50,6 +50,13 @@ async function tearDown({ cluster, view, aws }: Stage) {
   return aws.leftovers();
 }
 
+/** Each type's zones. */
+function offeringsOf({ aws }: Stage) {
+  const zones: Record<string, string[]> = {};
+  for (const { type, zone } of aws.offerings) (zones[type] ??= []).push(zone);
+  return zones;
+}
+
 /** Puts scenarios to the controller, all in one cluster. */
 export async function runScenarios(suite: Suite, run: string, all: Rendered[], logFile: string) {
   const versions = versionsOf(run);
@@ -96,7 +103,7 @@ export async function runScenarios(suite: Suite, run: string, all: Rendered[], l
   const left = suite.tearsDown ? await tearDown(stage) : undefined;
   return {
     scenarios: stage.active().map((rendered) => ({ rendered, observed: observed.get(rendered)! })),
-    whole: { calls: observer.otherCalls(), left },
+    whole: { calls: observer.otherCalls(), left, offerings: suite.keepsOfferings ? offeringsOf(stage) : undefined },
     failures: stage.failures,
   };
 }

@@ -9,7 +9,7 @@ import { images } from './ec2/images.js';
 import { instances } from './ec2/instances.js';
 import { network } from './ec2/network.js';
 import { launchTemplates } from './ec2/templates.js';
-import { PLACEMENT_GROUPS, ROLES } from './world.js';
+import { PLACEMENT_GROUPS, QUEUE, ROLES } from './world.js';
 
 /** The access key that tells the controller's calls from Terraform's and karpctl's. */
 export const CONTROLLER_KEY = 'controller';
@@ -41,6 +41,12 @@ async function createRole(query: Query, name: string) {
   await query('iam', 'AddRoleToInstanceProfile', { InstanceProfileName: name, RoleName: name });
 }
 
+/** The queue holds one message that means nothing, for the controller to delete. */
+async function createQueue(query: Query) {
+  const [QueueUrl] = xmlTexts(await query('sqs', 'CreateQueue', { QueueName: QUEUE }), 'QueueUrl');
+  await query('sqs', 'SendMessage', { QueueUrl, MessageBody: '{}' });
+}
+
 /** moto ignores `PathPrefix`, and the controller deletes every profile that it lists under a class's path. */
 const listProfiles: Handlers[string] = async ({ PathPrefix = '/' }, _, next) => {
   const answer = await next();
@@ -60,7 +66,7 @@ function errorCode({ status, body, headers }: Answer) {
 export async function startAccount(module: string, instanceTypes?: readonly string[]) {
   const aws = await startAws();
   const query = queryOf(aws.url);
-  const { priceOf, ...types } = await catalog(query, module, instanceTypes);
+  const { priceOf, offerings, ...types } = await catalog(query, module, instanceTypes);
   const { templates, ...templating } = launchTemplates();
   const fleet = instances({ templates, groups: aws.placementGroups, priceOf });
   const handlers: Handlers = {
@@ -72,6 +78,7 @@ export async function startAccount(module: string, instanceTypes?: readonly stri
     ListInstanceProfiles: listProfiles,
   };
   for (const role of ROLES) await createRole(query, role);
+  await createQueue(query);
   for (const group of PLACEMENT_GROUPS) {
     const arn = `arn:aws:ec2:${REGION}:${ACCOUNT}:placement-group/${group.name}`;
     aws.placementGroups.set(group.name, { ...group, arn, state: 'available', tags: {} });
@@ -102,6 +109,6 @@ export async function startAccount(module: string, instanceTypes?: readonly stri
   }
 
   aws.use(serve);
-  return { ...aws, query, controllerCalls, instances: fleet.all, launchTemplates: templates, leftovers };
+  return { ...aws, query, controllerCalls, instances: fleet.all, launchTemplates: templates, offerings, leftovers };
 }
 export type Account = Awaited<ReturnType<typeof startAccount>>;

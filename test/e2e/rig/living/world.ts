@@ -65,6 +65,9 @@ export const RELEASES = {
 /** Roles for nodes, each with an instance profile of its name. */
 export const ROLES = ['nodes', 'other-nodes'];
 
+/** For the controller's `settings.interruptionQueue`. */
+export const QUEUE = 'interruptions';
+
 /** Few enough to be cheap, with both architectures, local disks, GPUs, Neuron, Xen and bare metal among them. */
 export const FEW_TYPES =
   `t3.small t3.xlarge t4g.medium m4.xlarge m5.large m5.xlarge m5.2xlarge m5d.large m5.metal m6i.large

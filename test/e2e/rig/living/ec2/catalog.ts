@@ -84,5 +84,5 @@ export async function catalog(query: Query, module: string, only?: readonly stri
       return jsonReply({ FormatVersion: 'aws_v1', PriceList: products.map((product) => JSON.stringify(product)) });
     },
   };
-  return { handlers, priceOf };
+  return { handlers, priceOf, offerings: offerings.filter(priced) };
 }
