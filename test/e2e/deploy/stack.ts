@@ -40,7 +40,7 @@ export interface Settings {
 }
 
 /** Sets a folder up as `terraform init` would, but without the checksums that cost every command seconds. */
-function linkProviders(folder: string) {
+export function linkProviders(folder: string) {
   const registry = 'registry.terraform.io';
   const locks = ['aws', 'helm'].map((name) => {
     const [version] = readdirSync(join(PROVIDER_MIRROR, registry, 'hashicorp', name));
