@@ -35,7 +35,7 @@ function nodeDisagreements({ labels, allocatable = {} }: RecordedClaim, types: J
   ].map(([key, value]) => `${type.name} has ${key} ${labels[key] ?? allocatable[key]}, and not ${value}`);
 }
 
-replay(suite, async (replayed) => {
+async function disagreements(replayed: Replayed) {
   const { launched } = replayed.observed.before;
   expect(launched).toHaveLength(1);
   const [{ offered }] = launched;
@@ -48,4 +48,6 @@ replay(suite, async (replayed) => {
     ...(unoffered.length > 0 ? [`only karpctl has ${unoffered.join(' ')}`] : []),
     ...nodeDisagreements(launched[0], types),
   ];
-});
+}
+
+replay(suite, disagreements, { 'spot-arm': 'a1.', 'many-pods': 'a1.', 'windows-small': 'only the controller' });

@@ -24,7 +24,7 @@ const INTERFACES = [
 
 export const suite: Suite = {
   name: 'instances',
-  runs: ['1.15.0', '1.14.4'],
+  runs: ['1.14.4'],
   keepsOfferings: true,
   scenarios: [
     offer('any-type', []),

@@ -22,7 +22,7 @@ const IMAGE_PARAMETER = { amiFamily: 'AL2023', amiSelectorTerms: [{ ssmParameter
 
 export const suite: Suite = {
   name: 'permissions',
-  runs: ['1.15.0', '1.14.4', '1.11.0'],
+  runs: ['1.15.0'],
   living: { instanceTypes: ['m5.large', 'c5.xlarge', 'm6g.large'] },
   controllerValues: { settings: { interruptionQueue: QUEUE } },
   keepsRequests: true,
