@@ -20,6 +20,7 @@ export class Catalog implements Table {
   readonly region: Table['region'];
   readonly zones: Table['zones'];
   readonly types: Table['types'];
+  readonly prices: Table['prices'];
   readonly all: TypeSet;
   readonly path: string | undefined;
   readonly shipped: Catalog;
@@ -34,6 +35,7 @@ export class Catalog implements Table {
     this.region = table.region;
     this.zones = table.zones;
     this.types = table.types;
+    this.prices = table.prices;
     this.all = (1n << BigInt(table.types.length)) - 1n;
   }
 

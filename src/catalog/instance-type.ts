@@ -1,3 +1,5 @@
+import type { Prices } from './prices.js';
+
 /**
  * What EC2 says a type can do: how it is bought, the placement groups that take it, and the rest by name.
  * `nvme` is about its local disks, and `ena` about the Elastic Network Adapter. Nitro Enclaves are marked where they
@@ -62,6 +64,8 @@ export interface Table {
   readonly zones?: ReadonlyMap<string, string | undefined> | undefined;
   /** By family, and in a family from small to large. */
   readonly types: readonly InstanceType[];
+  /** Those that a refresh could read. */
+  readonly prices?: Partial<Prices> | undefined;
 }
 
 /** What Karpenter reads from a name. */

@@ -5,6 +5,7 @@ import type { Catalog } from './catalog.js';
 import type { InstanceType } from './instance-type.js';
 import { matchTypes } from './match.js';
 import { newerThanTable } from './names.js';
+import type { Prices } from './prices.js';
 import { allocatable, capacity, UNKNOWN_RESOURCES } from './resources.js';
 import type { NodeSettings } from './settings.js';
 import { listed } from '../base/diagnostics/wording.js';
@@ -33,6 +34,8 @@ export interface FleetLaunch {
   readonly minor: number;
   /** The cluster's zones, where they are known. */
   readonly zones: readonly string[] | undefined;
+  /** The prices of the config's region, or else of this one. They are read when first asked for. */
+  readonly prices: (region?: string) => Prices;
   /** The settings of a pool's class. Pools of one class get the same object. */
   readonly settingsOf: (pool: NodePool) => NodeSettings;
   /** The settings that any class would have under this fleet's controller. */

@@ -8,6 +8,7 @@ import { getPath } from '../base/tree.js';
 import { Catalog } from './catalog.js';
 import { codes } from './codes.js';
 import type { Table } from './instance-type.js';
+import type { Prices } from './prices.js';
 import { formatTableFile, readTable, tableFault } from './table-format.js';
 
 let shipped: Catalog | undefined;
@@ -17,6 +18,27 @@ export function shippedCatalog(): Catalog {
   const read = (name: string): unknown => JSON.parse(readPackageFile('data', name));
   return (shipped ??= new Catalog(readTable(read('instance-types.json')), {
     otherNames: read('other-type-names.json') as string[],
+  }));
+}
+
+type ShippedPrices = Record<string, { date: string; currency: string; hourly: Record<string, number> }>;
+
+/** As in Karpenter, us-east-1 stands in for a region without a list. China has its own currency, and so its own. */
+function shippedPrices(region = ''): Prices['onDemand'] {
+  const lists = shippedCatalog().remember(
+    'price lists',
+    () => JSON.parse(readPackageFile('data', 'on-demand-prices.json')) as ShippedPrices,
+  );
+  const own = Object.hasOwn(lists, region) ? region : region.startsWith('cn-') ? 'cn-north-1' : 'us-east-1';
+  const { date, currency, hourly } = lists[own] as ShippedPrices[string];
+  return { source: { from: 'shipped', region: own, date, currency }, hourly };
+}
+
+/** The prices that a refresh saved with the table, or else the shipped ones that are nearest to the region's. */
+export function loadPrices(catalog: Catalog, region: string | undefined): Prices {
+  return catalog.remember(`prices ${region}`, () => ({
+    onDemand: catalog.prices?.onDemand ?? shippedPrices(catalog.region ?? region),
+    spot: catalog.prices?.spot,
   }));
 }
 

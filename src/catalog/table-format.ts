@@ -1,6 +1,6 @@
 // A stored table is JSON with one type on each line, so that it is quick to read and its changes are easy to review.
 
-import { isMap } from '../base/tree.js';
+import { byText, isMap } from '../base/tree.js';
 import type { InstanceFeature, InstanceType, Table } from './instance-type.js';
 
 /** Projects keep saved tables, so a change that an older karpctl would misread takes a new number. */
@@ -32,6 +32,7 @@ interface StoredTable {
   readonly region: string | null;
   readonly zones: Record<string, string | null> | null;
   readonly types: readonly Row[];
+  readonly prices?: Table['prices'] | null;
 }
 
 type Test = (value: unknown) => boolean;
@@ -55,6 +56,22 @@ const devices = optional(
   listOf(
     mapWith({ name: text, manufacturer: text, count: amount, memoryMiB: optional(amount), cores: optional(amount) }),
   ),
+);
+
+const mapOf =
+  (test: Test): Test =>
+  (value) =>
+    isMap(value) && Object.values(value).every(test);
+const price: Test = (value) => typeof value === 'number' && value > 0;
+const priceList = (from: string, entry: Test): Test =>
+  optional(
+    mapWith({
+      source: mapWith({ from: (value) => value === from, region: text, date: text, currency: text }),
+      hourly: mapOf(entry),
+    }),
+  );
+const arePrices = optional(
+  mapWith({ onDemand: priceList('pricing-api', price), spot: priceList('spot-price-history', mapOf(price)) }),
 );
 
 /** The columns of a `Row`, in order. */
@@ -90,11 +107,20 @@ function toRow(type: InstanceType): unknown[] {
   return Object.keys(COLUMNS).map((column) => cells[column] ?? null);
 }
 
-export function formatTableFile({ region, zones, types }: Table): string {
+function formatPrices(prices: Table['prices']): string {
+  const lists = Object.entries(prices ?? {}).flatMap(([name, list]) => {
+    if (!list) return [];
+    const lines = Object.entries(list.hourly).map((entry) => entry.map((each) => JSON.stringify(each)).join(': '));
+    return `"${name}": {"source": ${JSON.stringify(list.source)}, "hourly": {\n${lines.sort(byText).join(',\n')}\n}}`;
+  });
+  return lists.length > 0 ? `,\n"prices": {\n${lists.join(',\n')}\n}` : '';
+}
+
+export function formatTableFile({ region, zones, types, prices }: Table): string {
   const zoneIds = zones && Object.fromEntries([...zones].map(([zone, id]) => [zone, id ?? null]));
   const head = { format: FORMAT, region, zones: zoneIds, columns: Object.keys(COLUMNS) };
   const lines = Object.entries(head).map(([key, value]) => `"${key}": ${JSON.stringify(value ?? null)},\n`);
-  return `{\n${lines.join('')}"types": [\n${types.map((type) => JSON.stringify(toRow(type))).join(',\n')}\n]\n}\n`;
+  return `{\n${lines.join('')}"types": [\n${types.map((type) => JSON.stringify(toRow(type))).join(',\n')}\n]${formatPrices(prices)}\n}\n`;
 }
 
 /** Why parsed JSON is not a table, as the end of a sentence. Nothing where it is one. */
@@ -104,6 +130,7 @@ export function tableFault(stored: unknown): string | undefined {
   const { zones, types } = stored;
   if (!isMap(zones) || !Object.values(zones).every(optional(text))) return 'has no valid list of zones';
   if (!Array.isArray(types) || types.length === 0) return 'has no instance types';
+  if (!arePrices(stored.prices)) return 'has damaged prices';
   const tests = Object.values(COLUMNS);
   const damaged = types.findIndex((row) => !Array.isArray(row) || !tests.every((test, column) => test(row[column])));
   return damaged < 0 ? undefined : `is damaged at type number ${damaged + 1}`;
@@ -141,5 +168,5 @@ export function readTable(json: unknown): Table {
     inferenceAccelerators: row[15]?.inferenceAccelerators,
   }));
   const zones = stored.zones && new Map(Object.entries(stored.zones).map(([zone, id]) => [zone, id ?? undefined]));
-  return { region: stored.region ?? undefined, zones: zones ?? undefined, types };
+  return { region: stored.region ?? undefined, zones: zones ?? undefined, types, prices: stored.prices ?? undefined };
 }

@@ -1,7 +1,7 @@
 import type { Catalog } from '../../catalog/catalog.js';
 import type { FleetLaunch } from '../../catalog/reach.js';
 import { controllerSettings, nodeSettings, autoModeSettings, type NodeSettings } from '../../catalog/settings.js';
-import { loadCatalog } from '../../catalog/store.js';
+import { loadCatalog, loadPrices } from '../../catalog/store.js';
 import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import type { Config } from '../config/config.js';
 import type { LoweringContext, Fleet } from './fleet.js';
@@ -35,6 +35,7 @@ export function launchOf(fleet: Fleet, { config, version, controller }: Lowering
     pools: fleet.nodePools.map(({ value }) => value),
     minor: version.minor,
     zones: config.zones,
+    prices: (region) => loadPrices(catalogOf(config), config.region ?? region),
     settingsOf,
     settingsFor,
   };
