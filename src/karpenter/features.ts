@@ -47,7 +47,7 @@ export const FEATURES = {
   networkInterfaces: '1.11.0', // That field of a class.
   dynamicNodeLimit: '1.11.0', // Every pool keeps to limits.nodes, and not only a static one.
   al2023SkipsA1: '1.11.0', // The a1 family is not offered for AL2023.
-  hashedCaBundle: '1.12.0', // A class's hash takes in the cluster's CA bundle, so crossing this release drifts nodes.
+  hashedCaBundle: '1.12.0', // A class's hash takes in the cluster's CA bundle.
   instanceStatusChecks: '1.12.0', // The controller calls DescribeInstanceStatus.
   zonalShift: '1.12.0', // The controller reads the cluster's zonal shifts.
   connectionTracking: '1.13.0', // That field of a class.

@@ -287,12 +287,12 @@ describe("Terraform's actual plan", () => {
     expect((await judged({ proposal: { accessLosses }, live: { claims: [] } })).needs).toEqual([]);
   });
 
-  it('replaces every node with a controller upgrade across 1.12, and with no other', async () => {
+  it('replaces no node with an upgrade of the controller, even across 1.12', async () => {
     const from = (version: string) => ({
       live: { releases: [release('karpenter', [], { chart: { name: 'karpenter', version } })] },
       releases: change('controller', 'update', { version: '1.14.1' }),
     });
-    expect(await judged(from('1.11.3'))).toMatchObject({ pools: { web: 'all' }, needs: [REPLACEMENT] });
+    expect(await judged(from('1.11.3'))).toMatchObject({ pools: { web: 'none' }, needs: [] });
     expect((await judged(from('1.12.0'))).needs).toEqual([]);
   });
 
@@ -319,9 +319,11 @@ describe("Terraform's actual plan", () => {
   });
 
   describe('that deploys a controller', () => {
-    // Karpenter 1.1 to 1.11 write v4, and 1.12 to 1.14 write v5.
+    // Leaving Karpenter 1.0, which writes v3, drifts the Neuron nodes of this alias.
+    const bottlerocket = edited(NODE_CLASS, 'spec.amiSelectorTerms', [{ alias: 'bottlerocket@latest' }]);
+    const config = [bottlerocket, WEB];
     const stamped = (stamp: string) => [
-      owned(edited(NODE_CLASS, 'metadata.annotations', { 'karpenter.k8s.aws/ec2nodeclass-hash-version': stamp })),
+      owned(edited(bottlerocket, 'metadata.annotations', { 'karpenter.k8s.aws/ec2nodeclass-hash-version': stamp })),
       owned(WEB),
     ];
     const upgrade = change('controller', 'update', { version: '1.14.1' });
@@ -332,14 +334,19 @@ describe("Terraform's actual plan", () => {
       ['is in a wrapper chart', { releases: upgrade, live: { releases: chart('0.1.0') } }],
       ['never gave way to its upgrade', { releases: upgrade, live: { releases: chart('1.13.0') } }],
     ])("goes by the classes' stamp where the old one %s", async (_, given) => {
-      expect(await judged({ ...given, cluster: stamped('v4') })).toMatchObject({ needs: [REPLACEMENT] });
-      expect(await judged({ ...given, cluster: stamped('v5') })).toMatchObject({ needs: [] });
+      expect(await judged({ ...given, config, cluster: stamped('v3') })).toMatchObject({ needs: [REPLACEMENT] });
+      expect(await judged({ ...given, config, cluster: stamped('v4') })).toMatchObject({ needs: [] });
     });
 
     it("goes by the running Deployment before a wrapper chart's own version", async () => {
-      const metadata = { name: 'karpenter', labels: { 'app.kubernetes.io/version': '1.8.2' } };
+      const metadata = { name: 'karpenter', labels: { 'app.kubernetes.io/version': '1.0.8' } };
       const controllers = [{ apiVersion: 'apps/v1', kind: 'Deployment', metadata }];
-      const { needs } = await judged({ releases: upgrade, live: { releases: chart('1.13.0'), controllers } });
+      const { needs } = await judged({
+        config,
+        cluster: config.map((each) => owned(each)),
+        releases: upgrade,
+        live: { releases: chart('1.13.0'), controllers },
+      });
       expect(needs).toEqual([REPLACEMENT]);
     });
 
@@ -348,8 +355,8 @@ describe("Terraform's actual plan", () => {
         const releases = change('controller', 'update', { version });
         return (await judged({ releases, live: { releases: chart('1.11.1') }, target: { imageTag } })).needs;
       };
-      expect(await needs('1.11.1', '1.12.0')).toEqual([REPLACEMENT]);
-      expect(await needs('1.12.0', '1.11.1')).toEqual([REPLACEMENT]);
+      expect(await needs('1.11.1', '1.99.0')).toEqual([REPLACEMENT]);
+      expect(await needs('1.99.0', '1.11.1')).toEqual([REPLACEMENT]);
       expect(await needs('1.11.1', '1.11.2')).toEqual([]);
     });
   });

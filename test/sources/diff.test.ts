@@ -188,7 +188,7 @@ describe('clusters', () => {
   });
 
   it.each([
-    ['1.11.3', '1.12.0', 'all'],
+    ['1.11.3', '1.99.0', 'unknown'],
     ['1.12.0', '1.13.1', 'none'],
     ['1.11.3', '>=1.11.3', 'unknown'],
     ['0.37.0', '1.0.0', 'unknown'],
@@ -200,7 +200,7 @@ describe('clusters', () => {
   it('doubt the removal of their controller, and an upgrade whose pools are not known', async () => {
     const controller = { 'c.yaml': yaml(helmRelease('1.11.3')) };
     expect((await changed({ ...POOLS, ...controller }, { 'c.yaml': null })).impact).toBe('unknown');
-    expect((await changed(controller, { 'c.yaml': yaml(helmRelease('1.12.0')) })).unread).toMatchObject([
+    expect((await changed(controller, { 'c.yaml': yaml(helmRelease('1.99.0')) })).unread).toMatchObject([
       { file: 'new/c.yaml' },
     ]);
   });

@@ -1,40 +1,16 @@
 import { amiAlias } from '../../karpenter/ami.js';
-import { has, isNewerThanKnown } from '../../karpenter/features.js';
+import { has } from '../../karpenter/features.js';
 import { objectId, type EC2NodeClass } from '../../karpenter/types.js';
 import { equal, isMap, type ValueMap } from '../../base/tree.js';
-import type { KarpenterVersion } from '../../karpenter/version.js';
 import { notableValues } from './controller-values.js';
 import { ENV_FROM, givenAt, variableIn } from './controller-env.js';
 import type { Difference } from './differences.js';
-import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Pair, type Verdict } from './finding.js';
+import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Pair } from './finding.js';
 import { hasPlaceholder } from './spelling.js';
 import type { Side } from './types.js';
+import { versionFindings } from './upgrade.js';
 
 const CONTROLLER = 'Karpenter';
-
-const minorPart = ({ release }: KarpenterVersion): string => release.split('.', 2).join('.');
-
-function versionVerdict(was: KarpenterVersion, is: KarpenterVersion): Verdict {
-  const newer = [is, was].find(({ release }) => isNewerThanKnown(release));
-  if (newer && minorPart(was) !== minorPart(is) && has(was, 'hashedCaBundle')) {
-    const reason = `Karpenter ${newer.release} is newer than karpctl knows. Its upgrade guide says whether nodes drift.`;
-    return { impact: 'unknown', reason };
-  }
-  const isHashed = has(is, 'hashedCaBundle');
-  if (isHashed === has(was, 'hashedCaBundle')) return { impact: 'none', reason: 'This version change drifts no node.' };
-  return isHashed
-    ? {
-        impact: 'all',
-        reason: 'Karpenter 1.12 hashes classes in a new way, and its upgrade guide says that nodes drift.',
-      }
-    : { impact: 'unknown', reason: 'Karpenter hashes classes in another way before 1.12, so nodes may drift.' };
-}
-
-function versionFindings({ version: was }: Side, { version: is, versionSite = {} }: Side): Finding[] {
-  if (!was || !is || was.release === is.release) return [];
-  const change = { object: CONTROLLER, field: 'version', old: was.release, new: is.release };
-  return [{ ...change, ...versionVerdict(was, is), site: versionSite, side: 'new' }];
-}
 
 function variableOf({ before, after }: Pair<ValueMap>, name: Parameters<typeof variableIn>[1]): Difference {
   return { before: variableIn(before.value, name), after: variableIn(after.value, name) };

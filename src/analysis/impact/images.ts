@@ -35,9 +35,9 @@ function pinnedVerdict(before: EC2NodeClassSpec, after: EC2NodeClassSpec): Verdi
   if (was.family !== is.family) return { impact: 'all', reason: OTHERS };
   if (was.version === 'latest' || is.version === 'latest') return undefined;
   const isSame = is.family === 'Bottlerocket' && was.version.replace(/^v+/, '') === is.version.replace(/^v+/, '');
-  return isSame
-    ? SAME
-    : { impact: 'all', reason: 'Another release is another image, so every node of the class drifts.' };
+  const reason =
+    'Another release is another image, so every node of the class drifts, provided that AWS has this release.';
+  return isSame ? SAME : { impact: 'all', reason };
 }
 
 function listedVerdict(was: string[] | undefined, is: string[] | undefined): Verdict {

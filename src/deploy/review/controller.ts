@@ -2,7 +2,6 @@
 
 import { nodeFacing } from '../../analysis/impact/controller-env.js';
 import type { Side } from '../../analysis/impact/types.js';
-import { firstMinor, has } from '../../karpenter/features.js';
 import { karpenterVersion, type KarpenterVersion } from '../../karpenter/version.js';
 import type { ValueMap } from '../../base/tree.js';
 import type { LiveObject } from '../../clients/kube/resources.js';
@@ -14,34 +13,24 @@ type Controller = Pick<Side, 'version' | 'controller' | 'cluster'>;
 
 const HASH_VERSION = 'karpenter.k8s.aws/ec2nodeclass-hash-version';
 
-/** The release whose new hash of a class drifts nodes, and the version that it gave that hash. */
-const NEW_HASH = { minor: firstMinor('hashedCaBundle'), version: 5 };
+/** Only Karpenter 1.0 wrote this version of a class's hash. */
+const FIRST_HASH = 'v3';
 
 function parseVersion(text: string | undefined): KarpenterVersion | undefined {
   const [release, minor] = /^v?1\.(\d+)\.\d+\S*$/.exec(text ?? '') ?? [];
   return release === undefined ? undefined : { ...karpenterVersion(Number(minor)), release };
 }
 
-function hasNewHash(version: KarpenterVersion): boolean {
-  return has(version, 'hashedCaBundle');
-}
-
 /**
- * The version that last worked on the classes. Their stamp outlives an uninstalled controller, and is right where the
- * installed version is not: in a chart that wraps Karpenter's, or after an upgrade whose pods never started.
+ * The version that last worked on the classes, since leaving 1.0 can drift nodes. Their stamp outlives an uninstalled
+ * controller, and is right in a chart that wraps Karpenter's, or after an upgrade whose pods never started.
  */
 function lastAtWork(
   installed: KarpenterVersion | undefined,
   classes: readonly LiveObject[],
 ): KarpenterVersion | undefined {
-  const stamps = classes.flatMap(
-    ({ metadata }) => /^v(\d+)$/.exec(metadata.annotations?.[HASH_VERSION] ?? '')?.[1] ?? [],
-  );
-  const isNew = stamps.every((stamp) => Number(stamp) >= NEW_HASH.version);
-  if (stamps.length === 0 || (installed && hasNewHash(installed) === isNew)) return installed;
-  return isNew
-    ? { minor: NEW_HASH.minor, release: `1.${NEW_HASH.minor} or later` }
-    : { minor: NEW_HASH.minor - 1, release: `1.${NEW_HASH.minor - 1} or earlier` };
+  const isFirst = classes.some(({ metadata }) => metadata.annotations?.[HASH_VERSION] === FIRST_HASH);
+  return isFirst && installed?.minor !== 0 ? karpenterVersion(0) : installed;
 }
 
 export function controllers({
@@ -70,7 +59,7 @@ export function controllers({
   const ofChart = parseVersion(change?.version) ?? target.version;
   // A tag counts only beside a digest of the user's own, so either of the two may be what runs.
   const ofTag = parseVersion(target.imageTag);
-  const version = was && ofTag && hasNewHash(ofTag) !== hasNewHash(was) ? ofTag : ofChart;
+  const version = ofTag && ofChart.minor === was?.minor ? ofTag : ofChart;
   return [
     { ...now, version: was },
     { ...now, version, controller: values(planned, change?.content?.values ?? chart) },

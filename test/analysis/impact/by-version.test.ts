@@ -46,7 +46,7 @@ test.each([
   ['1.14', '1.15', 'none'],
   ['1.15', '1.99', 'unknown'],
   ['1.99.0', '1.99.1', 'none'],
-  ['1.11', '1.99', 'all'],
+  ['1.11', '1.99', 'unknown'],
 ])('going from Karpenter %s to %s is %s', async (before, after, impact) => {
   const config = (version: string) => `name: demo\nkarpenter: {version: "${version}"}\n`;
   const folder = project({ 'old.yaml': config(before), 'new.yaml': config(after) });

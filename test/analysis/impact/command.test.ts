@@ -68,14 +68,25 @@ test('a disabled pool is deleted', async () => {
 });
 
 test.each([
-  ['1.11', '1.12', 'all'],
-  ['1.6', '1.14', 'all'],
+  ['1.11', '1.12', 'none'],
+  ['1.6', '1.14', 'none'],
   ['1.12', '1.14', 'none'],
   ['1.6', '1.11', 'none'],
-  ['1.12', '1.11', 'unknown'],
+  ['1.12', '1.11', 'none'],
 ])('Karpenter %s to %s is %s', async (was, is, impact) => {
   const result = await diff(config({}, {}, { version: was }), config({}, {}, { version: is }));
   expect(result).toMatchObject({ impacts: { default: impact }, changed: true });
+});
+
+test('an upgrade that rehashes classes cautions against an edit of one along with it', async () => {
+  const cautions = async (version: string, values: object) => {
+    const { others } = await diff(config({}, {}, { version: '1.13' }), config(values, {}, { version }));
+    return others.filter(({ caution }: { caution?: boolean }) => caution).length;
+  };
+  const tagged = { ec2NodeClasses: { default: { tags: { team: 'a' } } } };
+  expect([await cautions('1.15', tagged), await cautions('1.15', {}), await cautions('1.14', tagged)]).toEqual([
+    1, 0, 0,
+  ]);
 });
 
 test("another CA bundle in the controller's values drifts nodes from 1.12 on", async () => {
