@@ -1,7 +1,6 @@
 // karpctl's answers about a recorded scenario.
 
-import { isDeepStrictEqual } from 'node:util';
-import { reportTo } from '../../src/base/diagnostics/diagnostic.js';
+import { reportTo, type Diagnostic } from '../../src/base/diagnostics/diagnostic.js';
 import { Redactor } from '../../src/base/secrets.js';
 import { judge } from '../../src/deploy/review/review.js';
 import { karpenterVersion } from '../../src/karpenter/version.js';
@@ -10,6 +9,7 @@ import type { Json } from '../e2e/rig/kube-client.js';
 import { karpctl, project } from '../support/cli.js';
 import type { RecordedClaim } from './recording.js';
 import type { Replayed } from './replay.js';
+import { worldResolver } from './resolver.js';
 import { batched, filesOf, idOf, scenariosOf, versionsOf, type Config, type Scenario } from './scenario.js';
 
 const versionOf = (release: string) => ({ ...karpenterVersion(Number(release.split('.')[1])), release });
@@ -42,26 +42,6 @@ function liveObjects({ rendered, observed }: Replayed) {
   });
 }
 
-/** Answers as AWS answered the controller for the same terms. */
-function recordedResolver({ observed: { before, after } }: Replayed) {
-  const classes = [...after!.objects, ...before.objects].filter(({ selected }) => selected);
-  const fields = {
-    subnets: 'subnetSelectorTerms',
-    securityGroups: 'securityGroupSelectorTerms',
-    amis: 'amiSelectorTerms',
-    capacityReservations: 'capacityReservationSelectorTerms',
-  };
-  const resolve = async (spec: Json) =>
-    Object.fromEntries(
-      Object.entries(fields).map(([key, field]) => {
-        const asked = classes.find((each) => isDeepStrictEqual(each.spec[field], spec[field]));
-        return [key, asked?.selected?.[key as keyof typeof fields]];
-      }),
-    );
-  const subnetsOf = async () => new Map(before.launched.map(({ name, instance }) => [name, instance?.subnet]));
-  return { resolve, subnetsOf, failures: new Map() };
-}
-
 /** What `plan` says of the edit, in the recorded cluster with these of its NodeClaims. */
 export async function planned(replayed: Replayed, claims: RecordedClaim[]) {
   const versions = versionsOf(replayed.run);
@@ -76,8 +56,11 @@ export async function planned(replayed: Replayed, claims: RecordedClaim[]) {
   const cluster = live(liveObjects(replayed), wanted, { releases, controllers, claims: claims.map(liveClaim) });
   const upgrade = versions.before === versions.after ? {} : change('controller', 'update', { version: versions.after });
   const plan = proposal({ releases: { ...change('resources', 'update'), ...upgrade } });
-  const tools = { resolver: recordedResolver(replayed), redactor: new Redactor(), report: reportTo([]) };
-  return (await judge({ target: wanted, proposal: plan, revertEdits: false }, cluster, tools)).impact;
+  const subnetsOf = async () => new Map(claims.map(({ name, instance }) => [name, instance!.subnet]));
+  const diagnostics: Diagnostic[] = [];
+  const tools = { resolver: { ...worldResolver, subnetsOf }, redactor: new Redactor(), report: reportTo(diagnostics) };
+  const { impact } = await judge({ target: wanted, proposal: plan, revertEdits: false }, cluster, tools);
+  return { ...impact, diagnostics };
 }
 
 async function diff({ config, edit = config }: Scenario, run: string): Promise<Json> {
@@ -88,6 +71,7 @@ async function diff({ config, edit = config }: Scenario, run: string): Promise<J
     'diff',
     path('old', config),
     path('new', edit),
+    ...(config.unchecked ? ['--karpenter-version', versions.after] : []),
     '--format',
     'json',
   ]);

@@ -1,11 +1,14 @@
 // Where `plan` and `diff` differ from the controller about the nodes that an edit replaces.
 
+import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import type { Json } from '../e2e/rig/kube-client.js';
 import { diffed, planned } from './answers.js';
 import { POOL_LABEL } from './record/timeline.js';
-import type { RecordedClaim, Verdict } from './recording.js';
+import type { Observed, RecordedClaim, Verdict } from './recording.js';
 import type { Replayed } from './replay.js';
+import { selectionDisagreements } from './resolver.js';
+import { mayBeSpared } from './spared.js';
 
 type Fate = 'replaced' | 'kept' | 'unknown';
 
@@ -20,27 +23,70 @@ function poolOf({ pools }: Json, { labels }: RecordedClaim) {
   return pools.find(({ name }: Json) => name === labels[POOL_LABEL]);
 }
 
-/** `plan` counts nodes without naming them, so it is asked about one at a time. */
-async function plannedFate(replayed: Replayed, claim: RecordedClaim): Promise<Fate> {
-  const { nodes } = poolOf(await planned(replayed, [claim]), claim);
-  if (nodes.affected === 1) return 'replaced';
-  return nodes.uncertain === 1 ? 'unknown' : 'kept';
+const classesOf = ({ objects }: Observed['before']) => objects.filter(({ selected }) => selected);
+
+/** For an alias that names no release, the controller logs an error, and leaves the old alias's images in the status. */
+function keepsOldImages({ before, after }: Required<Observed>) {
+  return classesOf(after).some(({ name, spec, selected }) => {
+    const was = classesOf(before).find((each) => each.name === name);
+    const releases = [was?.spec, spec].map((each) => /@v?(\d.*)/.exec(each?.amiSelectorTerms[0].alias)?.[1]);
+    return (
+      releases.every(Boolean) && releases[0] !== releases[1] && isDeepStrictEqual(was!.selected!.amis, selected!.amis)
+    );
+  });
 }
 
-/** Offline, `some` and `unknown` promise nothing about any one node. */
-function fitsDiff(impact: string, { is }: Verdict) {
+/** Terms that match nothing replace no node, but break the class. `plan` must refuse them, and `diff` cannot know. */
+function unmatchedDisagreements(plan: Json, diff: Json) {
+  const isRefused = plan.diagnostics.some(
+    ({ code, severity }: Json) => code === 'selector-matches-nothing' && severity === 'error',
+  );
+  const isHedged = ({ impact, reason }: Json) => impact === 'unknown' || reason.includes('provided that AWS has');
+  return [
+    ...(isRefused ? [] : ['plan accepts terms that match nothing']),
+    ...diff.pools
+      .filter(({ causes }: Json) => causes.length === 0 || !causes.every(isHedged))
+      .map(({ impact }: Json) => `diff is sure of ${impact}, and the terms match nothing`),
+  ];
+}
+
+/** `plan` counts nodes without naming them, so it is asked about one at a time. */
+async function nodeDisagreements(replayed: Replayed, plan: Json, claims: RecordedClaim[]) {
+  const { before, after } = replayed.observed as Required<Observed>;
+  const { name, nodes } = poolOf(plan, claims[0]);
+  const verdicts = claims.map((claim) => after.verdicts[claim.name]);
+  const replaced = verdicts.filter(({ is }) => FATES[is] === 'replaced').length;
+  const found =
+    nodes.affected === replaced ? [] : [`plan counts ${nodes.affected} nodes of ${name}, and ${replaced} went`];
+  // Karpenter chooses which of a static pool's surplus nodes go, so there only their number can be foreseen.
+  const replicas = after.objects.find((each) => each.kind === 'NodePool' && each.name === name)?.spec.replicas;
+  if (replicas < claims.length) return found;
+
+  for (const [index, claim] of claims.entries()) {
+    const alone = before.launched.length === 1 ? plan : await planned(replayed, [claim]);
+    const { affected, uncertain } = poolOf(alone, claim).nodes;
+    const unlessReplaced = uncertain === 1 ? 'unknown' : 'kept';
+    const fate = affected === 1 ? 'replaced' : unlessReplaced;
+    const { is, why = '' } = verdicts[index];
+    if (fate !== FATES[is])
+      found.push(`plan says ${fate}, and ${claim.labels['node.kubernetes.io/instance-type']} was ${is} ${why}`);
+  }
+  return found;
+}
+
+/** Offline, `some` and `unknown` promise nothing about any one node. But `some` must have a node that it could hit. */
+function fitsDiff({ impact, causes }: Json, fates: Verdict['is'][]) {
   const allowed: Record<string, Verdict['is'][]> = {
     none: ['kept'],
     all: ['drifted', 'removed'],
     deleted: ['removed'],
   };
-  // Whether new terms match anything cannot be known offline, and with no match the controller cannot judge.
-  if (impact === 'all' && is === 'undecided') return true;
-  return ['some', 'unknown'].includes(impact) || allowed[impact].includes(is);
+  if (impact === 'some') return fates.some((is) => FATES[is] === 'replaced') || causes.every(mayBeSpared);
+  return impact === 'unknown' || fates.every((is) => allowed[impact].includes(is));
 }
 
 export async function impactDisagreements(replayed: Replayed) {
-  const { before, after } = replayed.observed as Required<Replayed['observed']>;
+  const { before, after } = replayed.observed as Required<Observed>;
   const claims = before.launched;
   // A scenario proves something only if its nodes ran, and had not drifted before the edit.
   expect(claims).not.toEqual([]);
@@ -58,19 +104,22 @@ export async function impactDisagreements(replayed: Replayed) {
     );
   if (refusals.length > 0) return found;
 
-  const fates = new Map<RecordedClaim, Fate>();
-  for (const claim of claims) {
-    const verdict = after.verdicts[claim.name];
-    const seen = `${claim.labels['node.kubernetes.io/instance-type']} was ${[verdict.is, verdict.why].filter(Boolean).join(': ')}`;
-    const fate = await plannedFate(replayed, claim);
-    const { impact } = poolOf(diff, claim);
-    fates.set(claim, fate);
-    if (fate !== FATES[verdict.is]) found.push(`plan says ${fate}, and ${seen}`);
-    if (!fitsDiff(impact, verdict)) found.push(`diff says ${impact}, and ${seen}`);
+  const isUnmatched = classesOf(after).some(({ conditions }) =>
+    /(Subnets|SecurityGroups|AMI)NotFound/.test(Object.values(conditions).join()),
+  );
+  if (isUnmatched || keepsOldImages({ before, after })) {
+    expect(claims.filter(({ name }) => FATES[after.verdicts[name].is] === 'replaced')).toEqual([]);
+    return [...found, ...unmatchedDisagreements(plan, diff)];
   }
+
+  for (const each of [...classesOf(before), ...classesOf(after)]) found.push(...(await selectionDisagreements(each)));
   for (const pool of plan.pools) {
-    const replaced = claims.filter((claim) => poolOf(plan, claim) === pool && fates.get(claim) === 'replaced');
-    expect(pool.nodes?.affected, `the count of ${pool.name}`).toBe(replaced.length);
+    const own = claims.filter((claim) => poolOf(plan, claim) === pool);
+    if (own.length === 0) continue;
+    found.push(...(await nodeDisagreements(replayed, plan, own)));
+    const offline = poolOf(diff, own[0]);
+    const fates = own.map(({ name }) => after.verdicts[name].is);
+    if (!fitsDiff(offline, fates)) found.push(`diff says ${offline.impact}, and the nodes were [${fates}]`);
   }
   return found;
 }

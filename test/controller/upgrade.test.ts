@@ -1,8 +1,17 @@
+import { expect } from 'vitest';
 import { impactDisagreements } from './impact.js';
+import type { Phase } from './recording.js';
 import { replay } from './replay.js';
 import { suite } from './suites/upgrade.suite.js';
 
-// The upgrade guide of 1.12 says that nodes drift. The new controller gives them its new hash instead, and keeps them.
-const ACROSS_1_12 = Object.fromEntries(suite.scenarios.map(({ name }) => [`${name}@1.11.0-1.14.4`, 'was kept']));
+function hashOf({ objects }: Phase) {
+  const { annotations } = objects.find(({ kind }) => kind === 'EC2NodeClass')!;
+  return ['hash', 'hash-version'].map((name) => annotations[`karpenter.k8s.aws/ec2nodeclass-${name}`]);
+}
 
-replay(suite, impactDisagreements, ACROSS_1_12);
+replay(suite, (replayed) => {
+  // Each run crosses a new version of the hash, so the nodes were judged against a hash that they were not launched with.
+  const after = hashOf(replayed.observed.after!);
+  expect(hashOf(replayed.observed.before).filter((each) => after.includes(each))).toEqual([]);
+  return impactDisagreements(replayed);
+});

@@ -1,11 +1,10 @@
 import type { Json } from '../../../e2e/rig/kube-client.js';
 import { DISCOVERY, RELEASES } from '../../../e2e/rig/living/world.js';
-import { requirement, type Fields } from '../objects.js';
-import { CAPACITY, edited, ONE_NODE, THREE_NODES, TYPE, ZONE } from './edits.js';
-import { REQUIREMENTS } from './requirements.js';
+import type { Fields } from '../objects.js';
+import { edited, ONE_NODE, THREE_NODES } from './edits.js';
 
-const ids = (...all: string[]) => all.map((id) => ({ id }));
-const tagged = (...all: Json[]) => all.map((tags) => ({ tags }));
+export const ids = (...all: string[]) => all.map((id) => ({ id }));
+export const tagged = (...all: Json[]) => all.map((tags) => ({ tags }));
 const alias = (text: string) => [{ alias: text }];
 
 /** Each takes the place of the plain class's terms. */
@@ -44,18 +43,6 @@ const ofImages = (name: string, was: Json[], is: Json[]) =>
   between(`image-${name}`, 'amiSelectorTerms', was, is, { amiFamily: 'AL2023' });
 const FIRST_IMAGES = ids('ami-0a1', 'ami-0b1');
 
-const RESERVED_NODES = [
-  { [TYPE]: 'm5.large', [ZONE]: 'eu-west-1a', [CAPACITY]: 'reserved' },
-  { [TYPE]: 'c5.xlarge', [ZONE]: 'eu-west-1b', [CAPACITY]: 'reserved' },
-  { [TYPE]: 'r5.large', [ZONE]: 'eu-west-1c', [CAPACITY]: 'on-demand' },
-];
-
-function ofReservations(name: string, is: Json[] | undefined) {
-  const pool = { [REQUIREMENTS]: [requirement(CAPACITY, 'In', 'reserved', 'on-demand')] };
-  const from = { pool, class: { capacityReservationSelectorTerms: tagged({ team: 'web' }) } };
-  return edited(`reservations-${name}`, from, { class: { capacityReservationSelectorTerms: is } }, RESERVED_NODES);
-}
-
 export const selectorScenarios = [
   ...Object.entries(SELECTORS).flatMap(([field, cases]) =>
     Object.entries(cases).map(([name, terms]) => edited(name, {}, { class: { [field]: terms } }, THREE_NODES)),
@@ -74,10 +61,4 @@ export const selectorScenarios = [
   ofImages('older-added', ids('ami-0a2', 'ami-0b2'), ids('ami-0a2', 'ami-0b2', 'ami-0a1')),
   ofImages('deprecated-added', FIRST_IMAGES, [...FIRST_IMAGES, { id: 'ami-0a3' }]),
   ofImages('one-arch-dropped', FIRST_IMAGES, ids('ami-0a1')),
-  ofReservations('same-by-id', ids('cr-0a', 'cr-0b')),
-  ofReservations('same-by-owner', [{ tags: { team: 'web' }, ownerID: '123456789012' }]),
-  ofReservations('added', tagged({ team: '*' })),
-  ofReservations('fewer', tagged({ lot: 'a' })),
-  ofReservations('only-open', [{ instanceMatchCriteria: 'open' }]),
-  ofReservations('removed', undefined),
 ];

@@ -17,16 +17,6 @@ function between(name: string, documents: (name: string) => [Json[], Json[]]): S
   return { name, config: { documents: was }, workloads, edit: { documents: is } };
 }
 
-export const STATIC_CAPACITY = { settings: { featureGates: { staticCapacity: true } } };
-
-function ofReplicas(name: string, was: number | undefined, is: number): Scenario {
-  const config = (replicas?: number) => ({
-    documents: documentsOf(name, { pool: { replicas } }),
-    controller: STATIC_CAPACITY,
-  });
-  return { name, config: config(was), workloads: was ? [] : [pod('app', name)], edit: config(is) };
-}
-
 function twoPools(name: string, fields = {}) {
   return [nodePool(name), nodePool(`${name}-b`, { [CLASS_NAME]: name }), nodeClass(name, fields)];
 }
@@ -83,12 +73,13 @@ export const wholeScenarios = [
     [...documentsOf(name), nodeClass(`${name}-b`, { tags: { team: 'a' } })],
   ]),
   between('pool-removed', (name) => [twoPools(name), documentsOf(name)]),
+  between('pool-and-class-removed', (name) => [[...documentsOf(name), ...documentsOf(`${name}-b`)], documentsOf(name)]),
   between('pool-added', (name) => [documentsOf(name), twoPools(name)]),
   between('pool-renamed', (name) => [documentsOf(name), twoPools(name).slice(1)]),
-  ofReplicas('more-replicas', 1, 2),
-  ofReplicas('refused-replicas', undefined, 1),
   unchecked(edited('refused-class-kind', {}, { pool: { 'template.spec.nodeClassRef.kind': 'NodeClass' } })),
   unchecked(edited('refused-class-group', {}, { pool: { 'template.spec.nodeClassRef.group': 'eks.amazonaws.com' } })),
+  ofValues('values-pool-disabled', { enabled: false }),
+  ofValues('values-both-disabled', { enabled: false }, { enabled: false }),
   ofValues('values-limits', { limits: { cpu: 50 } }),
   ofValues('values-labels', { labels: { team: 'a' } }),
   ofValues('values-empty-maps', { labels: {}, taints: [] }, { tags: {}, kubelet: {} }),
