@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { withKubeletNulls } from '../../analysis/impact/by-version.js';
 import { hasPlaceholder } from '../../analysis/impact/spelling.js';
 import {
   diagnostic,
@@ -78,7 +79,7 @@ function readObjects(
     return errors.length === 0;
   });
   const fleet = fleetOf(
-    valid.map(({ value, locate }) => ({ value: withoutNulls(value), locate })),
+    valid.map(({ value, locate }) => ({ value: withKubeletNulls(withoutNulls(value), value), locate })),
     () => true,
   );
   // Of two objects with one name, the comparison would see only one.

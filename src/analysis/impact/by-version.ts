@@ -1,7 +1,7 @@
 // The findings that depend on which Karpenter runs.
 
 import { formatPath, type Path } from '../../base/diagnostics/path.js';
-import type { ValueMap } from '../../base/tree.js';
+import { getPath, isMap, type ValueMap } from '../../base/tree.js';
 import { firstMinor, has, isNewerThanKnown } from '../../karpenter/features.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
 import { literalDifferences, type Difference, type Spot } from './differences.js';
@@ -12,6 +12,14 @@ const KUBELET = ['spec', 'kubelet'];
 const SINCE = `1.${firstMinor('openKubelet')}`;
 
 const isUnder = (path: Path, { field }: Finding): boolean => `${field}.`.startsWith(`${formatPath(path)}.`);
+
+/** The API server drops a null that is a field of `kubelet`, but stores a deeper one, and that is hashed too. */
+export function withKubeletNulls<T extends ValueMap>(defaulted: T, written: T): T {
+  const kubelet = getPath(written, KUBELET);
+  if (!isMap(kubelet) || !isMap(defaulted.spec)) return defaulted;
+  const stored = Object.fromEntries(Object.entries(kubelet).filter(([, value]) => value !== null));
+  return { ...defaulted, spec: { ...defaulted.spec, kubelet: stored } };
+}
 
 function textVerdict({ before, after }: Difference): Verdict {
   const isInBoth = before.value !== undefined && after.value !== undefined;

@@ -7,7 +7,7 @@ import { objectId, type EC2NodeClass, type NodePool } from '../../karpenter/type
 import { karpenterVersion } from '../../karpenter/version.js';
 import { byText, equal, getPath } from '../../base/tree.js';
 import { autoModeFindings, withoutUsedClasses } from './auto-mode.js';
-import { withDoubtsOf, withKubeletOf } from './by-version.js';
+import { withDoubtsOf, withKubeletNulls, withKubeletOf } from './by-version.js';
 import { clusterUpgradeFindings, controllerFindings } from './controller.js';
 import { deletionAdvice, deletionFinding, hasHooks, hookFindings } from './deletion.js';
 import { classFieldFindings, poolFieldFindings } from './fields.js';
@@ -19,7 +19,7 @@ import { extraFindings, otherFindings } from './others.js';
 import { paceOf } from './pace.js';
 import { refusalsOf } from './refusals.js';
 import { requirementFindings } from './requirements.js';
-import { selectorFindings } from './selectors.js';
+import { givenCapacityTypes, selectorFindings } from './selectors.js';
 import { settingsFindings } from './settings.js';
 import { hasPlaceholder, meaningOf } from './spelling.js';
 import type { Cause, FleetImpact, Impact, ImpactOptions, NodeClaim, PoolImpact, Side } from './types.js';
@@ -51,11 +51,12 @@ interface Comparison {
 
 function match<T extends NodePool | EC2NodeClass>(was: readonly Located<T>[], is: readonly Located<T>[]): Matched<T> {
   // No field's default has changed since 1.0, and an older version's fields are all in the newest.
+  const stored = (object: T): T => withKubeletNulls(withDefaults(object, karpenterVersion()), object);
   const byName = (objects: readonly Located<T>[]): Map<string, Located<T>> =>
     new Map(
       objects.map(({ value, written, locate }) => [
         value.metadata.name,
-        knownObject({ value: withDefaults((written ?? value) as T, karpenterVersion()), locate }),
+        knownObject({ value: stored((written ?? value) as T), locate }),
       ]),
     );
   const before = byName(was);
@@ -109,7 +110,7 @@ function keptPoolFindings(was: NodePool, is: NodePool, comparison: Comparison): 
   return [
     ...(pair ? withDoubtsOf(after.version ?? before.version, pair, ['spec', 'template'], own) : []),
     // With another class every node goes anyway, and edits of either class add nothing.
-    ...(classOf(was) === classOf(is) ? throughClass(classOf(is), comparison) : []),
+    ...(classOf(was) === classOf(is) ? givenCapacityTypes(was, throughClass(classOf(is), comparison)) : []),
     ...throughUnknownNames(classOf(is), classes, comparison.classFindings),
     ...neuronFindings(before, after, nodeClass?.value, population),
     ...autoModeFindings(is, before, after),

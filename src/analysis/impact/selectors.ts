@@ -1,6 +1,8 @@
+import { allows } from '../../karpenter/constraint.js';
 import type { SelectorField } from '../../karpenter/fields.js';
 import { LABEL } from '../../karpenter/labels.js';
-import type { EC2NodeClass, StringMap } from '../../karpenter/types.js';
+import { poolRequirements } from '../../karpenter/requirements.js';
+import type { EC2NodeClass, NodePool, StringMap } from '../../karpenter/types.js';
 import { getKey } from '../../base/tree.js';
 import { differences } from './differences.js';
 import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Pair, type Verdict } from './finding.js';
@@ -76,6 +78,16 @@ function reservationVerdict(before: Selection, after: Selection): Verdict {
   };
   const reason = 'A node drifts if its capacity reservation is no longer selected.';
   return { impact: covered === undefined ? 'unknown' : 'some', reason, hits };
+}
+
+/** A class's findings for one of its pools. A pool that launched into no reservation loses no node with one. */
+export function givenCapacityTypes(pool: NodePool, findings: readonly Finding[]): readonly Finding[] {
+  const isOfReservations = ({ field }: Finding): boolean => field.startsWith('spec.capacityReservationSelectorTerms');
+  if (!findings.some(isOfReservations) || hasPlaceholder(pool.spec.template)) return findings;
+  const types = poolRequirements(pool).get(LABEL.capacityType);
+  if (!types || allows(types, 'reserved')) return findings;
+  const reason = 'The pool does not allow the capacity type reserved, so none of its nodes is in a reservation.';
+  return findings.map((each) => (isOfReservations(each) && each.hits ? { ...each, impact: 'none', reason } : each));
 }
 
 /** What each side's selectors match. */

@@ -9,6 +9,8 @@ describe('with no version', () => {
     [undefined, {}, 'unknown'],
     [{ maxPods: 10 }, { maxPods: 11 }, 'all'],
     [{ maxPods: 10, podsPerCore: 4 }, { podsPerCore: 4, maxPods: 10 }, 'none'],
+    [{ maxPods: 10 }, { maxPods: 10, podsPerCore: null }, 'none'],
+    [{ kubeReserved: { cpu: '1' } }, { kubeReserved: { cpu: '1', memory: null } }, 'unknown'],
   ])('a kubelet that goes from %j to %j is %s', async (before, after, impact) => {
     expect((await diffClass({ 'spec.kubelet': before }, { 'spec.kubelet': after })).impact).toBe(impact);
   });

@@ -113,7 +113,9 @@ describe('output folders', () => {
     const folder = pair(config({}, {}, { version: '1.11' }), config());
     await render(folder, 'old', 'new');
     expect((await diffIn(folder, 'new/karpctl.out', 'new')).changed).toBe(false);
-    expect((await diffIn(folder, 'old/karpctl.out', 'new/karpctl.out')).impacts.default).toBe('all');
+    expect((await diffIn(folder, 'old/karpctl.out', 'new/karpctl.out')).others).toContainEqual(
+      expect.objectContaining({ field: 'version', impact: 'none' }),
+    );
   });
 
   test('are refused where a manifest is missing', async () => {

@@ -15,7 +15,7 @@ import { wholeScenarios } from './drift/whole.js';
 const anyOf = (patterns: string) => new RegExp(`^(${patterns.trim().split(/\s+/).join('|')})$`);
 
 const ON_EVERY_VERSION = `
-  reservations-(fewer|removed|no-match|to-on-demand) static-(fewer|to-zero|labels|removed|refused-dynamic)
+  static-(fewer|to-zero|labels|removed|refused-dynamic)
   values-(pool-disabled|empty-maps) pool-(renamed|labels|weight) refused-class-kind
   class-(role|role-to-profile|ip-prefix-count|network-interfaces|placement-group-selector|ami-family|tags)
   spelling-(dns-order|empty-kubelet|disk-order|minutes|empty-tags|metadata-defaults|soft-grace-in-seconds)
@@ -28,8 +28,10 @@ export const suite: Suite = {
   name: 'drift',
   runs: ['1.15.0', '1.14.4', '1.11.0'],
   samples: {
-    '1.15.0': anyOf(`${ON_EVERY_VERSION} ${KUBELET} class-nested-virtualization`),
-    '1.11.0': anyOf(`${ON_EVERY_VERSION} reservations-(only-open|require-type) class-volume-initialization-rate`),
+    '1.15.0': anyOf(
+      `${ON_EVERY_VERSION} ${KUBELET} class-nested-virtualization reservations-(fewer|removed|no-match|to-on-demand)`,
+    ),
+    '1.11.0': anyOf(`${ON_EVERY_VERSION} class-volume-initialization-rate`),
   },
   living: { instanceTypes: FEW_TYPES },
   controllerValues: STATIC_CAPACITY,

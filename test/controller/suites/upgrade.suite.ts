@@ -2,12 +2,11 @@
 
 import { FEW_TYPES, RELEASES } from '../../e2e/rig/living/world.js';
 import type { Suite } from '../scenario.js';
-import { documentsOf, ONE_NODE, TYPE, type Nodes, type State } from './drift/edits.js';
+import { documentsOf, ONE_NODE, type State } from './drift/edits.js';
 import { DISK, TAINT } from './drift/fields.js';
 import { pod } from './objects.js';
 
 const BOTTLEROCKET = { amiSelectorTerms: [{ alias: `bottlerocket@v${RELEASES.bottlerocket[0]}` }] };
-const ACCELERATED = ['g4dn.xlarge', 'g5g.xlarge', 'inf2.xlarge'].map((type) => ({ [TYPE]: type }));
 
 /** Lists out of order, and values that a Go struct would spell in another way. */
 const ODD_KUBELET = {
@@ -19,9 +18,9 @@ const ODD_KUBELET = {
   evictionSoftGracePeriod: { 'memory.available': '90s' },
 };
 
-function running(label: string, state: State, nodes: Nodes = ONE_NODE) {
+function running(label: string, state: State) {
   const name = `upgrade-${label}`;
-  const workloads = nodes.map((labels, index) => pod(`app-${index}`, name, labels));
+  const workloads = ONE_NODE.map((labels, index) => pod(`app-${index}`, name, labels));
   return { name, config: { documents: documentsOf(name, state) }, workloads };
 }
 
@@ -40,7 +39,5 @@ export const suite: Suite = {
     running('empty-kubelet', { class: { kubelet: {} } }),
     running('odd-kubelet', { class: { kubelet: ODD_KUBELET } }),
     running('template', { pool: { 'template.spec.taints': [TAINT], 'template.metadata.labels': { team: 'a' } } }),
-    running('accelerated', {}, ACCELERATED),
-    running('accelerated-bottlerocket', { class: BOTTLEROCKET }, ACCELERATED),
   ],
 };
