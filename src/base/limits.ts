@@ -1,6 +1,8 @@
 /** Bounds on input, each far above real use, so that a mistake is refused at once and never fills the memory. */
 export const LIMITS = {
   fileBytes: 32 * 1024 * 1024,
+  /** A cluster's state as JSON. */
+  snapshotBytes: 256 * 1024 * 1024,
   /** Of maps and lists within each other. */
   depth: 200,
   /** Keys, values and list items in one file. */

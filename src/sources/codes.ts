@@ -13,6 +13,11 @@ export const codes = {
     summary:
       'A file may hold or alter a Karpenter object, and karpctl cannot read it. The message says how to pipe its objects in.',
   },
+  notSnapshot: {
+    name: 'not-a-snapshot',
+    severity: 'error',
+    summary: 'What `--snapshot` names is neither a snapshot nor lists of live objects.',
+  },
   patchSkipped: {
     name: 'patch-not-applied',
     severity: 'note',

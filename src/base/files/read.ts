@@ -33,9 +33,9 @@ export function displayPath(path: string): string {
 }
 
 /** Reads and decodes a text file, or standard input for `-`. `namedAt` is where the user named it. */
-export function readSource(path: string, namedAt?: Site): SourceFile {
+export function readSource(path: string, namedAt?: Site, most: number = LIMITS.fileBytes): SourceFile {
   const shown = displayPath(path);
-  const bytes = readBytes(path, namedAt);
+  const bytes = readBytes(path, namedAt, most);
   const encoding = MARKS[bytes.toString('hex', 0, 2)] ?? 'utf-8';
   const text = decode(bytes, encoding, shown, namedAt);
 
@@ -55,12 +55,12 @@ export function encodingOf(file: SourceFile): Encoding {
 }
 
 /** The bytes of a file, or of standard input for `-`, up to the size limit. */
-export function readBytes(path: string, namedAt?: Site): Buffer {
+export function readBytes(path: string, namedAt?: Site, most: number = LIMITS.fileBytes): Buffer {
   try {
-    if (path === STDIN) return (stdin ??= readAll(blockingStdin(), path, namedAt));
+    if (path === STDIN) return (stdin ??= readAll(blockingStdin(), path, namedAt, most));
     const descriptor = openSync(path, 'r');
     try {
-      return readAll(descriptor, path, namedAt);
+      return readAll(descriptor, path, namedAt, most);
     } finally {
       closeSync(descriptor);
     }
@@ -90,12 +90,12 @@ function blockingStdin(): number {
   return 0;
 }
 
-function readAll(descriptor: number, path: string, namedAt: Site | undefined): Buffer {
+function readAll(descriptor: number, path: string, namedAt: Site | undefined, most: number): Buffer {
   const stats = fstatSync(descriptor);
-  if (stats.size <= LIMITS.fileBytes) {
+  if (stats.size <= most) {
     if (stats.isFile()) return readFileSync(descriptor);
     // A pipe does not know its size, and may never end. The unused part of the buffer is never given memory.
-    const bytes = Buffer.allocUnsafe(LIMITS.fileBytes + 1);
+    const bytes = Buffer.allocUnsafe(most + 1);
     for (let total = 0; total < bytes.length;) {
       const length = readSync(descriptor, bytes, total, bytes.length - total, null);
       if (length === 0) return bytes.subarray(0, total);
@@ -104,7 +104,7 @@ function readAll(descriptor: number, path: string, namedAt: Site | undefined): B
   }
   throw failure(codes.limitExceeded, {
     ...namedAt,
-    message: `${displayPath(path)} is larger than ${LIMITS.fileBytes / 2 ** 20} MB, the most that karpctl reads.`,
+    message: `${displayPath(path)} is larger than ${most / 2 ** 20} MB, the most that karpctl reads.`,
     fix: 'Check that this is the file you meant, or split it.',
   });
 }

@@ -1,0 +1,79 @@
+import type { Report } from '../../base/diagnostics/diagnostic.js';
+import { conditionOf, DO_NOT_DISRUPT, type ClaimFacts, type ClusterNode } from '../cluster-state.js';
+import { LABEL } from '../labels.js';
+import { amountsOf, type Amounts } from '../pods/requests.js';
+import type { Taint } from '../types.js';
+import type { Checked, Inventory } from './inventory.js';
+
+const INITIALIZED = 'karpenter.sh/initialized';
+const NO_LIMITS: ReadonlyMap<string, number> = new Map();
+
+export function dateOf(text: string | undefined): Date | undefined {
+  return text === undefined ? undefined : new Date(text);
+}
+
+function factsOf({ metadata, spec, status }: Checked<'NodeClaim'>): ClaimFacts {
+  return {
+    name: metadata.name,
+    labels: metadata.labels ?? {},
+    conditions: status?.conditions ?? [],
+    created: dateOf(metadata.creationTimestamp),
+    imageID: status?.imageID,
+    expireAfter: spec?.expireAfter,
+    terminationGracePeriod: spec?.terminationGracePeriod,
+    startupTaints: (spec?.startupTaints ?? []) as Taint[],
+  };
+}
+
+/** Until a node is initialized, Karpenter goes by its NodeClaim for the resources that the Node does not report yet. */
+function joined(node: Checked<'Node'> | undefined, claim: Checked<'NodeClaim'> | undefined): ClusterNode {
+  const labels = { ...claim?.metadata.labels, ...node?.metadata.labels };
+  const pool = labels[LABEL.nodePool];
+  const holds = (type: string): boolean => conditionOf(claim?.status, type)?.status === 'True';
+  const isInitialized = pool === undefined || labels[INITIALIZED] === 'true' || holds('Initialized');
+  const amounts = (field: 'capacity' | 'allocatable'): Amounts => {
+    const own = amountsOf(node?.status?.[field]);
+    if (node && isInitialized) return own;
+    return new Map([...amountsOf(claim?.status?.[field]), ...[...own].filter(([, amount]) => amount > 0)]);
+  };
+  return {
+    name: node?.metadata.name ?? (claim?.status?.nodeName || (claim?.metadata.name ?? '')),
+    pool,
+    claim: claim && factsOf(claim),
+    labels,
+    taints: (((node && isInitialized) || !claim ? node : claim)?.spec?.taints ?? []) as Taint[],
+    capacity: amounts('capacity'),
+    allocatable: amounts('allocatable'),
+    volumeLimits: NO_LIMITS,
+    isReady: node ? conditionOf(node.status, 'Ready')?.status === 'True' : holds('Ready'),
+    isInitialized,
+    isCordoned: node?.spec?.unschedulable === true,
+    isDeleting: Boolean(claim?.metadata.deletionTimestamp ?? node?.metadata.deletionTimestamp),
+    doNotDisrupt: (node ?? claim)?.metadata.annotations?.[DO_NOT_DISRUPT] === 'true',
+  };
+}
+
+export function nodesOf(inventory: Inventory, report: Report): ClusterNode[] | undefined {
+  const nodes = inventory.shaped('Node', report);
+  const claims = inventory.shaped('NodeClaim', report);
+  if (!nodes && !claims) return undefined;
+  const byName = new Map(nodes?.map((node) => [node.metadata.name, node]));
+  const byProvider = new Map(nodes?.map((node) => [node.spec?.providerID, node]));
+  const unclaimed = new Set(nodes);
+  const managed = (claims ?? []).map((claim) => {
+    const { nodeName = '', providerID = '' } = claim.status ?? {};
+    const node = byName.get(nodeName) ?? (providerID ? byProvider.get(providerID) : undefined);
+    return joined(node && unclaimed.delete(node) ? node : undefined, claim);
+  });
+  const drivers = new Map(
+    inventory.shaped('CSINode', report)?.map(({ metadata, spec }) => [metadata.name, spec?.drivers]),
+  );
+  return [...managed, ...[...unclaimed].map((node) => joined(node, undefined))].map((node) => {
+    const limits = drivers
+      .get(node.name)
+      ?.flatMap(({ name, allocatable }) =>
+        allocatable?.count === undefined ? [] : [[name, allocatable.count] as const],
+      );
+    return limits ? { ...node, volumeLimits: new Map(limits) } : node;
+  });
+}
