@@ -42,6 +42,17 @@ export const codes = {
     summary:
       'Adoption leaves something to do: a former owner still acts, or the old release holds more than the config.',
   },
+  nameTaken: {
+    name: 'name-taken',
+    severity: 'error',
+    summary:
+      'AWS has a queue or a rule that the plan would create, and the state lacks it. It is a warning where AWS cannot be asked.',
+  },
+  stillNamed: {
+    name: 'still-named',
+    severity: 'error',
+    summary: 'The config names a role or a queue as your own while the state holds it, so the plan would delete it.',
+  },
   otherController: {
     name: 'other-controller',
     severity: 'error',
@@ -88,6 +99,11 @@ export const codes = {
     name: 'invalid-plan-file',
     severity: 'error',
     summary: 'The plan file cannot be read or written, was not saved by `karpctl plan`, or is in a later format.',
+  },
+  notAsPlanned: {
+    name: 'not-as-planned',
+    severity: 'error',
+    summary: "After the apply, Helm's record holds other pools or classes than those that the plan showed.",
   },
   approvalNeeded: {
     name: 'approval-needed',

@@ -97,7 +97,15 @@ describe.skipIf(process.platform === 'win32')('the engine', () => {
 describe('a creation that an apply started', () => {
   const CLUSTER = 'arn:aws-cn:eks:cn-north-1:111:cluster/demo';
   const creating = (address: string, after: ValueMap) =>
-    ({ address, action: 'create', imported: false, before: undefined, after, attributes: [] }) as const;
+    ({
+      address,
+      type: address.split('.')[0],
+      action: 'create',
+      imported: false,
+      before: undefined,
+      after,
+      attributes: [],
+    }) as const;
   const planned = creationsOf(
     [
       creating('aws_iam_role.node', { name: 'nodes', path: '/' }),
@@ -110,7 +118,7 @@ describe('a creation that an apply started', () => {
 
   it('has the id that its provider imports it by', () => {
     const ids = ['nodes', 'arn:aws-cn:iam::111:policy/one', 'demo:arn:aws-cn:iam::111:role/nodes'];
-    expect(planned.map(({ id }) => id)).toEqual(ids);
+    expect(planned.map(({ id }) => id)).toEqual([...ids, undefined]);
   });
 
   it('is ours once Terraform has ended without finding its name taken', () => {

@@ -2,6 +2,7 @@
 
 import { describe, expect, it } from 'vitest';
 import { parseState } from '../../src/clients/terraform/plan-json.js';
+import { putsOf, stillNamed } from '../../src/deploy/plan/account/handover.js';
 import { checkStateOwner } from '../../src/deploy/plan/account/owner.js';
 import { accounted, recorded } from './plans/recorded.js';
 
@@ -88,6 +89,23 @@ describe('a plan is judged by what it holds', { timeout: 60_000 }, () => {
   it('and is stale where the folder no longer holds the render', async () => {
     const files = { 'chart/values.yaml': 'nodePools: {}\n' };
     await expect(accounted('ordinary', { files })).rejects.toThrow('since this run rendered it: chart/values.yaml');
+  });
+});
+
+describe('a name in AWS', { timeout: 60_000 }, () => {
+  it('must be free where Terraform would not notice that it is taken', async () => {
+    const names = ['Health', 'Rebalance', 'Reservation', 'Spot', 'StateChange', ''].map((it) => `Karpenter${it}-demo`);
+    expect(putsOf((await accounted('first')).plan.changes).map(({ name }) => name)).toEqual(names);
+    expect(putsOf((await accounted('edited-state')).plan.changes)).toEqual([]);
+  });
+
+  it("that the config now calls the user's own is found with every part that the plan deletes", async () => {
+    const { plan, rendered } = await accounted('own-names');
+    const named = stillNamed(plan.changes, rendered.own);
+    const deleted = plan.changes.filter(({ action }) => action === 'delete').map(({ address }) => address);
+    expect(named.map(({ setting }) => setting)).toEqual(['controllerRole', 'queue']);
+    expect(named.flatMap(({ addresses }) => addresses).toSorted()).toEqual(deleted.toSorted());
+    expect(stillNamed(plan.changes, { queue: 'another', controllerRole: 'another' })).toEqual([]);
   });
 });
 

@@ -110,6 +110,8 @@ export function proposal(more: Partial<Proposal> = {}): Proposal {
     releases: {},
     alterations: [],
     accessLosses: [],
+    puts: [],
+    stillNamed: [],
     creations: [],
     unconfirmed: [],
     files: {},

@@ -6,11 +6,12 @@ import { displayPath } from '../../base/files/read.js';
 import { STATE_FILE } from '../../clients/terraform/terraform.js';
 import type { Taken } from '../../deploy/apply/adopt.js';
 import { checkReleasesUnchanged, checkSameEffect, execute, type Approved } from '../../deploy/apply/execute.js';
+import { checkInstalled } from '../../deploy/apply/verify.js';
 import { codes } from '../../deploy/codes.js';
 import { propose } from '../../deploy/plan/propose.js';
 import { unmetGuards } from '../../deploy/review/guards.js';
 import { hasWork, review, type Review } from '../../deploy/review/review.js';
-import { contact, type Contact, type Session } from '../../deploy/session.js';
+import { contact, tryContact, type Contact, type Session } from '../../deploy/session.js';
 import { reportOrFail, type ShowingHost } from '../host.js';
 import type { ApplyOptions } from '../options.js';
 import type { ReviewedPlan } from './json.js';
@@ -70,6 +71,8 @@ export async function apply(options: ApplyOptions, host: ApplyHost): Promise<Rev
     if (fails(objections(latest), options.strict)) throw new KarpctlError(objections(latest));
     checkSameEffect(first, latest);
     await carryOut(session, now, { proposal, review: latest, file, args: args.run }, host);
+    const after = await tryContact(session);
+    if (!(after instanceof KarpctlError)) checkInstalled(session.target, proposal, after.releases);
     return shown;
   });
 }

@@ -3,6 +3,8 @@
 import type { Agent } from 'node:https';
 import type { EC2Client } from '@aws-sdk/client-ec2';
 import type { EKSClient } from '@aws-sdk/client-eks';
+import type { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import type { SQSClient } from '@aws-sdk/client-sqs';
 import type { SSMClient } from '@aws-sdk/client-ssm';
 import { callAws, hasExpired } from './errors.js';
 import { proxyAgent } from '../../base/proxy.js';
@@ -108,4 +110,12 @@ export async function eksClient(options: AwsOptions = {}): Promise<EKSClient> {
 
 export async function ssmClient(options: AwsOptions = {}): Promise<SSMClient> {
   return create((await import('@aws-sdk/client-ssm')).SSMClient, options);
+}
+
+export async function sqsClient(options: AwsOptions = {}): Promise<SQSClient> {
+  return create((await import('@aws-sdk/client-sqs')).SQSClient, options);
+}
+
+export async function eventBridgeClient(options: AwsOptions = {}): Promise<EventBridgeClient> {
+  return create((await import('@aws-sdk/client-eventbridge')).EventBridgeClient, options);
 }

@@ -37,8 +37,8 @@ function applyAdvice(run: FailedRun): string {
   const again = 'What was done is in the state. Mend the cause, and run the command again.';
   if (!/EntityAlreadyExists|ResourceInUseException|QueueAlreadyExists|QueueNameExists/.test(run.stderr)) return again;
   return [
-    'AWS already has something of that name. Use it as it is, with terraform.nodeRole, controllerRole or queue,',
-    `or take it over with: ${engineCommand(run, 'import ADDRESS ID')}`,
+    'AWS already has something of that name. To use that one as it is, name it in terraform.nodeRole, controllerRole or queue.',
+    `If no other state holds it, you can take it over instead, with: ${engineCommand(run, 'import ADDRESS ID')}`,
     again,
   ].join('\n');
 }

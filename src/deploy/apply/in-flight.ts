@@ -6,15 +6,19 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Change } from '../../clients/terraform/plan-json.js';
 import type { ApplyWatcher } from '../../clients/terraform/terraform.js';
+import { PUT_TYPES } from '../plan/account/handover.js';
 
 const JOURNAL_FILE = 'karpctl-in-flight.json';
 const ALREADY_EXISTS = /EntityAlreadyExists|ResourceInUseException/;
 
-/** A planned resource that cannot be created twice. The others are put, or are known by their tags. */
+/** A planned resource that the next plan would take for someone else's. */
 export interface Creation {
   readonly address: string;
-  /** The id to import it by. EKS makes one up for a Pod Identity association, which is found by its ServiceAccount. */
-  readonly id: string | { readonly namespace: string; readonly serviceAccount: string };
+  /**
+   * The id to import it by. EKS makes one up for a Pod Identity association, which is found by its ServiceAccount.
+   * A queue or a rule needs none, since it can be created twice.
+   */
+  readonly id?: string | { readonly namespace: string; readonly serviceAccount: string };
 }
 
 export interface InFlight extends Creation {
@@ -44,8 +48,9 @@ export function creationsOf(changes: readonly Change[], clusterArn: string): Cre
   }
 
   return changes.flatMap((change) => {
-    const id = change.action === 'create' || change.action === 'replace' ? idOf(change) : undefined;
-    return id === undefined ? [] : [{ address: change.address, id }];
+    if (change.action !== 'create' && change.action !== 'replace') return [];
+    const id = idOf(change);
+    return id === undefined && !PUT_TYPES.includes(change.type) ? [] : [{ address: change.address, id }];
   });
 }
 

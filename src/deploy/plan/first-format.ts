@@ -12,6 +12,7 @@ import { RELEASES, VARIABLES } from '../../compiler/emit/terraform/addresses.js'
 import { readYaml } from '../../formats/helm-values/yaml/read.js';
 import { readState, type Session } from '../session.js';
 import type { Target } from '../target.js';
+import { putsOf } from './account/handover.js';
 import { unaccounted } from './account/index.js';
 import { effectsOf, type Proposal } from './propose.js';
 import { PUBLISHED, type Rendered } from './rendered.js';
@@ -51,13 +52,15 @@ export async function withEffects(session: Session, proposal: Proposal, file: Bu
     version: target.version.release,
   });
   const charts = { crds: published('crds'), controller: published('controller') };
-  const rendered = { files: recordedFiles(folder), secrets: [], charts };
+  const rendered = { files: recordedFiles(folder), secrets: [], own: {}, charts };
   const foreign = Object.keys(proposal.files).filter((path) => !rendered.files.has(path));
   const variables = { ...(proposal.image && { [VARIABLES.provisionerImage]: proposal.image.reference }) };
   const doubts = unaccounted(plan, { target, rendered, folder, foreign, variables });
   return {
     ...proposal,
     ...(await effectsOf(plan, folder)),
+    puts: putsOf(plan.changes),
+    stillNamed: [],
     alterations: [...new Set([...proposal.alterations, ...doubts])],
   };
 }

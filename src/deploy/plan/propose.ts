@@ -16,6 +16,7 @@ import {
   type TerraformState,
 } from '../../clients/terraform/plan-json.js';
 import type { Import } from '../../clients/terraform/terraform.js';
+import { putsOf, stillNamed, type Put, type StillNamed } from './account/handover.js';
 import { unaccounted } from './account/index.js';
 import { removesNodeAccess } from './account/node-access.js';
 import { checkUnchanged, fingerprint, foreignFiles, type Fingerprint } from './folder.js';
@@ -38,6 +39,9 @@ export interface Proposal {
   readonly alterations: readonly string[];
   /** The addresses of the changes that take something from the nodes' role. */
   readonly accessLosses: readonly string[];
+  /** The names that must still be free in AWS. */
+  readonly puts: readonly Put[];
+  readonly stillNamed: readonly StillNamed[];
   readonly creations: readonly Creation[];
   /** Resources that are imported after a killed apply, and that may be someone else's. */
   readonly unconfirmed: readonly string[];
@@ -127,6 +131,8 @@ export async function propose(
     hasChanges: plan.hasChanges,
     ...effects,
     alterations: unaccounted(plan, { target, rendered, folder, foreign, variables }),
+    puts: putsOf(plan.changes).filter((put) => !inFlight.some(({ address }) => address === put.address)),
+    stillNamed: stillNamed(plan.changes, rendered.own),
     creations: creationsOf(plan.changes, eks.arn),
     unconfirmed: inFlight
       .filter(

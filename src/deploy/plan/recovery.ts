@@ -7,7 +7,7 @@ import type { TerraformState } from '../../clients/terraform/plan-json.js';
 import type { Import } from '../../clients/terraform/terraform.js';
 
 async function importId({ id }: Creation, { name, region }: EksCluster): Promise<string | undefined> {
-  if (typeof id === 'string') return id;
+  if (typeof id !== 'object') return id;
   const eks = await eksClient({ region });
   try {
     const command = new ListPodIdentityAssociationsCommand({ clusterName: name, ...id });

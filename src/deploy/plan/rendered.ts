@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Compiled } from '../../compiler/compile.js';
+import type { TerraformSettings } from '../../compiler/config/terraform-settings.js';
 import type { Output, Secret } from '../../compiler/emit/output.js';
 import { RELEASES } from '../../compiler/emit/terraform/addresses.js';
 
@@ -20,6 +21,8 @@ export interface Rendered {
   readonly files: ReadonlyMap<string, string>;
   readonly secrets: readonly Secret[];
   readonly charts: Readonly<Record<'crds' | 'controller', ChartAddress>>;
+  /** What the config names as the user's own, so that Terraform does not make it. */
+  readonly own: Pick<TerraformSettings, 'nodeRole' | 'controllerRole' | 'queue'>;
 }
 
 export function isUrl(chart: string): boolean {
@@ -41,6 +44,7 @@ export function renderedOf(compilation: Compiled, { files, secrets }: Output): R
   return {
     files: new Map(files.map(({ path, text }) => [path, text])),
     secrets,
+    own: compilation.config.terraform,
     charts: { crds: chartOf('crds', compilation), controller: chartOf('controller', compilation) },
   };
 }

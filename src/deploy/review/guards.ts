@@ -10,8 +10,6 @@ import { NODE_CLASSES } from '../../clients/kube/resources.js';
 import { idsOf, type Adoption } from './adoption.js';
 import type { DeletionCause, Forecast } from './forecast.js';
 
-export { removesNodeAccess } from '../plan/account/node-access.js';
-
 export const CONSENTS = {
   allowNodeReplacement: { flag: '--allow-node-replacement', code: codes.nodeReplacement },
   allowPoolDeletion: { flag: '--allow-pool-deletion', code: codes.poolDeletion },

@@ -27,6 +27,7 @@ import {
   type Guard,
 } from './guards.js';
 import { blindImpact, liveImpact, type Tools } from './impact.js';
+import { reportStillNamed, reportTakenNames } from './names.js';
 
 /** A plan, judged against the cluster as it is now. */
 export interface Review {
@@ -152,6 +153,8 @@ export async function review(session: Session, input: ReviewInput, met: Contact 
   const judgement = await (live instanceof KarpctlError ? judgeBlind(input, live, tools) : judge(input, live, tools));
   findings.reportGroups(input.proposal, tools.report);
   reportUnresolved(session, tools.report);
+  reportStillNamed(session, input.proposal, tools.report);
+  await reportTakenNames(session, input.proposal, tools.report);
   const guards = [...judgement.guards, ...recoveryGuards(input.proposal.unconfirmed)];
   return {
     ...judgement,

@@ -31,7 +31,7 @@ export async function accounted(name: keyof typeof PLAN_CASES, { files = {}, edi
   const { releases, accessLosses } = await effectsOf(plan, folder);
   return {
     plan,
-    target,
+    rendered,
     doubts: unaccounted(plan, { target, rendered, folder, foreign, variables: target.secrets }),
     actions: Object.fromEntries(Object.entries(releases).map(([key, { action }]) => [key, action])),
     accessLosses,

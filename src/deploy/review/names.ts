@@ -1,0 +1,52 @@
+import { KarpctlError, type Report } from '../../base/diagnostics/diagnostic.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { queueExists, ruleExists } from '../../clients/aws/names.js';
+import { engineCommand } from '../../clients/terraform/failures.js';
+import { codes } from '../codes.js';
+import type { Put } from '../plan/account/handover.js';
+import type { Proposal } from '../plan/propose.js';
+import type { Session } from '../session.js';
+
+const isQueue = ({ type }: Put): boolean => type === 'aws_sqs_queue';
+
+function describe(puts: readonly Put[]): string {
+  const names = puts.map((put) => `the ${isQueue(put) ? 'queue' : 'rule'} ${put.name}`);
+  return listed(names, 'and', 6);
+}
+
+/** Two states that hold one queue each delete it from under the other. */
+export async function reportTakenNames({ eks, terraform }: Session, { puts }: Proposal, report: Report): Promise<void> {
+  const lookUp = (put: Put): Promise<boolean | KarpctlError> =>
+    (isQueue(put) ? queueExists : ruleExists)(eks.region, put.name).catch((error: unknown) => {
+      if (error instanceof KarpctlError) return error;
+      throw error;
+    });
+  const answers = await Promise.all(puts.map(lookUp));
+  const fault = answers.find((answer) => answer instanceof KarpctlError)?.diagnostics[0];
+  if (fault) {
+    const unseen = describe(puts.filter((_, index) => answers[index] instanceof KarpctlError));
+    const message = `If AWS already has ${unseen}, the apply takes that over. ${fault.message}`;
+    report(codes.nameTaken, { severity: 'warning', message, fix: fault.fix });
+  }
+  const taken = puts.filter((_, index) => answers[index] === true);
+  const [first] = taken.toSorted((a, b) => Number(isQueue(b)) - Number(isQueue(a)));
+  if (!first) return;
+  const id = isQueue(first) ? 'QUEUE_URL' : first.name;
+  const share = isQueue(first)
+    ? `To use the queue as it is, with the rules that feed it now, set terraform.queue to "${first.name}".`
+    : 'To use the queue that such a rule feeds, name it in terraform.queue.';
+  report(codes.nameTaken, {
+    message: `AWS already has ${describe(taken)}, which this state does not hold. Terraform would take that over without a word.`,
+    fix: `${share}\nIf no other state holds them, import each instead, as in: ${engineCommand(terraform, `import '${first.address}' ${id}`)}`,
+  });
+}
+
+export function reportStillNamed({ terraform }: Session, { stillNamed }: Proposal, report: Report): void {
+  for (const { setting, name, addresses } of stillNamed) {
+    const command = engineCommand(terraform, `state rm ${addresses.map((address) => `'${address}'`).join(' ')}`);
+    report(codes.stillNamed, {
+      message: `terraform.${setting} names ${name} as your own, but this state holds it or its parts, so the plan deletes them.`,
+      fix: `To have karpctl go on managing it, remove that setting. To keep it as your own, first run: ${command}`,
+    });
+  }
+}
