@@ -5,6 +5,7 @@ import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { apply } from '../../src/actions/deploy/apply.js';
 import { destroy } from '../../src/actions/deploy/destroy.js';
 import { KarpctlError } from '../../src/base/diagnostics/diagnostic.js';
+import { NO_PROTECTION_STEPS } from '../../src/deploy/protection/steps.js';
 import { NO_ADOPTION } from '../../src/deploy/review/adoption.js';
 import * as library from '../../src/index.js';
 import { claim, pool, proposal, release } from '../deploy/fixtures.js';
@@ -21,7 +22,10 @@ const { world, step } = vi.hoisted(() => {
 // Rendering is slow, and has tests of its own.
 vi.mock('../../src/actions/render/write.js', async (original) => ({
   ...(await original()),
-  renderToFolders: step('render', () => new Map()),
+  renderToFolders: async (folders: Map<string, unknown>) => {
+    world.steps.push('render');
+    return new Map([...folders.keys()].map((folder) => [folder, { files: [], secrets: [] }]));
+  },
 }));
 vi.mock('../../src/deploy/session.js', () => {
   const contact = step('look', () => ({ releases: world.releases }));
@@ -54,12 +58,21 @@ beforeEach(() => {
   const impact = { pools: [], refusals: [], others: [], changed: true };
   const calm = { guards: [], diagnostics: [] };
   Object.assign(world, { steps: [], releases: [], proposal: proposal() });
-  world.review = { ...calm, impact, known: true, adoption: NO_ADOPTION, stuck: [], writes: [] };
+  world.review = {
+    ...calm,
+    impact,
+    known: true,
+    adoption: NO_ADOPTION,
+    stuck: [],
+    writes: [],
+    protection: NO_PROTECTION_STEPS,
+  };
   world.teardown = {
     ...calm,
     changes: [{ address: 'aws_iam_role.node', action: 'delete', imported: false }],
     scope: { pools: [pool()], classes: [], claims: [claim('a'), claim('b')] },
     unfinished: [],
+    protection: [],
   };
 });
 
@@ -88,11 +101,13 @@ describe('apply', () => {
 
   it('shows, reports, asks, looks again, and only then executes', async () => {
     reviewed({ ...REPLACEMENT, ...finding('warning') });
-    expect(await record(apply, { allowNodeReplacement: true })).toBe(`${SHOWN} report confirm look review execute`);
+    expect(await record(apply, { allowNodeReplacement: true })).toBe(
+      `${SHOWN} report confirm look review execute look`,
+    );
   });
 
   it('looks again where it does not ask', async () => {
-    expect(await record(apply, { autoApprove: true })).toBe(`${SHOWN} look review execute`);
+    expect(await record(apply, { autoApprove: true })).toBe(`${SHOWN} look review execute look`);
   });
 
   it('neither asks nor executes without work', async () => {
@@ -165,6 +180,6 @@ describe.each(['apply', 'destroy'] as const)("the library's %s", (name) => {
     const shown = { cluster: 'arn', changed: true };
     expect(await library[name]({ config }, { confirm })).toMatchObject(shown);
     expect(confirm).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/\?$/), expect.objectContaining(shown));
-    expect(world.steps.at(-1)).toBe('execute');
+    expect(world.steps).toContain('execute');
   });
 });

@@ -57,7 +57,13 @@ export async function apply(options: ApplyOptions, host: ApplyHost): Promise<Rev
       : reopen(deployable, session, met));
     const input = { target: session.target, proposal, revertEdits: (saved ?? options).revertEdits === true };
     const first = await review(session, input, met);
-    const shown = { proposal, review: first, changed: hasWork(proposal, first), diagnostics: objections(first) };
+    const shown = {
+      proposal,
+      review: first,
+      environment: options.env,
+      changed: hasWork(proposal, first),
+      diagnostics: objections(first),
+    };
     if (options.verbose) host.progress(text);
     host.show(shown);
     reportOrFail(shown.diagnostics, options.strict, host);
