@@ -38,7 +38,7 @@ export interface Found {
 
 /** Standard input can only be manifests. */
 function readStream(options: SourceOptions): Found {
-  const { documents, warnings, unread } = readManifestFile('-', options);
+  const { documents, warnings, unread } = readManifestFile('-', options, true);
   const sources = unread ? [] : [{ path: '-', documents, diagnostics: warnings, isPlain: true }];
   return { root: process.cwd(), file: '-', sources, unread: unread ? [unread] : [], diagnostics: [] };
 }

@@ -20,7 +20,8 @@ const MOST_WORKLOAD_FILES = 200;
 
 /** Go's and Jinja's tags, Terraform's directives, a line that is only an expression, and ytt's annotations. */
 const OTHER_SYNTAX = /\{\{|\{%|%\{|<%|^[ \t]*\$\{.*\}[ \t]*$|^[ \t]*#@ /m;
-/** A tag that is the whole of a value parses as a map, and one in quotes as a text. */
+/** A tag that is the whole of a value parses as a map. This is its JSON. */
+const BARE_TAG = /"\{ ?[^"]*\}":null/;
 const TAG = /\{\{.*\}\}|\{%.*%\}|%\{.*\}|<%.*%>/;
 
 export interface ManifestFile {
@@ -35,14 +36,14 @@ export function concernsNodes({ value }: Located<ValueMap>): boolean {
   return isCheckable(value);
 }
 
-/** User data may hold any syntax, and so may annotations and tags. */
-function hasTags({ value }: Located<ValueMap>): boolean {
+/** User data and annotations may hold any syntax. In a file that the user named, so may any text. */
+function hasTags({ value }: Located<ValueMap>, isNamed: boolean): boolean {
   const isFree = (key: string): boolean => ['userData', 'annotations'].includes(key);
   const text = JSON.stringify(value, (key, item: unknown) => (isFree(key) || typeof item === 'bigint' ? null : item));
-  return TAG.test(text.replace(/"\{ ?[^"]*\}":null/g, '{{}}'));
+  return BARE_TAG.test(text) || (!isNamed && TAG.test(text));
 }
 
-export function readManifestFile(path: string, { vars }: SourceOptions): ManifestFile {
+export function readManifestFile(path: string, { vars }: SourceOptions, isNamed = false): ManifestFile {
   const found: Diagnostic[] = [];
   const report = reportTo(found);
   const file = attempt(report, () => readSource(path));
@@ -55,7 +56,9 @@ export function readManifestFile(path: string, { vars }: SourceOptions): Manifes
   const documents = attempt(report, read);
   const isTemplate =
     OTHER_SYNTAX.test(file?.text ?? '') &&
-    (!documents || /^[ \t]*#@ /m.test(file?.text ?? '') || documents.filter(concernsNodes).some(hasTags));
+    (!documents ||
+      /^[ \t]*#@ /m.test(file?.text ?? '') ||
+      documents.filter(concernsNodes).some((each) => hasTags(each, isNamed)));
   if (documents && !isTemplate) return { documents, warnings: found };
   const reason = isTemplate
     ? `It is a template that another tool fills in. Pipe what that tool prints ${PIPE_IN}.`
@@ -102,7 +105,7 @@ export const plainForm: Form = (tree, context) => {
   const unread: Unread[] = [];
   const accounted: string[] = [];
   for (const path of [...new Set([...own, ...workloads.files])].sort()) {
-    const file = readManifestFile(path, context);
+    const file = readManifestFile(path, context, tree.isFile);
     const hasObjects = file.documents.some(concernsNodes);
     if (file.unread && isOwn.has(path)) unread.push(file.unread);
     if (hasObjects) accounted.push(path);

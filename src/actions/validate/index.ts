@@ -1,10 +1,10 @@
+import { fails } from '../../base/diagnostics/collect.js';
 import { diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { displayPath } from '../../base/files/read.js';
 import { readableWorkloads } from '../../compiler/check/topology/index.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { isPoolFile } from '../../compiler/config/input-kind.js';
-import { concernsPods } from '../../karpenter/pods/workload.js';
 import { codes as schemaCodes } from '../../karpenter/schema/codes.js';
 import type { Found } from '../../sources/find.js';
 import { concernsNodes } from '../../sources/plain.js';
@@ -39,7 +39,7 @@ async function validatePools(path: string, options: ValidateOptions, besideConfi
   return { diagnostics, checked };
 }
 
-/** Workloads alone are worth checking beside a config, but without one they leave the user's pools unseen. */
+/** Workloads alone are worth checking beside a config or in a named file. In a folder, they leave the user's pools unseen. */
 function nothingFound(
   paths: readonly string[],
   all: readonly Found[],
@@ -49,9 +49,10 @@ function nothingFound(
   const { noKarpenterObjects } = schemaCodes;
   const sources = all.flatMap((found) => found.sources);
   const documents = sources.flatMap((source) => source.documents);
-  const hasWorkloads = !options.schemaOnly && documents.some(({ value }) => concernsPods(value));
-  const isFound =
-    sources.some(({ config }) => config) || documents.some(concernsNodes) || (besideConfig && hasWorkloads);
+  const { workloads, budgets } = readableWorkloads(documents);
+  const hasWorkloads = !options.schemaOnly && workloads.length + budgets.length > 0;
+  const areWanted = besideConfig || all.every(({ file }) => file !== undefined);
+  const isFound = sources.some(({ config }) => config) || documents.some(concernsNodes) || (areWanted && hasWorkloads);
   const isExplained = all.some(({ unread }) => unread.some(({ onlyIfChanged }) => !onlyIfChanged));
   if (isFound || isExplained || options.ignore?.some(({ code }) => code === noKarpenterObjects.name))
     return { diagnostics: [], checked: [] };
@@ -86,12 +87,13 @@ async function validatePaths(inputs: readonly string[], options: ValidateOptions
   const below: Validation[] = [];
   for (const source of sources.filter(({ config }) => config)) below.push(await validateFound(source, options));
   const isOne = runs.length + below.length === 1;
-  return combined([
+  const whole = combined([
     validateReading(all, options),
     ...runs.map(([name, validation]) => (isOne ? validation : labelled(validation, name))),
     ...below,
-    ...(all.length > 0 ? [nothingFound([...found.keys()], all, hasConfig, options)] : []),
   ]);
+  if (all.length === 0 || fails(whole.diagnostics, false)) return whole;
+  return combined([whole, nothingFound([...found.keys()], all, hasConfig, options)]);
 }
 
 /** The diagnostics are its result, so it needs no host. */
