@@ -23,7 +23,7 @@ export type LiveClaim = LiveObject<
 >;
 
 /** A live object, with the way to address it. */
-export interface Found {
+export interface AddressedObject {
   readonly resource: Resource;
   readonly object: LiveObject;
 }
@@ -38,11 +38,11 @@ export interface Live {
   /** The Deployments that run a Karpenter controller. */
   readonly controllers: readonly LiveObject[];
   /** What exists of the objects that each release installs, whoever owns it now. */
-  readonly existing: Readonly<Record<ReleaseKey, readonly Found[]>>;
+  readonly existing: Readonly<Record<ReleaseKey, readonly AddressedObject[]>>;
   /** The `apiVersion` and `kind` pairs of the config that the cluster does not serve, as `apiVersion/kind`. */
   readonly unserved: ReadonlySet<string>;
   /** The policies and bindings of `deletionProtection`, whether or not the config has it on. */
-  readonly protection: readonly Found[];
+  readonly protection: readonly AddressedObject[];
 }
 
 const KARPENTER_CRD = /\.karpenter\.(sh|k8s\.aws)$/;
@@ -112,7 +112,7 @@ export async function readControllers(cluster: KubeClient): Promise<LiveObject[]
   return (await cluster.list(DEPLOYMENTS, { labelSelector: NAME_LABEL })).filter(isOfControllerChart);
 }
 
-async function findCrds(cluster: KubeClient, { version }: Target): Promise<Found[]> {
+async function findCrds(cluster: KubeClient, { version }: Target): Promise<AddressedObject[]> {
   const inChart = (name: string): boolean =>
     KARPENTER_CRD.test(name) || (name === CAPACITY_BUFFERS && has(version, 'capacityBuffers'));
   const crds = await cluster.list(CRDS, { metadataOnly: true });
@@ -120,9 +120,9 @@ async function findCrds(cluster: KubeClient, { version }: Target): Promise<Found
 }
 
 /** The objects of a controller that was installed without Helm, as by `helm template | kubectl apply`. */
-async function findControllerObjects(cluster: KubeClient): Promise<Found[]> {
+async function findControllerObjects(cluster: KubeClient): Promise<AddressedObject[]> {
   const options = { labelSelector: 'app.kubernetes.io/instance=karpenter', metadataOnly: true };
-  const found: Found[] = [];
+  const found: AddressedObject[] = [];
   for (const [apiVersion, kinds] of Object.entries(CONTROLLER_KINDS)) {
     for (const kind of kinds) {
       const resource = await cluster.resource(apiVersion, kind);
@@ -139,8 +139,8 @@ export async function findObjects(
   cluster: KubeClient,
   objects: readonly KubeObject[],
   namespace: string,
-): Promise<Found[]> {
-  const found: Found[] = [];
+): Promise<AddressedObject[]> {
+  const found: AddressedObject[] = [];
   for (const { apiVersion, kind, metadata } of objects) {
     const resource = await cluster.resource(apiVersion, kind);
     const object = resource && (await cluster.get(resource, { namespace, ...metadata }));
@@ -154,7 +154,7 @@ export async function findResources(
   cluster: KubeClient,
   target: Target,
   { pools, classes }: Pick<Live, 'pools' | 'classes'>,
-): Promise<Found[]> {
+): Promise<AddressedObject[]> {
   const objects = target.objects.map(({ value }) => value);
   const wanted = new Set(objects.map(objectId));
   const extras = objects.filter(({ kind }) => kind !== NODE_POOLS.kind && kind !== NODE_CLASSES.kind);
@@ -173,7 +173,11 @@ async function findUnserved(cluster: KubeClient, { objects, workloads }: Target)
   return unserved;
 }
 
-async function withOwners(cluster: KubeClient, known: readonly Release[], found: readonly Found[]): Promise<Release[]> {
+async function withOwners(
+  cluster: KubeClient,
+  known: readonly Release[],
+  found: readonly AddressedObject[],
+): Promise<Release[]> {
   const releases = [...known];
   const asked = new Set<string>();
   for (const { object } of found) {

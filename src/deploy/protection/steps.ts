@@ -7,7 +7,7 @@ import type { KubeClient } from '../../clients/kube/client.js';
 import { CRDS, NODE_CLASSES, NODE_POOLS, type LiveObject } from '../../clients/kube/resources.js';
 import { LIFT_ANNOTATION, LIFTED_BY, PROTECTION } from '../../karpenter/marks.js';
 import { objectId } from '../../karpenter/types.js';
-import { findRelease, poolOf, releaseName, type Found, type Live } from '../live.js';
+import { findRelease, poolOf, releaseName, type AddressedObject, type Live } from '../live.js';
 import { isStaying, isUninstalling, type ReleaseChanges } from '../plan/releases.js';
 import type { Target } from '../target.js';
 import { codes } from './codes.js';
@@ -16,13 +16,13 @@ import { installedBy, removePolicies } from './policies.js';
 
 export interface ProtectionSteps {
   /** The pools and classes that the plan deletes, while the protection is on. */
-  readonly deleted: readonly Found[];
+  readonly deleted: readonly AddressedObject[];
   /** What the plan deletes and the policies would keep. The guards have asked for the flags that this needs. */
   readonly lifts: readonly Protected[];
   /** What a killed run left lifted. */
   readonly leftovers: readonly Protected[];
   /** The policies and bindings that the config no longer has. */
-  readonly retired: readonly Found[];
+  readonly retired: readonly AddressedObject[];
 }
 
 export const NO_PROTECTION_STEPS: ProtectionSteps = { deleted: [], lifts: [], leftovers: [], retired: [] };
@@ -33,7 +33,7 @@ interface Planned {
   readonly changes: ReleaseChanges;
 }
 
-function named({ resource, object }: Found): Protected {
+function named({ resource, object }: AddressedObject): Protected {
   return { resource, name: object.metadata.name };
 }
 
@@ -90,7 +90,7 @@ export function describeProtectionSteps({ lifts, leftovers, retired }: Protectio
 }
 
 /** An upgrade by Helm 3 succeeds even where the cluster refuses one of its deletions. */
-async function checkDeleted(cluster: KubeClient, deleted: readonly Found[]): Promise<void> {
+async function checkDeleted(cluster: KubeClient, deleted: readonly AddressedObject[]): Promise<void> {
   const left: string[] = [];
   for (const { resource, object } of deleted) {
     const now = await cluster.get(resource, object.metadata);

@@ -5,12 +5,12 @@ import { objectId, type KubeObject, type Metadata } from '../../karpenter/types.
 import { codes } from '../codes.js';
 import { ownerOf, releaseId, sameRelease, type ReleaseName } from '../../clients/helm/ownership.js';
 import type { Release } from '../../clients/helm/records.js';
-import { findRelease, isSameObject, releaseName, type Found, type Live } from '../live.js';
+import { findRelease, isSameObject, releaseName, type AddressedObject, type Live } from '../live.js';
 import { isDeploying, isStaying, type ReleaseChanges } from '../plan/releases.js';
 import { RELEASE_KEYS, type ReleaseKey, type Target } from '../target.js';
 
 /** An existing object that one of our releases takes over. */
-export interface Adopted extends Found {
+export interface Adopted extends AddressedObject {
   readonly into: ReleaseKey;
   /** The object's release until now, if it has one. */
   readonly from: ReleaseName | undefined;

@@ -5,7 +5,15 @@ import type { KubeClient } from '../../clients/kube/client.js';
 import { codes } from '../codes.js';
 import { isKept, releaseId } from '../../clients/helm/ownership.js';
 import { removeRecords, type Release } from '../../clients/helm/records.js';
-import { findObjects, findRelease, poolOf, readFleet, releaseName, type Found, type LiveClaim } from '../live.js';
+import {
+  findObjects,
+  findRelease,
+  poolOf,
+  readFleet,
+  releaseName,
+  type AddressedObject,
+  type LiveClaim,
+} from '../live.js';
 import { removesNodeAccess } from '../plan/account/node-access.js';
 import { groupAddress, groupsInState } from '../plan/custody.js';
 import type { PlannedChange } from '../plan/propose.js';
@@ -35,7 +43,7 @@ export interface Teardown {
   /** The placement groups that Terraform deletes. */
   readonly groups: readonly string[];
   /** The policies of `deletionProtection`, which go last. */
-  readonly protection: readonly Found[];
+  readonly protection: readonly AddressedObject[];
   readonly guards: readonly Guard[];
   readonly diagnostics: readonly Diagnostic[];
   readonly plan: MadePlan;

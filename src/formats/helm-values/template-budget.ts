@@ -11,7 +11,7 @@ const MOST_CHARACTERS = 2 * LIMITS.fileBytes;
 type InvokePartial = (partial: unknown, context: unknown, options: { indent?: string }) => string | undefined;
 
 /** Counts a template's work while it runs, since a few loops within each other would run for hours. */
-export class Budget {
+export class TemplateBudget {
   /** Where in the template the latest block starts. */
   offset = 0;
   private blocks = 0;

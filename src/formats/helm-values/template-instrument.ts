@@ -1,6 +1,6 @@
 // Rewrites a parsed template, so that running it says where its output comes from, checks its variables and counts its work.
 
-import type { Budget } from './template-budget.js';
+import type { TemplateBudget } from './template-budget.js';
 
 type Call = Pick<hbs.AST.MustacheStatement, 'path' | 'params' | 'hash'>;
 
@@ -16,7 +16,7 @@ const NOWHERE = { source: '', start: { line: 1, column: 0 }, end: { line: 1, col
 interface Instrumenting {
   readonly text: string;
   readonly offsetOf: (position: hbs.AST.Position) => number;
-  readonly budget: Budget;
+  readonly budget: TemplateBudget;
   /** A partial gets no markers: Handlebars indents its output line by line, and would take one for a line. */
   readonly marked: boolean;
 }

@@ -5,7 +5,7 @@ import { didYouMean } from '../../base/diagnostics/wording.js';
 import { codes } from './codes.js';
 import type { ValuesText } from './documents.js';
 import { OffsetMap } from './offsets.js';
-import { Budget, Runaway } from './template-budget.js';
+import { TemplateBudget, Runaway } from './template-budget.js';
 import { CHECK, instrument, MARKER, STEP } from './template-instrument.js';
 import { isMap, type ValueMap } from '../../base/tree.js';
 
@@ -23,7 +23,7 @@ export function renderTemplate(template: ValuesText, vars: ValueMap, report: Rep
     faults.add(offset);
   };
   const offsetOf = offsetFinder(template.text);
-  const budget = new Budget();
+  const budget = new TemplateBudget();
   try {
     const program = Handlebars.parse(template.text);
     instrument(program, { text: template.text, offsetOf, budget, marked: true });
@@ -55,7 +55,7 @@ function engine(
   vars: ValueMap,
   offsetOf: (position: Position) => number,
   complain: Complain,
-  budget: Budget,
+  budget: TemplateBudget,
 ): typeof Handlebars {
   type Options = Handlebars.HelperOptions & { name: string; loc: hbs.AST.SourceLocation };
   const handlebars = Handlebars.create();

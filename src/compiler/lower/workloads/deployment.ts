@@ -7,7 +7,7 @@ import type { ValueMap } from '../../../base/tree.js';
 import type { Fleet } from '../fleet.js';
 import { NAME_LABEL } from '../objects/build.js';
 import { codes } from './codes.js';
-import { generated, WORKLOAD_LABEL, type Source } from './generated.js';
+import { generated, WORKLOAD_LABEL, type PartOrigin } from './generated.js';
 import { declaredName, familyOf, poolTerms, tolerationOf } from './pool.js';
 import { demandOf, type Reach } from '../../../catalog/reach.js';
 import type { WorkloadEntry } from './schema.js';
@@ -42,8 +42,8 @@ function sourcesOf(
   { value, locate }: Located<WorkloadEntry>,
   constraints: readonly BareConstraint[],
   pool: Located<NodePool> | undefined,
-): Source[] {
-  const at = (...path: (string | number)[]): Source[1] => locateUnder(locate, path);
+): PartOrigin[] {
+  const at = (...path: (string | number)[]): PartOrigin[1] => locateUnder(locate, path);
   const own = value.tolerations ?? [];
   const taints = pool?.value.spec.template.spec.taints ?? [];
   return [
@@ -52,13 +52,13 @@ function sourcesOf(
     [[...POD, 'containers', 0, 'image'], at('image')],
     [[...POD, 'containers', 0, 'resources'], at('resources')],
     [[...POD, 'nodeSelector'], at('nodeSelector')],
-    ...(value.pool === undefined ? [] : [[[...POD, 'affinity'], () => locate(['pool'])] satisfies Source]),
-    ...own.map((_, index): Source => [[...POD, 'tolerations', index], at('tolerations', index)]),
-    ...taints.map((_, index): Source => [
+    ...(value.pool === undefined ? [] : [[[...POD, 'affinity'], () => locate(['pool'])] satisfies PartOrigin]),
+    ...own.map((_, index): PartOrigin => [[...POD, 'tolerations', index], at('tolerations', index)]),
+    ...taints.map((_, index): PartOrigin => [
       [...POD, 'tolerations', own.length + index],
       (path) => pool?.locate([...POD, 'taints', index, ...path]) ?? {},
     ]),
-    ...constraints.flatMap(({ topologyKey }, index): Source[] => {
+    ...constraints.flatMap(({ topologyKey }, index): PartOrigin[] => {
       const key = topologyKey === HOSTNAME_LABEL ? 'nodes' : 'zones';
       return value.spread?.[key] ? [[[...POD, 'topologySpreadConstraints', index], () => locate(['spread', key])]] : [];
     }),

@@ -6,10 +6,14 @@ import type { KubeObject } from '../../../karpenter/types.js';
 export const WORKLOAD_LABEL = 'karpctl/workload';
 
 /** The part of a generated object under `prefix`, and where the user wrote it. */
-export type Source = readonly [prefix: Path, locate: Locate];
+export type PartOrigin = readonly [prefix: Path, locate: Locate];
 
 /** An object whose parts point at the values that gave them. The rest points at `entry`, and is never a secret. */
-export function generated(value: KubeObject, entry: Located<unknown>, sources: readonly Source[]): Located<KubeObject> {
+export function generated(
+  value: KubeObject,
+  entry: Located<unknown>,
+  sources: readonly PartOrigin[],
+): Located<KubeObject> {
   const whole = (): Site => {
     const { origin, path } = entry.locate([], 'key');
     return origin?.sensitive ? { path } : { origin, path };
