@@ -44,7 +44,9 @@ export function isUnknown(value: unknown): boolean {
 export function holdsUnknown(value: unknown): boolean {
   if (typeof value === 'string') return value.includes(OPEN);
   if (Array.isArray(value)) return value.some(holdsUnknown);
-  return isMap(value) && Object.entries(value).some(holdsUnknown);
+  if (!isMap(value)) return false;
+  for (const key in value) if (key.includes(OPEN) || holdsUnknown(value[key])) return true;
+  return false;
 }
 
 /** The names of the marks in a value, each once. */

@@ -27,11 +27,14 @@ function checkEach<T extends KubeObject>(
   context: RuleContext,
   report: Report,
 ): void {
+  const { nodePools, nodeClasses, extras } = context.fleet;
+  const hasUnknowns = [nodePools, nodeClasses, extras].some((list) => list.some(({ written }) => written));
   for (const each of objects) {
     const about: Report = (code, problem) => report(code, { object: objectId(each.value), ...problem });
     for (const rule of RULES) {
       const check = checkOf(rule);
-      if (check) checkKnown(each, rule.isLocal ?? false, about, (object, sure) => check(object, context, sure));
+      if (!check || !hasUnknowns) check?.(each, context, about);
+      else checkKnown(each, rule.isLocal ?? false, about, (object, sure) => check(object, context, sure));
     }
   }
 }

@@ -5,6 +5,7 @@ import { originAt, type Located } from '../../base/diagnostics/origin.js';
 import { displayPath, readSource, isFolder } from '../../base/files/read.js';
 import { describeValue, isMap, type ValueMap } from '../../base/tree.js';
 import { readYaml } from '../../formats/helm-values/yaml/read.js';
+import { isAutoModeClass, isAutoModePool, NOT_DEPLOYED } from '../../karpenter/auto-mode.js';
 import { codes } from './codes.js';
 import type { Config } from './config.js';
 import { withTypedNames } from './environment.js';
@@ -27,6 +28,10 @@ function readYamlConfig(path: string, report: Report): Located<ValueMap> {
       message: `A config is a map of keys, but this is ${file.confidential ? 'not one' : describeValue(value)}.`,
       fix: 'Start it with "name: YOUR-CLUSTER", or run "karpctl init" for a commented one.',
     });
+  }
+  if (isAutoModeClass(value) || isAutoModePool(value)) {
+    const message = `${NOT_DEPLOYED}. validate, diff, instances and simulate read this file as it is.`;
+    throw failure(baseCodes.invalid, { ...locate(['kind']), message });
   }
   if (value.kind !== undefined && value.apiVersion !== undefined) {
     throw failure(baseCodes.invalid, {

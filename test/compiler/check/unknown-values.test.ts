@@ -1,9 +1,13 @@
-import { stringify } from 'yaml';
+import { parseAllDocuments, stringify } from 'yaml';
 import { describe, expect, test } from 'vitest';
 import { startsWith, type Path } from '../../../src/base/diagnostics/path.js';
 import { getPath, withPath, type Value, type ValueMap } from '../../../src/base/tree.js';
 import { asWritten, holdsUnknown } from '../../../src/base/unknown.js';
-import { analyze } from '../../../src/compiler/compile.js';
+import { simulate } from '../../../src/analysis/simulate/index.js';
+import { analyze, compile } from '../../../src/compiler/compile.js';
+import { launchOf } from '../../../src/compiler/lower/launch.js';
+import { listPools } from '../../../src/compiler/lower/settings/listing.js';
+import { readWorkloads } from '../../../src/karpenter/pods/workload.js';
 import { karpctl, project } from '../../support/cli.js';
 import { CLASS, DEPLOYMENT, hidings, located, POOL, X } from '../../support/unknowns.js';
 
@@ -69,6 +73,28 @@ const MISTAKES: [number, string, Value, string, string[]][] = [
   ],
 ];
 
+const BETA = `
+apiVersion: karpenter.sh/v1beta1
+kind: NodePool
+metadata: {name: otter}
+spec:
+  disruption: {consolidationPolicy: WhenEmpty, consolidateAfter: 30s, expireAfter: 100h}
+  template:
+    spec:
+      nodeClassRef: {name: otter}
+      kubelet: {maxPods: 8}
+      requirements: [{key: kubernetes.io/arch, operator: In, values: [amd64]}]
+---
+apiVersion: karpenter.k8s.aws/v1beta1
+kind: EC2NodeClass
+metadata: {name: otter}
+spec:
+  amiFamily: AL2023
+  role: otter-node
+  subnetSelectorTerms: [{id: subnet-0123}]
+  securityGroupSelectorTerms: [{id: sg-0123}]
+`;
+
 describe('an unknown value', () => {
   test('at any path of valid objects gives no finding', async () => {
     expect(await findings(OBJECTS)).toEqual([]);
@@ -118,6 +144,58 @@ describe('an unknown value', () => {
       const objects = OBJECTS.map((object) => hide(hide(hide(object))));
       expect(await findings(objects), asWritten(stringify(objects))).toEqual([]);
     }
+  });
+
+  test('at any path of v1beta1 objects gives no error', async () => {
+    const objects = parseAllDocuments(BETA).map((each) => each.toJS() as ValueMap);
+    const errors = async (list: ValueMap[]) => (await findings(list)).filter((each) => each.startsWith('error'));
+    expect(await errors(objects)).toEqual([]);
+    const noisy = [];
+    for (const [index, object] of objects.entries()) {
+      for (const { name, hidden } of hidings(object)) {
+        const found = await errors(objects.with(index, hidden)).catch((error: Error) => [error.stack]);
+        if (found.length > 0) noisy.push(`${name}: ${found.join()}`);
+      }
+    }
+    expect(noisy).toEqual([]);
+  });
+
+  test("at any path of the controller's values gives no finding", async () => {
+    const settings = {
+      clusterName: 'pond',
+      interruptionQueue: 'pond',
+      reservedENIs: 1,
+      featureGates: { nodeRepair: true },
+    };
+    const values = { replicas: 2, settings, controller: { env: [{ name: 'A', value: 'b' }] } };
+    for (const { name, hidden } of hidings(values)) {
+      const controller = { values: located(hidden), version: { value: '1.14.1', locate: () => ({}) } };
+      const { diagnostics } = await analyze({ found: { documents: OBJECTS.map(located), controller } });
+      expect(diagnostics, name).toEqual([]);
+    }
+  });
+
+  test('at any path leaves the pool its types, and simulate says why a pod finds no node', async () => {
+    const faults = [];
+    for (const [index, object] of [POOL, CLASS].entries()) {
+      for (const { name, hidden } of [...hidings(object)].filter(({ path }) => path[0] !== 'kind')) {
+        const lowered = await compile({
+          found: { documents: OBJECTS.with(index, hidden).map(located) },
+          checks: false,
+        });
+        const [listing] = listPools(
+          lowered.fleet.nodePools.map(({ value }) => value),
+          lowered,
+        );
+        if (!listing?.instances.some(({ type }) => type.name === 'm5.4xlarge')) faults.push(`${name} loses a type`);
+        const { workloads } = readWorkloads([located(DEPLOYMENT)], () => {});
+        const result = simulate(workloads, [], { ...lowered, launch: launchOf(lowered.fleet, lowered) }, () => {});
+        if (result.unschedulable.length > 0 && result.ignored.length === 0)
+          faults.push(`${name} strands a pod unexplained`);
+        if (holdsUnknown(result)) faults.push(`${name} shows a mark`);
+      }
+    }
+    expect(faults).toEqual([]);
   });
 
   test('in user data hides only its own line', async () => {
