@@ -4,6 +4,7 @@ import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import type { Path } from '../../base/diagnostics/path.js';
 import { getPath, isMap, type ValueMap } from '../../base/tree.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import { isOmitted } from '../fields.js';
 import { codes } from './codes.js';
 import { derived, documentId, edited, type BetaImage, type Document } from '../document.js';
@@ -17,8 +18,8 @@ export function completeImage<T extends Located<ValueMap>>(holder: T, at: Path, 
   const family = getPath(holder.value, familyPath);
   const terms = getPath(holder.value, termsPath);
   if (isOmitted('amiSelectorTerms', terms)) {
-    if (typeof family !== 'string' || !ALIASED.test(family)) return holder;
-    const alias = `${family.toLowerCase()}@${image.version}`;
+    if (typeof family !== 'string' || !(ALIASED.test(family) || holdsUnknown(family))) return holder;
+    const alias = `${holdsUnknown(family) ? family : family.toLowerCase()}@${image.version}`;
     return edited(derived(holder, termsPath, [{ alias }], familyPath), familyPath, undefined);
   }
   if (family != null || !Array.isArray(terms) || terms.some((term) => isMap(term) && term.alias)) return holder;

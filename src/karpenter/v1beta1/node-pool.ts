@@ -1,4 +1,5 @@
 import { getPath, isMap, type Value } from '../../base/tree.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import { CLASS, isOmitted } from '../fields.js';
 import { codes } from './codes.js';
 import { copied, derived, edited, type Document } from '../document.js';
@@ -49,7 +50,8 @@ function moveExpiry(pool: Document, { changes, report }: Conversion): Document {
       fix: 'If they must, set expireAfter: Never. Changing it replaces the running nodes.',
     });
   }
-  if (getPath(pool.value, from) == null) return edited(pool, from, undefined);
+  const hasNowhereToGo = !isMap(getPath(pool.value, TEMPLATE)) && holdsUnknown(pool.value.spec);
+  if (getPath(pool.value, from) == null || hasNowhereToGo) return edited(pool, from, undefined);
   if (getPath(pool.value, to) != null) {
     report(codes.notConvertible, {
       ...pool.locate(to, 'key'),
