@@ -4,6 +4,7 @@ import { startLivingCluster } from '../../e2e/rig/living/index.js';
 import type { Observed } from '../recording.js';
 import { idOf, versionsOf, type Rendered, type Suite } from '../scenario.js';
 import { applyObjects, COLLECTIONS, rewrite, type Applied } from './apply.js';
+import { createGroups } from './groups.js';
 import { createObserver } from './observe.js';
 import { askVerdicts, catchUp, missingOfNodes, missingOfObjects, WITNESSES } from './settle.js';
 import { createStage, type Stage } from './stage.js';
@@ -72,6 +73,7 @@ export async function runScenarios(suite: Suite, run: string, all: Rendered[], l
       const { before, after = before } = rendered;
       const refused = observed.get(rendered)!.before?.refused ?? {};
       const stored = isEdit ? before.filter((object: Json) => !(idOf(object) in refused)) : [];
+      await createGroups(stage, isEdit ? after : before);
       applied.set(rendered, await applyObjects(stage.cluster, stored, isEdit ? after : before));
     });
     await stage.until(`pools and classes ${phase} the edit`, (rendered) =>
