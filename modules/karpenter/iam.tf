@@ -423,6 +423,7 @@ resource "aws_iam_role_policy_attachment" "node_classes" {
   policy_arn = aws_iam_policy.node_classes.arn
 }
 
+# EKS takes some seconds to spread a new association, and a pod that starts sooner gets no role.
 resource "aws_eks_pod_identity_association" "controller" {
   cluster_name    = var.name
   namespace       = var.namespace
@@ -430,4 +431,9 @@ resource "aws_eks_pod_identity_association" "controller" {
   service_account = var.service_account
 
   tags = local.tags
+
+  provisioner "local-exec" {
+    command    = "sleep 15 || powershell -Command Start-Sleep 15"
+    on_failure = continue
+  }
 }

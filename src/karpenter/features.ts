@@ -29,6 +29,7 @@ export const FEATURES = {
   memoryForReservedEnis: '1.5.0', // Memory is reserved for the addresses of reserved interfaces too.
   needsKubernetes126: '1.5.0', // Kubernetes 1.25 is no longer supported.
   capacityBlocks: '1.6.0', // A reservation has a type and a state, and a node has the label capacity-reservation-type.
+  reservationsByDefault: '1.6.0', // The feature gate reservedCapacity is on by default.
   minValuesPolicy: '1.6.0', // The controller's setting minValuesPolicy.
   nodeOverlays: '1.7.0', // The kind NodeOverlay.
   mutableRole: '1.7.0', // A class's role can change, and the controller lists instance profiles to remove old ones.

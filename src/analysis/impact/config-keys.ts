@@ -152,6 +152,14 @@ export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
   'terraform.accessEntry': accessEntry,
   'terraform.controllerRole': CONTROLLER_ACCESS,
   'terraform.identity': CONTROLLER_ACCESS,
+  'terraform.ipFamily': ({ is }) =>
+    is === 'ipv6'
+      ? harmless('The node role gains the policy to assign IPv6 addresses.')
+      : unknown('The node role loses its IPv6 policy. In an IPv6 cluster, new pods may get no address.'),
+  'terraform.nodeProfile': ({ was, is }) =>
+    was === 'named' && is === undefined
+      ? unknown("Terraform deletes the node role's instance profile. Every node that runs with it is cut off at once.")
+      : undefined,
   'terraform.queue': cautious(
     'No node drifts. A node is drained ahead of an interruption only if a queue tells of it.',
   ),

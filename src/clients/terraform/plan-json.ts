@@ -20,6 +20,8 @@ export interface Change {
   readonly configured: readonly string[];
   /** Whether its block has a `provisioner`. */
   readonly provisioned: boolean;
+  /** The command of its only provisioner, where that is a `local-exec` with a constant command and nothing else. */
+  readonly command?: string | undefined;
 }
 
 export interface TerraformPlan {
@@ -105,6 +107,12 @@ function changedAttributes({ before, after, after_unknown: unknown }: ChangeJson
   return Object.keys(after).filter((key) => getPath(unknown, [key]) !== true && differs(key));
 }
 
+function onlyCommand([first, ...others]: readonly unknown[]): string | undefined {
+  const command = getPath(first, ['expressions', 'command', 'constant_value']);
+  const isPlain = Object.keys(getPath(first, ['expressions']) ?? {}).length === 1 && others.length === 0;
+  return isPlain && getPath(first, ['type']) === 'local-exec' && typeof command === 'string' ? command : undefined;
+}
+
 function plainValues(wrapped: Record<string, { value: ValueMap[string] }> = {}): ValueMap {
   return Object.fromEntries(Object.entries(wrapped).map(([name, { value }]) => [name, value]));
 }
@@ -138,6 +146,7 @@ export function parsePlan(text: string): TerraformPlan {
         unknown: Object.keys(change.after_unknown ?? {}).filter((key) => holdsUnknown(change.after_unknown?.[key])),
         configured: Object.keys(expressions),
         provisioned: provisioners.length > 0,
+        command: onlyCommand(provisioners),
       };
     });
   const reads = planned.filter(({ mode, address }) => mode !== 'managed' && !typeOf(address).startsWith('aws_'));

@@ -76,6 +76,10 @@ export const terraformSettings = z.strictObject({
     'The name or ARN of your own role for the controller, or false if you also connect it to the pods yourself.',
   ),
   identity: setting(z.enum(['pod-identity', 'irsa']), 'How pods get their roles. Fargate needs irsa.'),
+  ipFamily: setting(
+    z.enum(['ipv4', 'ipv6']),
+    "The cluster's. With ipv6 the node role gets the CNI's policy for it. The default is what the classes show.",
+  ),
   queue: setting(
     z.union([matching(/^[\w-]{1,80}$/, "an SQS queue's name"), z.literal(false)]),
     'The name of your own interruption queue, which your own rules feed, or false for none.',

@@ -2,7 +2,8 @@ import type { Located } from '../../base/diagnostics/origin.js';
 import { getPath, type ValueMap } from '../../base/tree.js';
 import { DEFAULT_NAMESPACE, kubeconfigSetting } from '../config/terraform-settings.js';
 import type { Lowered } from '../lower/fleet.js';
-import { accessEntryType } from './terraform/class-names.js';
+import { accessEntryType, nodeProfileUse } from './terraform/class-names.js';
+import { ipFamilyOf } from './terraform/network.js';
 
 /** The keys whose default follows another key, which then is the line to show. */
 const FOLLOWS: Readonly<Record<string, string>> = {
@@ -30,6 +31,9 @@ export function effectiveSettings(lowered: Lowered): Located<ValueMap> {
       namespace: terraform.namespace ?? DEFAULT_NAMESPACE,
       accessEntry: accessEntryType(lowered),
       identity: terraform.identity ?? 'pod-identity',
+      // Each is absent by default, as it is in the record of a folder that was rendered before it existed.
+      ipFamily: ipFamilyOf(lowered) === 'ipv6' && terraform.nodeRole === undefined ? 'ipv6' : undefined,
+      nodeProfile: nodeProfileUse(lowered),
       controller,
       crds,
       charts: { controller: controller ? charts?.controller : undefined, crds: crds ? charts?.crds : undefined },

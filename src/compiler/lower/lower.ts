@@ -17,10 +17,11 @@ import { editEntries } from './values/entries.js';
 import { passUnknownKeys } from './values/newer-fields.js';
 import { readValues } from './values/read.js';
 import { valuesSchema } from './values/schema.js';
+import { wireController } from './wiring.js';
 import { addWorkloads } from './workloads/index.js';
 
 /** From the pools and classes that users declare to those that are rendered, in this order. */
-const PASSES: readonly Pass[] = [retirePools, applySettings, addWorkloads, stampRevisions];
+const PASSES: readonly Pass[] = [retirePools, applySettings, addWorkloads, wireController, stampRevisions];
 
 export type Merged = Pick<LoweringContext, 'config' | 'version' | 'merged' | 'controller'>;
 

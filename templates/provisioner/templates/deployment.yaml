@@ -14,6 +14,9 @@ spec:
     metadata:
       labels:
         {{- include "provisioner.labels" . | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
     spec:
       serviceAccountName: karpctl-provisioner
       {{- with .Values.imagePullSecrets }}

@@ -27,11 +27,17 @@ export function kubeconfigText(cluster: Record<string, string>, token: string, n
   });
 }
 
+/** The emulator spreads a Pod Identity association at once, so Terraform's pause for that is only noted. */
+const SLEEP = `#!/bin/sh
+if [ "$1" = 15 ]; then echo "$1" >> "$HOME/pauses"; else exec /bin/sleep "$@"; fi
+`;
+
 /** A PATH with only Node, the system's own tools, the stand-in `aws` and these programs. A Helm is named `helm`. */
 export function pathWith(...programs: Program[]) {
   const bin = tempFolder();
   symlinkSync(process.execPath, join(bin, 'node'));
   writeFileSync(join(bin, 'aws'), AWS_CLI, { mode: 0o755 });
+  writeFileSync(join(bin, 'sleep'), SLEEP, { mode: 0o755 });
   for (const name of programs) symlinkSync(programPath(name), join(bin, name.replace(/^helm[34]$/, 'helm')));
   return [bin, '/usr/bin', '/bin'].join(delimiter);
 }

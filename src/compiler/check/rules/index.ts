@@ -12,9 +12,11 @@ import { controllerValues } from './controller-values.js';
 import { emptyKey } from './empty-key.js';
 import { excludedTypes } from './excluded-types.js';
 import { expiryInWindow } from './expiry-in-window.js';
+import { featureGates } from './feature-gates.js';
 import { gpuSharing } from './gpu-sharing.js';
 import { instanceNames } from './instance-names.js';
 import { invalidPool } from './invalid-pool.js';
+import { isolatedVpc } from './isolated-vpc.js';
 import { kmsKey } from './kms-key.js';
 import { kubeletExpressions } from './kubelet-expressions.js';
 import { kubeletFamily } from './kubelet-family.js';
@@ -55,9 +57,11 @@ export const STOCK_RULES: readonly Rule[] = [
   emptyKey,
   excludedTypes,
   expiryInWindow,
+  featureGates,
   gpuSharing,
   instanceNames,
   invalidPool,
+  isolatedVpc,
   kmsKey,
   kubeletExpressions,
   kubeletFamily,

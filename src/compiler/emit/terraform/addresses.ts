@@ -13,6 +13,9 @@ export const RELEASES = {
 /** One instance for each group, keyed by the group's name. */
 export const PLACEMENT_GROUPS_ADDRESS = 'aws_placement_group.this';
 
+/** The command of a new Pod Identity association's provisioner. Windows has no `sleep` outside PowerShell. */
+export const ASSOCIATION_PAUSE = 'sleep 15 || powershell -Command Start-Sleep 15';
+
 export const VARIABLES = {
   adopt: 'adopt',
   retainedPlacementGroups: 'retained_placement_groups',

@@ -8,6 +8,7 @@ import { AMI_TRAITS, effectiveAmiFamily } from '../../../karpenter/ami.js';
 import { objectId, type EC2NodeClass } from '../../../karpenter/types.js';
 import type { Lowered } from '../../lower/fleet.js';
 import { byText } from '../../../base/tree.js';
+import { isolationPath, nodeProfileName } from './network.js';
 
 /** Something in AWS, and the first class that names it. */
 export interface Named {
@@ -52,7 +53,8 @@ export function namedByClasses({ config, fleet }: Lowered): Named[] {
       found.set(`${kind} ${name}`, { kind, name, written, valid, site, object: objectId(value) });
     };
     add('role', value.spec.role, ['role']);
-    add('instance profile', value.spec.instanceProfile, ['instanceProfile']);
+    if (value.spec.instanceProfile !== nodeProfileName({ config }))
+      add('instance profile', value.spec.instanceProfile, ['instanceProfile']);
     value.spec.amiSelectorTerms.forEach(({ ssmParameter }, index) => {
       add('SSM parameter', ssmParameter, ['amiSelectorTerms', index, 'ssmParameter']);
     });
@@ -69,7 +71,17 @@ export function isWindows({ spec }: EC2NodeClass): boolean {
 /** The classes whose nodes take the node role. */
 export function nodeRoleClasses({ config, fleet }: Lowered): Located<EC2NodeClass>[] {
   const nodeRole = nodeRoleName(config.name ?? '', config.terraform);
-  return fleet.nodeClasses.filter(({ value }) => bareRoleName(value.spec.role ?? '') === nodeRole);
+  const profile = nodeProfileName({ config });
+  return fleet.nodeClasses.filter(
+    ({ value: { spec } }) => bareRoleName(spec.role ?? '') === nodeRole || spec.instanceProfile === profile,
+  );
+}
+
+/** Whether Terraform puts the node role in an instance profile: a class names that, or needs it in an isolated VPC. */
+export function nodeProfileUse(lowered: Lowered): 'named' | 'offered' | undefined {
+  const classes = nodeRoleClasses(lowered);
+  if (classes.some(({ value }) => value.spec.instanceProfile !== undefined)) return 'named';
+  return classes.length > 0 && isolationPath(lowered) ? 'offered' : undefined;
 }
 
 /** A role has one access entry, and Windows nodes need a type of their own. */

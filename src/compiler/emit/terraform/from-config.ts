@@ -5,12 +5,14 @@ import type { Construct } from 'constructs';
 import { repositoryToPush } from '../../config/provisioner-settings.js';
 import type { ChartSetting } from '../../config/terraform-settings.js';
 import type { Lowered } from '../../lower/fleet.js';
-import { byText, getPath } from '../../../base/tree.js';
+import { byText } from '../../../base/tree.js';
 import { RELEASES, VARIABLES, type PlacementGroupVariable } from './addresses.js';
-import { accessEntryType, namedByClasses, PARAMETER_SELECTOR, type Named } from './class-names.js';
+import { accessEntryType, namedByClasses, nodeProfileUse, PARAMETER_SELECTOR, type Named } from './class-names.js';
 import { localChart } from './constructs/release.js';
+import { controllerServiceAccount, webhookValues } from './controller-names.js';
 import { hcl, hclString } from './expression.js';
 import { literal, literalMap } from './hcl/template.js';
+import { ipFamilyOf, nodeProfileName } from './network.js';
 import { configPath, modulePath } from './paths.js';
 import type { KarpenterProps, NodeClassProps, ProvisionerProps, ReleaseProps } from './props.js';
 import type { SecretVariables } from './secrets.js';
@@ -43,12 +45,14 @@ export function propsFromConfig(scope: Construct, clusterName: string, inputs: I
     nameSuffix: terraform.nameSuffix,
     nodeRole: terraform.nodeRole,
     accessEntry: accessEntryType(lowered),
+    ipFamily: ipFamilyOf(lowered),
+    nodeProfile: nodeProfileUse(lowered) && literal(nodeProfileName(lowered)),
     nodeClasses: nodeClasses(inputs),
     controllerRole: terraform.controllerRole,
     identity: terraform.identity,
     serviceAccount: controllerServiceAccount(inputs),
     queue: terraform.queue,
-    crds: installsCrds && chartSource('crds', terraform.charts?.crds, inputs),
+    crds: installsCrds && { ...chartSource('crds', terraform.charts?.crds, inputs), values: webhookValues(inputs) },
     controller: terraform.controller !== false && controllerRelease(inputs),
     resources: { ...ownChart('resources', 'chart', secrets), timeout: terraform.timeouts?.resources },
     workloads: fleet.workloads.length > 0 ? ownChart('workloads', 'workloads', secrets) : undefined,
@@ -64,24 +68,6 @@ export function adoptVariable(scope: Construct): IResolvable {
     type: 'bool',
     default: false,
   }).booleanValue;
-}
-
-/** The name that Karpenter's chart gives the controller's ServiceAccount. */
-function controllerServiceAccount({ lowered, secrets }: Inputs): string {
-  const text = (...path: string[]): string => {
-    const value = getPath(lowered.controller.supplied, path);
-    return typeof value === 'string' ? value : '';
-  };
-  const own = text('serviceAccount', 'name');
-  const full = text('fullnameOverride');
-  const suffix = text('nameOverride');
-  if (own !== '') return secrets.holding(own) ?? literal(own);
-  const { name: release } = RELEASES.controller;
-  if (full === '' && release.includes(suffix)) return release;
-  const [prefix, rest] = full === '' ? [`${release}-`, suffix] : ['', full];
-  const variable = secrets.holding(rest);
-  if (variable !== undefined) return hclString`trimsuffix(substr(${prefix + variable}, 0, 63), "-")`;
-  return literal((prefix + rest).slice(0, 63).replace(/-$/, ''));
 }
 
 function nodeClasses({ lowered, secrets }: Inputs): NodeClassProps {

@@ -7,7 +7,8 @@ import { resolveVersion, type KarpenterVersion } from '../../../karpenter/versio
 import { RELEASES } from './addresses.js';
 import { ClusterLookup } from './constructs/cluster.js';
 import { newControllerRole } from './constructs/controller-role.js';
-import { identityOf, type Binding, type Identity } from './constructs/identity.js';
+import { identityOf, restartMark, type Binding, type Identity } from './constructs/identity.js';
+import { nodeNetworkAccess } from './constructs/node-network.js';
 import { nodeRole } from './constructs/node-role.js';
 import { placementGroups } from './constructs/placement-groups.js';
 import { existingQueue, newQueue, type Queue } from './constructs/queue.js';
@@ -58,7 +59,7 @@ export class Karpenter extends Construct {
     this.addCrds();
     const running = this.addController(binding);
     this.provisionerRole = props.provisioner && this.addProvisioner(props.provisioner, running);
-    this.addResources(running);
+    this.addResources(running, nodeNetworkAccess(this.iam, this.cluster, this.nodeRole, props));
   }
 
   private addQueue(): Queue | undefined {
@@ -109,6 +110,7 @@ export class Karpenter extends Construct {
     const wiring = {
       settings: { clusterName, interruptionQueue: this.queue?.name },
       serviceAccount: { name: this.serviceAccount, annotations: binding?.annotations },
+      podAnnotations: restartMark(this.props, binding?.role, this.props.controllerRole === undefined),
     };
     const placement = { namespace: this.namespace, adopt, wait: true, dependsOn: needs, wiring };
     this.releases.controller = release(
@@ -144,17 +146,18 @@ export class Karpenter extends Construct {
         region: cluster.region,
         tags: cluster.tags,
         serviceAccount: annotations && { annotations },
+        podAnnotations: restartMark(this.props, role, true),
       },
     });
     return role;
   }
 
-  private addResources(running: ITerraformDependable[]): void {
+  private addResources(running: ITerraformDependable[], network: ITerraformDependable[]): void {
     const { resources, workloads, placementGroups: wanted, adopt } = this.props;
     const { namespace, releases } = this;
     const groups = wanted && placementGroups(fileScope(this, 'placement'), this.cluster, wanted, running);
     if (resources) {
-      const dependsOn = [...running, releases.provisioner, groups, ...this.nodeRole.ready];
+      const dependsOn = [...running, releases.provisioner, groups, ...this.nodeRole.ready, ...network];
       const chart = { ...resources, timeout: resources.timeout ?? DEFAULT_TIMEOUTS.resources };
       releases.resources = commented(
         'The NodePools and EC2NodeClasses. A destroy waits here until their nodes are gone,\nand only then removes the controller and the roles.',

@@ -51,6 +51,10 @@ export interface KarpenterProps {
   readonly nodeRole?: string;
   /** The node role's access entry. The default is `EC2_LINUX`, and none for your own role. */
   readonly accessEntry?: 'EC2_LINUX' | 'EC2_WINDOWS' | false;
+  /** With `ipv6`, a node role that the stack creates may assign IPv6 addresses. */
+  readonly ipFamily?: 'ipv4' | 'ipv6';
+  /** The name of an instance profile to create for the node role, which classes need in an isolated VPC. */
+  readonly nodeProfile?: string;
   readonly nodeClasses?: NodeClassProps;
 
   /** The name or ARN of your own role for the controller, or false if you also connect it to the pods. */

@@ -107,7 +107,7 @@ function bare(expression: string): string {
 }
 
 function contentsOf(body: JsonObject): Pick<PrintedBlock, 'groups' | 'blocks'> {
-  const { '//': metadata, for_each, tags, depends_on, ...rest } = body;
+  const { '//': metadata, for_each, tags, depends_on, provisioner = [], ...rest } = body;
   const rank = (name: string): number => (LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length);
   const names = Object.keys(rest)
     .filter((name) => !NESTED_BLOCKS.includes(name))
@@ -121,8 +121,13 @@ function contentsOf(body: JsonObject): Pick<PrintedBlock, 'groups' | 'blocks'> {
       { tags },
       { depends_on: Array.isArray(depends_on) && depends_on.length > 0 ? depends_on.map(bare) : undefined },
     ],
-    blocks: NESTED_BLOCKS.flatMap((type) =>
-      [rest[type] ?? []].flat().map((inner) => ({ type, ...contentsOf(inner as JsonObject) })),
-    ),
+    blocks: [
+      ...NESTED_BLOCKS.flatMap((type) =>
+        [rest[type] ?? []].flat().map((inner) => ({ type, ...contentsOf(inner as JsonObject) })),
+      ),
+      ...(provisioner as Record<string, JsonObject>[])
+        .flatMap((each) => Object.entries(each))
+        .map(([label, inner]) => ({ type: 'provisioner', labels: [label], groups: [inner] })),
+    ],
   };
 }

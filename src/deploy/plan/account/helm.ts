@@ -29,8 +29,9 @@ const LASTING = ['set', 'set_list', 'postrender', 'force_update', 'reuse_values'
 
 /** What the first layer of values may set, where Terraform wires a release to its role and its queue. */
 const WIRING: Partial<Record<ReleaseKey, readonly string[]>> = {
-  controller: ['settings.clusterName', 'settings.interruptionQueue', 'serviceAccount'],
-  provisioner: ['image', 'region', 'tags', 'serviceAccount'],
+  crds: ['webhook'],
+  controller: ['settings.clusterName', 'settings.interruptionQueue', 'serviceAccount', 'podAnnotations'],
+  provisioner: ['image', 'region', 'tags', 'serviceAccount', 'podAnnotations'],
 };
 
 export interface Expected {
@@ -68,7 +69,7 @@ function hasOwnValues(layers: readonly Value[], key: ReleaseKey, expected: Expec
   // Terraform holds every string in Unicode's composed form.
   const texts = (form: RegExp): string[] =>
     [...files].flatMap(([path, text]) => (form.test(path) ? text.normalize() : []));
-  if (key === 'crds') return layers.length === 0;
+  if (key === 'crds') return layers.every((layer) => isWiring(layer, key, expected));
   if (key === 'controller' || key === 'provisioner') {
     return (
       isWiring(layers[0], key, expected) && equal(layers.slice(1), texts(new RegExp(`^terraform/${key}-.*\\.yaml$`)))

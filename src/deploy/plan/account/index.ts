@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { listed } from '../../../base/diagnostics/wording.js';
 import { equal, getKey } from '../../../base/tree.js';
 import { isRemoval, type Change, type TerraformPlan } from '../../../clients/terraform/plan-json.js';
-import { VARIABLES } from '../../../compiler/emit/terraform/addresses.js';
+import { ASSOCIATION_PAUSE, VARIABLES } from '../../../compiler/emit/terraform/addresses.js';
 import type { ReleaseKey, Target } from '../../target.js';
 import { releaseKeyOf } from '../releases.js';
 import { renderedBlocks } from '../rendered.js';
@@ -80,7 +80,8 @@ export function unaccounted(plan: TerraformPlan, accounts: Accounts): string[] {
     const { address, action, type, block, provisioned } = change;
     const verb = VERBS[action];
     if (verb === undefined) return [];
-    if (provisioned && action !== 'update') return [`${address} has a provisioner, which can run any command.`];
+    if (provisioned && change.command !== ASSOCIATION_PAUSE && action !== 'update')
+      return [`${address} has a provisioner, which can run any command.`];
     if (action !== 'delete' && !blocks.has(block))
       return [`The plan ${verb} ${address}, which karpctl did not render.`];
     if (type === 'helm_release') return releaseDoubts(change, plan, accounts);

@@ -2,6 +2,7 @@
 
 import { getPath, type ValueMap } from '../../../base/tree.js';
 import { isRemoval, type Change } from '../../../clients/terraform/plan-json.js';
+import { IPV6_POLICY, NODE_PROFILE_PREFIX } from '../../../compiler/emit/terraform/network.js';
 import { isNodeRole, textOf } from './names.js';
 
 /** The managed policies of the node role. Two in one group do the same job. */
@@ -61,9 +62,17 @@ function isNodeIdentity({ type, before }: Change): boolean {
   return ['name', 'id'].some((key) => isNodeRole(textOf(before, key))) || statementsOf(before).some(letsEc2In);
 }
 
+/** The node role's IPv6 policy, or its instance profile. */
+function isNodeNetworkAccess({ type, before }: Change): boolean {
+  const name = textOf(before, 'name');
+  if (type === 'aws_iam_role_policy') return name === IPV6_POLICY;
+  return type === 'aws_iam_instance_profile' && name.startsWith(`${NODE_PROFILE_PREFIX}-`);
+}
+
 /** Whether a change deletes or narrows a role that instances run with, its access entry or one of its policies. */
 export function removesNodeAccess(change: Change): boolean {
   if (change.type === 'aws_iam_role_policy_attachment') return isRemoval(change) && losesPolicy(change);
+  if (isNodeNetworkAccess(change)) return isRemoval(change) || change.attributes.some((name) => !LABELS.includes(name));
   if (!isNodeIdentity(change)) return false;
   return isRemoval(change) || (change.action === 'update' && narrowed(change).length > 0);
 }

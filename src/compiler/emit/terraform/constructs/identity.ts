@@ -1,8 +1,10 @@
 import { EksPodIdentityAssociation } from '@cdktf/provider-aws/lib/eks-pod-identity-association/index.js';
 import { TerraformLocal, type ITerraformDependable } from 'cdktf';
 import type { Construct } from 'constructs';
+import { ASSOCIATION_PAUSE } from '../addresses.js';
 import { hclString } from '../expression.js';
 import { clusterArn, iamArn, type Statement } from '../iam/policy.js';
+import { commented } from '../layout.js';
 import type { KarpenterProps } from '../props.js';
 import type { ClusterLookup } from './cluster.js';
 import type { StackRole } from './role.js';
@@ -50,6 +52,13 @@ function podIdentity(cluster: ClusterLookup): Identity {
         roleArn: role.arn,
         tags: cluster.tags,
       });
+      association.addOverride('provisioner', [
+        { 'local-exec': { command: ASSOCIATION_PAUSE, on_failure: '${continue}' } },
+      ]);
+      commented(
+        'EKS takes some seconds to spread a new association, and a pod that starts sooner gets no role.',
+        association,
+      );
       return { role, ready: [...role.ready, association] };
     },
   };
@@ -86,4 +95,17 @@ function irsa(cluster: ClusterLookup): Identity {
 
 export function identityOf(cluster: ClusterLookup, kind: KarpenterProps['identity']): Identity {
   return kind === 'irsa' ? irsa(cluster) : podIdentity(cluster);
+}
+
+/**
+ * A pod gets its role when it starts, so this annotation restarts the pods when the role or the way to it changes.
+ * The default of both has none, and so the pods of a stack that never had it keep running.
+ */
+export function restartMark(
+  { identity = 'pod-identity', nameSuffix }: KarpenterProps,
+  role: StackRole | undefined,
+  hasStockName: boolean,
+): Record<string, string> | undefined {
+  if (identity === 'pod-identity' && nameSuffix === undefined && hasStockName) return undefined;
+  return { 'karpctl/identity': role ? `${identity}/${role.name}` : 'external' };
 }
