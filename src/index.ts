@@ -5,6 +5,7 @@ import { impactJson } from './actions/diff/json.js';
 import { reporter } from './actions/host.js';
 import { call, CompileError, type CallerHost as Host, type Reported } from './actions/library.js';
 import type {
+  AmiOptions,
   ApplyOptions,
   DestroyOptions,
   DiffOptions,
@@ -18,6 +19,7 @@ import type {
 } from './actions/options.js';
 import type {
   AdoptedRelease,
+  AmiReport,
   DiffReport,
   ExplanationReport,
   ImportReport,
@@ -57,6 +59,7 @@ interface Judged extends Reported {
 export interface DiffResult extends DiffReport, Judged {}
 export interface SimulateResult extends SimulationReport, Judged {}
 export interface InstancesResult extends InstancesReport, Judged {}
+export interface AmiResult extends AmiReport, Judged {}
 export interface ExplainResult extends ExplanationReport, Reported {}
 export interface ImportResult extends ImportReport, Reported {}
 export interface PlanResult extends PlanReport, Judged {}
@@ -113,6 +116,11 @@ export function instances(options: InstancesOptions = {}, caller?: Host): Promis
     const found = await (await import('./actions/instances/index.js')).instances(options, host);
     return { ...(await import('./actions/instances/json.js')).instancesJson(found), failed: found.failed };
   });
+}
+
+/** Each class's AMI beside AWS's newest release. With `write`, it pins them in the user's files. */
+export function ami(options: AmiOptions = {}, caller?: Host): Promise<AmiResult> {
+  return call(caller, async (host) => (await import('./actions/ami/index.js')).ami(options, host));
 }
 
 /** Every layer that touched a value, and the winner. */

@@ -133,3 +133,11 @@ export interface DestroyOptions extends DeployOptions {
   /** How long to wait for the nodes. */
   readonly timeoutMs?: number | undefined;
 }
+
+export interface AmiOptions extends ProjectOptions {
+  /** Pins each class to the newest release, in the user's own files. */
+  readonly write?: boolean | undefined;
+  /** The default is the config's, or else the running cluster's. */
+  readonly kubernetesVersion?: string | undefined;
+  readonly region?: string | undefined;
+}

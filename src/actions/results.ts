@@ -184,3 +184,29 @@ export interface AdoptedRelease {
   /** The file with its records as they were. */
   backup: string;
 }
+
+/** One AMI selector term. From `release` on, all is null where it does not name one of AWS's releases. */
+export interface PinReport {
+  nodeClass: string;
+  pin: string;
+  /** What `write` replaced. */
+  previous: string | null;
+  file: string | null;
+  line: number | null;
+  /** Such as `v20250915`, or `latest`. */
+  release: string | null;
+  /** As `2025-09-15`. */
+  published: string | null;
+  ageDays: number | null;
+  newest: string | null;
+  /** Whether the release has all images that the class needs, for this Kubernetes version and for the next. */
+  exists: boolean | null;
+  existsNext: boolean | null;
+}
+
+export interface AmiReport {
+  region: string;
+  kubernetesVersion: string;
+  nextKubernetesVersion: string;
+  pins: PinReport[];
+}

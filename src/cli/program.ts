@@ -15,6 +15,7 @@ const COMMANDS: readonly [name: string, summary: string, load: () => Promise<Com
   ['render', 'Write the Helm chart, manifests and Terraform', () => import('./commands/render.js')],
   ['validate', 'Check a config or manifests, offline', () => import('./commands/validate.js')],
   ['instances', 'List the instance types that a pool can launch', () => import('./commands/instances.js')],
+  ['ami', "List each class's AMI beside the newest, or pin it", () => import('./commands/ami.js')],
   ['diff', 'Say what a change does to nodes, offline', () => import('./commands/diff.js')],
   ['simulate', 'Estimate the nodes that workloads would get', () => import('./commands/simulate.js')],
   ['plan', 'Show the changes to AWS, and their effect on live nodes', () => import('./commands/plan.js')],

@@ -101,6 +101,11 @@ export function originAt(file: SourceFile, offset: number): FileOrigin {
   return { kind: 'file', file, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
 }
 
+/** The inverse of `originAt`. */
+export function offsetOf({ file, line, column }: FileOrigin): number {
+  return (lineStarts(file)[line - 1] ?? file.text.length) + column - 1;
+}
+
 /** One line of a file, without its line end. */
 export function lineText(file: SourceFile, line: number): string {
   const starts = lineStarts(file);
