@@ -65,12 +65,16 @@ export interface SimulateOptions extends ProjectOptions {
   /** Manifests, as files or folders. The default is the config's own workloads. */
   readonly workloads?: readonly string[] | undefined;
   readonly zones?: readonly string[] | undefined;
+  /** The cluster to start from, as the files of `snapshot` or of `kubectl get`. The default is an empty one. */
+  readonly snapshot?: string | readonly string[] | undefined;
 }
 
 export interface InstancesOptions extends ProjectOptions {
   readonly pool?: string | undefined;
   /** Lists every type as an AL2023 node, which needs no config. */
   readonly all?: boolean | undefined;
+  /** The default is `price`. */
+  readonly sort?: 'price' | 'name' | undefined;
 }
 
 export interface ValuesOptions extends ProjectOptions {

@@ -74,6 +74,8 @@ export interface NodeReport {
   name: string;
   instanceType: string;
   zone: string;
+  capacityType: string;
+  hourlyPrice: number | null;
   nodePool: string;
   pods: string[];
   daemonSets: string[];
@@ -92,10 +94,25 @@ export interface WorkloadReport {
   afterNodeLoss: number;
 }
 
+export interface PriceSourceReport {
+  from: 'shipped' | 'pricing-api' | 'spot-price-history';
+  region: string;
+  date: string;
+  currency: string;
+}
+
 export interface SimulationReport {
   estimate: true;
   zones: string[];
+  /** The new ones. */
   nodes: NodeReport[];
+  /** Of the new nodes. Null where one's price is unknown. */
+  monthlyCost: number | null;
+  /** With each Spot node of unknown price at its on-demand price. */
+  monthlyCostAtMost: number | null;
+  prices: PriceSourceReport[];
+  /** The pods that go to nodes of the snapshot. */
+  onRunningNodes: { pod: string; workload: string; node: string }[];
   unschedulable: { pod: string; workload: string; reason: string }[];
   workloads: WorkloadReport[];
   ignored: { feature: string; objects: string[] }[];
@@ -110,9 +127,15 @@ export interface InstanceReport {
   labels: Record<string, string>;
   allocatable: Record<string, string>;
   zones: string[] | null;
+  /** On demand. */
+  hourlyPrice: number | null;
+  monthlyCost: number | null;
+  /** In the cheapest zone that the pool allows. */
+  spotHourlyPrice: number | null;
 }
 
 export interface InstancesReport {
+  prices: PriceSourceReport[];
   instances: InstanceReport[];
   removals: { pool: string | null; requirement: string; removes: number; left: number; leftWithout: number }[];
   catalog: { region: string | null; types: number };

@@ -5,6 +5,7 @@ import { classFilters } from './class-filters.js';
 import type { InstanceType } from './instance-type.js';
 import { allowedZones, unmetMinValues, type Shortfall } from './match.js';
 import { newerThanTable } from './names.js';
+import { priceOf, type Prices } from './prices.js';
 import { removals, requirementFilters, type Removal } from './removals.js';
 import { starvedTypes } from './resources.js';
 import type { NodeSettings } from './settings.js';
@@ -59,4 +60,23 @@ export function listPool(catalog: Catalog, pool: NodePool, settings: NodeSetting
     shortfalls: unmetMinValues(catalog, types, requirements, settings),
     newer: newerThanTable(catalog, requirements, settings),
   };
+}
+
+/** An hour on demand, and on Spot in the cheapest of the instance's zones. */
+export function hourlyPrices(
+  { type, zones = [] }: ListedInstance,
+  prices: Prices,
+): { onDemand: number | undefined; spot: number | undefined } {
+  const hourly = (capacityType: string, zone?: string): number | undefined =>
+    priceOf(prices, { instanceType: type.name, capacityType, zone })?.hourly;
+  const spot = zones.flatMap((zone) => hourly('spot', zone) ?? []);
+  return { onDemand: hourly('on-demand'), spot: spot.length > 0 ? Math.min(...spot) : undefined };
+}
+
+/** By the on-demand price, with the types that have none last. */
+export function cheapestFirst(listing: Listing, prices: Prices): Listing {
+  const ranked = listing.instances.map(
+    (each) => [hourlyPrices(each, prices).onDemand ?? Number.MAX_VALUE, each] as const,
+  );
+  return { ...listing, instances: ranked.sort(([a], [b]) => a - b).map(([, each]) => each) };
 }

@@ -52,6 +52,10 @@ export function priceOf({ onDemand, spot }: Prices, { instanceType, zone, capaci
   return price(zone === undefined ? Math.min(...Object.values(byZone)) : getKey(byZone, zone), spot.source);
 }
 
+export function sourcesOf({ onDemand, spot }: Prices): PriceSource[] {
+  return spot ? [onDemand.source, spot.source] : [onDemand.source];
+}
+
 /** What the labels of a node or a NodeClaim say was bought. */
 export function offeringOf(labels: Readonly<StringMap>): Offering {
   return {
@@ -118,15 +122,15 @@ const SOURCE_NAMES: Readonly<Record<PriceSource['from'], string>> = {
   'spot-price-history': "EC2's Spot price history",
 };
 
-/** `on-demand prices of us-east-1 on 2026-07-06, from karpctl's own list` */
+/** `on-demand in us-east-1 on 2026-07-06, from karpctl's own list` */
 export function describeSource({ from, region, date }: PriceSource): string {
   const kind = from === 'spot-price-history' ? 'Spot' : 'on-demand';
-  return `${kind} prices of ${region} on ${date}, from ${SOURCE_NAMES[from]}`;
+  return `${kind} in ${region} on ${date}, from ${SOURCE_NAMES[from]}`;
 }
 
 /** The sentences that stand under any figures: where they are from, and how to get better ones. */
 export function describeSources(sources: readonly PriceSource[], lacksSpot = false): string {
-  const known = sources.length > 0 ? [`These are ${sources.map(describeSource).join(', and ')}.`] : [];
+  const known = sources.length > 0 ? [`Prices: ${sources.map(describeSource).join('; ')}.`] : [];
   const canImprove = lacksSpot || sources.some(({ from }) => from === 'shipped');
   const advice = canImprove ? ["`karpctl catalog refresh` fetches your region's, with Spot."] : [];
   return [...known, ...advice].join(' ');

@@ -1,31 +1,44 @@
 // Which pools could launch a node for a pod, and in which zones, whatever else runs in the cluster.
 
-import type { Located } from '../base/diagnostics/origin.js';
-import type { Catalog } from './catalog.js';
-import type { InstanceType } from './instance-type.js';
-import { matchTypes } from './match.js';
-import { newerThanTable } from './names.js';
-import type { Prices } from './prices.js';
-import { allocatable, capacity, UNKNOWN_RESOURCES } from './resources.js';
-import type { NodeSettings } from './settings.js';
+import { cached } from '../base/cached.js';
+import type { Path } from '../base/diagnostics/path.js';
 import { listed } from '../base/diagnostics/wording.js';
-import { allows, describeConstraint, type Constraint } from '../karpenter/constraint.js';
-import { LABEL, RESOURCE } from '../karpenter/labels.js';
+import { byText } from '../base/tree.js';
+import { allows } from '../karpenter/constraint.js';
+import { LABEL } from '../karpenter/labels.js';
 import { isRetired, ORIGIN_POOL_LABEL } from '../karpenter/marks.js';
-import { nodeChoice, type NodeChoice } from '../karpenter/pods/node-terms.js';
 import { whyPassedOver } from '../karpenter/pods/passed-over.js';
-import { amountsOf, describeAmounts, podRequests, type Amounts } from '../karpenter/pods/requests.js';
-import type { PodSpec, Toleration } from '../karpenter/pods/shapes.js';
-import { describeTaint, TOLERATE_PREFERENCES, untolerated } from '../karpenter/pods/taints.js';
+import { describeTaint, untolerated } from '../karpenter/pods/taints.js';
+import { volumeTerms } from '../karpenter/pods/volumes.js';
 import {
+  conflicts,
   incompatibleLabels,
   intersectRequirements,
   poolRequirements,
   type Requirements,
 } from '../karpenter/requirements.js';
-import type { EC2NodeClassSpec, KubeObject, NodePool } from '../karpenter/types.js';
-import { byText, getKey } from '../base/tree.js';
-import { reachableZones } from '../karpenter/zones.js';
+import type { EC2NodeClassSpec, NodePool } from '../karpenter/types.js';
+import { countedZonesOf, reachableZones } from '../karpenter/zones.js';
+import type { Catalog } from './catalog.js';
+import type { Demand } from './demand.js';
+import { matchTypes } from './match.js';
+import { newerThanTable } from './names.js';
+import type { OverlayObject } from './overlays.js';
+import type { Prices } from './prices.js';
+import {
+  apartReason,
+  holder,
+  labelPath,
+  labelReason,
+  limitReason,
+  REQUIREMENTS_PATH,
+  roomReason,
+  STEP,
+  typeReason,
+  type PoolRefusal,
+} from './refusals.js';
+import { PoolRoom } from './room.js';
+import type { NodeSettings } from './settings.js';
 
 /** What the catalog needs to know of a fleet to say what its pools launch. */
 export interface FleetLaunch {
@@ -34,40 +47,16 @@ export interface FleetLaunch {
   readonly minor: number;
   /** The cluster's zones, where they are known. */
   readonly zones: readonly string[] | undefined;
+  /** Whether the controller may read NodeOverlays. */
+  readonly readsOverlays: boolean;
+  /** None where it does not. */
+  readonly overlays: readonly OverlayObject[];
   /** The prices of the config's region, or else of this one. They are read when first asked for. */
   readonly prices: (region?: string) => Prices;
   /** The settings of a pool's class. Pools of one class get the same object. */
   readonly settingsOf: (pool: NodePool) => NodeSettings;
   /** The settings that any class would have under this fleet's controller. */
   readonly settingsFor: (spec: Partial<EC2NodeClassSpec> | undefined) => NodeSettings;
-}
-
-/** What a pod asks of a node. */
-export interface Demand extends NodeChoice {
-  readonly tolerations: readonly Toleration[];
-  readonly requests: Amounts;
-}
-
-/** A pod that every working pool takes. */
-export const ANY_POD: Demand = { ...nodeChoice({}), tolerations: [{ operator: 'Exists' }], requests: new Map() };
-
-/** The steps at which a pool can refuse a pod. The later the step, the more its reason tells. */
-export const STEP = {
-  variant: -1,
-  name: 0,
-  labels: 1,
-  taints: 2,
-  types: 3,
-  resources: 4,
-  launch: 5,
-  topology: 6,
-} as const;
-
-export interface PoolRefusal {
-  readonly pool: string;
-  readonly step: number;
-  /** A phrase that follows the pool's name and a colon. */
-  readonly reason: string;
 }
 
 export interface Reach {
@@ -79,64 +68,7 @@ export interface Reach {
   readonly zones: (demand: Demand) => string[] | undefined;
   /** The zones of each pool that the pod's own terms allow, which Karpenter counts. Unknown ones are `undefined`. */
   readonly countedZones: (demand: Demand, honorTaints?: boolean) => (string | undefined)[];
-}
-
-const KARPENTER_RESOURCES: readonly string[] = Object.values(RESOURCE);
-
-/** Leaves out what the catalog cannot count, and what a NodeOverlay may add. */
-export function countedRequests(spec: PodSpec, extras: readonly Located<KubeObject>[]): Amounts {
-  const hasOverlay = extras.some(({ value }) => value.kind === 'NodeOverlay');
-  const isCounted = (name: string): boolean =>
-    !UNKNOWN_RESOURCES.includes(name) && (!hasOverlay || KARPENTER_RESOURCES.includes(name));
-  return new Map([...podRequests(spec)].filter(([name]) => isCounted(name)));
-}
-
-export function demandOf(spec: PodSpec, extras: readonly Located<KubeObject>[]): Demand {
-  const tolerations = [...(spec.tolerations ?? []), TOLERATE_PREFERENCES];
-  return { ...nodeChoice(spec), tolerations, requests: countedRequests(spec, extras) };
-}
-
-function labelReason(key: string, offered: Constraint | undefined, wanted: Constraint | undefined): string {
-  const has = offered ? describeConstraint(offered) : 'absent';
-  return `the pod needs ${key} to be ${wanted && describeConstraint(wanted)}, and there it is ${has}`;
-}
-
-function holds(type: InstanceType, settings: NodeSettings, requests: Iterable<readonly [string, number]>): boolean {
-  const room = allocatable(type, settings);
-  // Only a class tells how large the disk is.
-  const isUnknown = (name: string): boolean => name === RESOURCE.ephemeralStorage && settings.family === undefined;
-  return [...requests].every(([name, amount]) => isUnknown(name) || amount <= (getKey(room, name) ?? 0));
-}
-
-function resourceReason(types: readonly InstanceType[], settings: NodeSettings, requests: Amounts): string | undefined {
-  if (types.some((type) => holds(type, settings, requests))) return undefined;
-  const beyond = [...requests].filter((request) => !types.some((type) => holds(type, settings, [request])));
-  const asked = beyond.length > 0 ? beyond : [...requests].filter(([name]) => name !== RESOURCE.pods);
-  return `no instance type has room for ${describeAmounts(asked)}`;
-}
-
-/** Whether even the first node of an empty pool would be too much. */
-function limitReason(
-  pool: NodePool,
-  types: readonly InstanceType[],
-  settings: NodeSettings,
-  requests: Amounts,
-): string | undefined {
-  const limits = [...amountsOf(pool.spec.limits)];
-  const isWithin = (type: InstanceType): boolean => {
-    const size = capacity(type, settings);
-    return limits.every(([name, limit]) => (getKey(size, name) ?? 0) <= limit);
-  };
-  if (types.some((type) => isWithin(type) && holds(type, settings, requests))) return undefined;
-  return `every node that holds the pod would exceed its ${limits.length > 1 ? 'limits' : 'limit'} of ${describeAmounts(limits)}`;
-}
-
-function typeReason(catalog: Catalog, pool: Requirements, term: Requirements, settings: NodeSettings): string {
-  if (matchTypes(catalog, pool, settings) === 0n) return 'no instance type meets its requirements';
-  const narrowing = [...term].filter(
-    ([key, each]) => matchTypes(catalog, new Map([[key, each]]), settings) !== catalog.all,
-  );
-  return `no instance type has ${listed(narrowing.map(([key, each]) => `${key} ${describeConstraint(each)}`))}`;
+  readonly roomOf: (pool: NodePool) => PoolRoom;
 }
 
 /** The pod's zones in one pool under one term. */
@@ -146,8 +78,25 @@ function zonesUnder(term: Requirements, poolZones: readonly string[] | undefined
   return wanted && !wanted.complement ? [...wanted.values] : undefined;
 }
 
-export function reachOf(launch: FleetLaunch): Reach {
-  const { catalog, settingsOf, minor } = launch;
+/** Each term of the pod with each place of its volumes that it allows. */
+export function placesOf({ terms, volumes }: Pick<Demand, 'terms' | 'volumes'>): readonly Requirements[] {
+  if (volumes.length === 0) return terms;
+  return volumeTerms(volumes).flatMap((place) =>
+    terms.flatMap((term) => (conflicts(term, place).length > 0 ? [] : [intersectRequirements(term, place)])),
+  );
+}
+
+function placelessReason({ volumes }: Demand): string {
+  if (volumeTerms(volumes).length === 0) return apartReason(volumes);
+  const claims = listed(volumes.map(({ claim }) => claim));
+  return `the pod's choice of nodes rules out those that can reach its volume ${claims}`;
+}
+
+/** `daemons` are the DaemonSets, which take their share of each node first. */
+export function reachOf(launch: FleetLaunch, daemons: readonly Demand[] = []): Reach {
+  const { catalog, minor } = launch;
+  const rooms = new Map<NodePool, PoolRoom>();
+  const roomOf = (pool: NodePool): PoolRoom => cached(rooms, pool, () => new PoolRoom(pool, launch, daemons));
   const pools = new Map(
     launch.pools.map((pool) => [
       pool,
@@ -155,79 +104,95 @@ export function reachOf(launch: FleetLaunch): Reach {
     ]),
   );
 
+  /** The first requirement without which a type would hold the pod. */
+  function culprit(pool: NodePool, term: Requirements, demand: Demand): Path {
+    const room = roomOf(pool);
+    const all = poolRequirements(pool);
+    const key = [...all.keys()].find((dropped) => {
+      const others = intersectRequirements(new Map([...all].filter(([each]) => each !== dropped)), term);
+      return catalog.list(matchTypes(catalog, others, room.settings)).some(holder(room, demand.requests));
+    });
+    return key === undefined ? REQUIREMENTS_PATH : labelPath(pool, key);
+  }
+
   function refusalUnder(
     pool: NodePool,
     term: Requirements,
     demand: Demand,
     withLimits = false,
   ): PoolRefusal | undefined {
-    const { tolerations, requests } = demand;
-    const refuse = (step: number, reason: string): PoolRefusal => ({ pool: pool.metadata.name, step, reason });
+    const refuse = (step: number, reason: string, path?: () => Path): PoolRefusal => ({
+      pool: pool.metadata.name,
+      step,
+      reason,
+      path,
+    });
+    const byLabel = (step: number, key: string, offered: ReturnType<Requirements['get']>): PoolRefusal => {
+      const volume = demand.volumes.find(({ terms }) => terms.some((each) => each.has(key)));
+      const who = volume ? `the pod's volume ${volume.claim}` : 'the pod';
+      return refuse(step, labelReason(who, key, offered, term.get(key)), () => labelPath(pool, key));
+    };
     const { requirements = poolRequirements(pool), zones } = pools.get(pool) ?? {};
     const [key] = incompatibleLabels(requirements, term, minor);
     if (key === LABEL.nodePool) return refuse(STEP.name, `the pod's ${key} rules it out`);
-    if (key !== undefined) {
-      return refuse(
-        key === ORIGIN_POOL_LABEL ? STEP.variant : STEP.labels,
-        labelReason(key, requirements.get(key), term.get(key)),
-      );
-    }
+    if (key !== undefined)
+      return byLabel(key === ORIGIN_POOL_LABEL ? STEP.variant : STEP.labels, key, requirements.get(key));
     if (zonesUnder(term, zones)?.length === 0) {
-      if (!zones?.length) return refuse(STEP.labels, "it reaches none of the cluster's zones");
-      const offered = { complement: false, values: new Set(zones) };
-      return refuse(STEP.labels, labelReason(LABEL.zone, offered, term.get(LABEL.zone)));
+      if (zones?.length) return byLabel(STEP.labels, LABEL.zone, { complement: false, values: new Set(zones) });
+      return refuse(STEP.labels, "it reaches none of the cluster's zones", () => labelPath(pool, LABEL.zone));
     }
-    const taint = untolerated(pool.spec.template.spec.taints, tolerations);
-    if (taint) return refuse(STEP.taints, `the pod does not tolerate the taint ${describeTaint(taint)}`);
+    const { taints = [] } = pool.spec.template.spec;
+    const taint = untolerated(taints, demand.tolerations);
+    if (taint) {
+      const path = ['spec', 'template', 'spec', 'taints', taints.indexOf(taint)];
+      return refuse(STEP.taints, `the pod does not tolerate the taint ${describeTaint(taint)}`, () => path);
+    }
     if (isRetired(pool)) return refuse(STEP.taints, 'it is retired');
 
     const both = intersectRequirements(requirements, term);
-    const settings = settingsOf(pool);
+    const room = roomOf(pool);
+    const { settings } = room;
     const types = matchTypes(catalog, both, settings);
-    const judged = (step: number, reason: string | undefined): PoolRefusal | undefined =>
-      reason === undefined || newerThanTable(catalog, both, settings).length > 0 ? undefined : refuse(step, reason);
-    if (types === 0n) return judged(STEP.types, typeReason(catalog, requirements, term, settings));
-    const tooSmall = resourceReason(catalog.list(types), settings, requests);
-    if (tooSmall !== undefined || !withLimits) return judged(STEP.resources, tooSmall);
-    return judged(STEP.launch, limitReason(pool, catalog.list(types), settings, requests));
+    const judged = (step: number, reason: string | undefined, path: () => Path): PoolRefusal | undefined =>
+      reason === undefined || newerThanTable(catalog, both, settings).length > 0
+        ? undefined
+        : refuse(step, reason, path);
+    const blamed = (): Path => culprit(pool, term, demand);
+    if (types === 0n) return judged(STEP.types, typeReason(catalog, requirements, term, settings), blamed);
+    const tooSmall = roomReason(catalog, types, room, demand);
+    if (tooSmall !== undefined || !withLimits || !pool.spec.limits) return judged(STEP.resources, tooSmall, blamed);
+    const overLimit = limitReason(pool, catalog.list(types), room, demand.requests);
+    return judged(STEP.launch, overLimit, () => ['spec', 'limits']);
   }
 
   function refusal(pool: NodePool, demand: Demand, withLimits: boolean): PoolRefusal | undefined {
-    const reason = whyPassedOver(demand, minor);
+    const places = placesOf(demand);
+    const reason = whyPassedOver(demand, minor) ?? (places.length === 0 ? placelessReason(demand) : undefined);
     if (reason) return { pool: pool.metadata.name, step: STEP.labels, reason };
-    const refusals = demand.terms.map((term) => refusalUnder(pool, term, demand, withLimits));
+    const refusals = places.map((term) => refusalUnder(pool, term, demand, withLimits));
     return refusals.reduce((best, each) => best && each && (each.step >= best.step ? each : best));
   }
 
   return {
+    roomOf,
     refusal: (pool, demand) => refusal(pool, demand, false),
     refusalWithLimits: (pool, demand) => refusal(pool, demand, true),
     zones: (demand) => {
       const lists = [...pools].flatMap(([pool, { zones }]) =>
-        demand.terms.filter((term) => !refusalUnder(pool, term, demand)).map((term) => zonesUnder(term, zones)),
+        placesOf(demand)
+          .filter((term) => !refusalUnder(pool, term, demand))
+          .map((term) => zonesUnder(term, zones)),
       );
       return lists.includes(undefined) ? undefined : [...new Set(lists.flatMap((zones) => zones ?? []))].sort(byText);
     },
     countedZones: ({ terms, tolerations }, honorTaints) => [
       ...new Set(
-        [...pools]
-          .filter(([{ spec }]) => spec.replicas === undefined)
-          .filter(([{ spec }]) => !honorTaints || !untolerated(spec.template.spec.taints, tolerations))
-          .flatMap(([, { zones }]) => terms.flatMap((term) => zonesUnder(term, zones) ?? [undefined])),
+        launch.pools
+          .filter(({ spec }) => spec.replicas === undefined)
+          .filter(({ spec }) => !honorTaints || !untolerated(spec.template.spec.taints, tolerations))
+          .map((pool) => countedZonesOf(pool, launch.zones))
+          .flatMap((zones) => terms.flatMap((term) => zonesUnder(term, zones) ?? [undefined])),
       ),
     ],
   };
-}
-
-/** The most telling reasons first, each with the pools that give it. Pools that the pod rules out by name come last. */
-export function describeRefusals(refusals: readonly PoolRefusal[]): string {
-  const telling = refusals.filter(({ step }) => step > STEP.name);
-  const pools = new Map<string, string[]>();
-  for (const { pool, reason } of (telling.length > 0 ? telling : refusals).toSorted((a, b) => b.step - a.step)) {
-    if (!pools.get(reason)?.push(pool)) pools.set(reason, [pool]);
-  }
-  const sentences = [...pools].map(
-    ([reason, names]) => `${names.length > 1 ? 'Pools' : 'Pool'} ${listed(names, 'and', 3)}: ${reason}.`,
-  );
-  return [...sentences.slice(0, 3), ...(sentences.length > 3 ? ['Other pools refuse it too.'] : [])].join(' ');
 }

@@ -56,6 +56,7 @@ export const FEATURES = {
   uniqueBudgetReasons: '1.13.0', // A budget cannot name a reason twice.
   newerToml: '1.13.0', // The TOML library is no longer known to read only TOML 1.0.
   balancedConsolidation: '1.14.0', // The consolidation policy Balanced.
+  daemonsByType: '1.14.0', // A DaemonSet is charged only to the types that it can run on, not to the whole pool.
   capacityBuffers: '1.14.0', // The kind CapacityBuffer.
   openKubelet: '1.15.0', // kubelet takes any field of the kubelet's own. The controller checks it, and hashes it as text.
   enclaveOptions: '1.15.0', // That field of a class.

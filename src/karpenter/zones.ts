@@ -9,3 +9,8 @@ export function reachableZones(pool: NodePool, zones: readonly string[] | undefi
   const candidates = zones ?? (constraint && !constraint.complement ? constraint.values : undefined);
   return candidates && [...new Set(candidates)].filter((zone) => !constraint || allows(constraint, zone));
 }
+
+/** The zones that a pool adds to every spread. Karpenter counts each that it lists, even one that the cluster lacks. */
+export function countedZonesOf(pool: NodePool, zones: readonly string[] | undefined): string[] | undefined {
+  return reachableZones(pool, undefined) ?? reachableZones(pool, zones);
+}

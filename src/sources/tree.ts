@@ -16,7 +16,7 @@ const SCANNED =
 
 const MENTION = /karpenter|node_?pool|node_?class/i;
 export const WORKLOAD =
-  /kind["']?: *["']?(Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|Pod|PodDisruptionBudget|HorizontalPodAutoscaler|ScaledObject)\b/;
+  /kind["']?: *["']?(Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|Pod|PodDisruptionBudget|HorizontalPodAutoscaler|ScaledObject|PersistentVolume(Claim)?|StorageClass)\b/;
 
 const HEAD = Buffer.allocUnsafeSlow(256 * 1024);
 

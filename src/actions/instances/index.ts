@@ -3,9 +3,10 @@ import { count, didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { allAsWritten, asWritten } from '../../base/unknown.js';
 import { Catalog } from '../../catalog/catalog.js';
 import { codes } from '../../catalog/codes.js';
-import { listEveryType, type Listing } from '../../catalog/listing.js';
+import { cheapestFirst, listEveryType, type Listing } from '../../catalog/listing.js';
+import type { Prices } from '../../catalog/prices.js';
 import { nodeSettings } from '../../catalog/settings.js';
-import { shippedCatalog } from '../../catalog/store.js';
+import { loadPrices, shippedCatalog } from '../../catalog/store.js';
 import { unknownFields } from '../../catalog/unknowns.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { isPoolFile } from '../../compiler/config/input-kind.js';
@@ -22,6 +23,7 @@ import type { InstancesOptions } from '../options.js';
 
 export interface Inventory {
   readonly catalog: Catalog;
+  readonly prices: Prices;
   readonly listings: readonly Listing[];
   /** The pools are Nomad's, whose instances have no kubelet. */
   readonly isNomad: boolean;
@@ -98,29 +100,39 @@ function listingAsWritten(listing: Listing): Listing {
   return { ...listing, pool: allAsWritten(listing.pool), removals };
 }
 
-async function find(options: InstancesOptions, host: Host): Promise<Pick<Inventory, 'catalog' | 'listings'>> {
+async function find(
+  options: InstancesOptions,
+  host: Host,
+): Promise<Pick<Inventory, 'catalog' | 'prices' | 'listings'>> {
   const { config, all, karpenterVersion: version } = options;
   if (all && (!findConfig(config) || isPoolFile(config ?? '.'))) {
     const origin = { kind: 'flag', flag: `--karpenter-version ${version}` } as const;
     const { minor } = resolveVersion(version, { origin }, reporter(host));
     const catalog = shippedCatalog();
-    return { catalog, listings: [listEveryType(catalog, nodeSettings(PLAIN_CLASS, { minor }))] };
+    return {
+      catalog,
+      prices: loadPrices(catalog, undefined),
+      listings: [listEveryType(catalog, nodeSettings(PLAIN_CLASS, { minor }))],
+    };
   }
   // The rules are off, because this command is how a user finds out why one of them fails.
   const compilation = await compileAndReport(await poolsUnder({ ...options, checks: false }, host), host);
-  const { catalog, settingsFor } = launchOf(compilation.fleet, compilation);
-  if (all) return { catalog, listings: [listEveryType(catalog, settingsFor(PLAIN_CLASS))] };
+  const launch = launchOf(compilation.fleet, compilation);
+  const { catalog, settingsFor } = launch;
+  const prices = launch.prices();
+  if (all) return { catalog, prices, listings: [listEveryType(catalog, settingsFor(PLAIN_CLASS))] };
   const pools = choosePools(compilation, options.pool);
   for (const remark of pools.flatMap((pool) => doubts(pool, compilation))) host.progress(remark);
-  return { catalog, listings: listPools(pools, compilation).map(listingAsWritten) };
+  return { catalog, prices, listings: listPools(pools, compilation).map(listingAsWritten) };
 }
 
 export async function instances(options: InventoryOptions, host: Host): Promise<Inventory> {
   const { config, all } = options;
   if (config !== undefined && !all && isPoolFile(config))
     return (await import('./nomad.js')).poolInstances(config, options, host);
-  const { catalog, listings } = await find(options, host);
+  const { catalog, prices, listings } = await find(options, host);
   for (const remark of listings.flatMap(remarks)) host.progress(remark);
   const failed = listings.some(({ instances, newer }) => instances.length + newer.length === 0);
-  return { catalog, listings, isNomad: false, failed };
+  const sorted = options.sort === 'name' ? listings : listings.map((each) => cheapestFirst(each, prices));
+  return { catalog, prices, listings: sorted, isNomad: false, failed };
 }

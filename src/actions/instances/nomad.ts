@@ -1,7 +1,7 @@
 import { listed } from '../../base/diagnostics/wording.js';
 import type { Listing } from '../../catalog/listing.js';
 import { nodeSettings } from '../../catalog/settings.js';
-import { shippedCatalog } from '../../catalog/store.js';
+import { loadPrices, shippedCatalog } from '../../catalog/store.js';
 import { codes } from '../../nomad/codes.js';
 import { fitPool, whyNothingFits, type Fit } from '../../nomad/fit.js';
 import { reporter, type Host } from '../host.js';
@@ -32,5 +32,5 @@ export function poolInstances(path: string, options: InventoryOptions, host: Hos
     }
   }
   const failed = fits.some(({ types, newer }) => types.length + newer.length === 0);
-  return { catalog, listings: fits.map(listingOf), isNomad: true, failed };
+  return { catalog, prices: loadPrices(catalog, undefined), listings: fits.map(listingOf), isNomad: true, failed };
 }

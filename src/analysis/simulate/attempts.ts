@@ -1,11 +1,14 @@
 // The ever looser forms in which Karpenter tries a pod.
 
+import { placesOf } from '../../catalog/reach.js';
 import type { Toleration } from '../../karpenter/pods/shapes.js';
 import { intersectRequirements, requirementsId, type Requirements } from '../../karpenter/requirements.js';
 import type { Pod } from './pod.js';
 import type { TopologyRule } from './topology-group.js';
 
 export interface Attempt {
+  /** Tells its requirements and tolerations from all others. */
+  readonly id: string;
   readonly requirements: Requirements;
   readonly requirementsId: string;
   readonly tolerations: readonly Toleration[];
@@ -17,7 +20,8 @@ function attempt(
   tolerations: readonly Toleration[],
   rules: readonly TopologyRule[],
 ): Attempt {
-  return { requirements, requirementsId: requirementsId(requirements), tolerations, rules };
+  const id = requirementsId(requirements);
+  return { id: id + JSON.stringify(tolerations), requirements, requirementsId: id, tolerations, rules };
 }
 
 /** Karpenter takes out the first soft constraint, and puts the last of all in its place. */
@@ -36,14 +40,14 @@ function spreadsInDroppingOrder(rules: readonly TopologyRule[]): TopologyRule[] 
  * anti-affinity and node affinity, each heaviest first, then soft spread constraints, and last PreferNoSchedule taints.
  */
 export function attemptsOf(pod: Pod, all: readonly TopologyRule[], respectsPreferences: boolean): Attempt[] {
-  const { tolerations = [] } = pod.workload.spec;
   const preferences = respectsPreferences ? [...pod.preferences] : [];
   const attempts: Attempt[] = [];
   let term: Requirements = new Map();
   let rules = all;
-  const add = (): void => {
+  const add = (tolerations = pod.ownTolerations): void => {
     const [heaviest] = preferences;
-    attempts.push(attempt(heaviest ? intersectRequirements(term, heaviest) : term, tolerations, rules));
+    const terms = [heaviest ? intersectRequirements(term, heaviest) : term];
+    for (const place of placesOf({ terms, volumes: pod.volumes })) attempts.push(attempt(place, tolerations, rules));
   };
   const drop = (rule: TopologyRule): void => {
     rules = rules.filter((each) => each !== rule);
@@ -55,14 +59,12 @@ export function attemptsOf(pod: Pod, all: readonly TopologyRule[], respectsPrefe
   }
   while (preferences.shift()) add();
   spreadsInDroppingOrder(all).forEach(drop);
-  return [...attempts, attempt(term, pod.tolerations, rules)];
+  add(pod.tolerations);
+  return attempts;
 }
 
-/** The pod under one of its terms, with nothing that it could do without. */
-export function lastResort(pod: Pod, term: Requirements, rules: readonly TopologyRule[]): Attempt {
-  return attempt(
-    term,
-    pod.tolerations,
-    rules.filter(({ isRequired }) => isRequired),
-  );
+/** The pod under each of its terms, with nothing that it could do without. */
+export function lastResorts(pod: Pod, all: readonly TopologyRule[]): Attempt[] {
+  const rules = all.filter(({ isRequired }) => isRequired);
+  return placesOf(pod).map((place) => attempt(place, pod.tolerations, rules));
 }

@@ -1,3 +1,4 @@
+import { cached } from '../../base/cached.js';
 import type { TypeSet } from '../../catalog/catalog.js';
 import { allowedZones, matchTypes } from '../../catalog/match.js';
 import { constraintOf, isEmpty } from '../../karpenter/constraint.js';
@@ -9,10 +10,11 @@ import {
   type Requirements,
 } from '../../karpenter/requirements.js';
 import type { Amounts } from '../../karpenter/pods/requests.js';
+import type { Taint } from '../../karpenter/types.js';
 import type { Claim } from './claim.js';
 import type { SimulatedPool } from './pool.js';
 import type { NodeFilter } from './node-filter.js';
-import { cached } from './sizes.js';
+import type { NodeTraits } from './host.js';
 
 /** For each number of pods, how many of a template's nodes a kind of pod has already passed over. */
 export type SkipCounts = number[];
@@ -30,9 +32,10 @@ interface Bucket {
  * Karpenter's NodeClaimTemplate: a pool, requirements and the types that meet them, with the nodes that are held to
  * them. Labels, taints and zones are judged once for a template, not for each node, which keeps a simulation linear.
  */
-export class ClaimTemplate {
-  private readonly byCount: Bucket[] = [];
+export class ClaimTemplate implements NodeTraits {
+  private byCount: Bucket[] = [];
   private size = 0;
+  private readonly refused = new Map<NodeFilter, SkipCounts>();
   private readonly narrowed = new Map<string, ClaimTemplate | undefined>();
   private readonly ceilings = new Map<string, number>();
 
@@ -50,6 +53,10 @@ export class ClaimTemplate {
     return types === 0n ? undefined : new ClaimTemplate(pool, requirements, types);
   }
 
+  get taints(): readonly Taint[] {
+    return this.pool.taints;
+  }
+
   /** Where a node goes once it is also held to `more`. `id` must tell those requirements from all others. */
   narrow(id: string, more: Requirements): ClaimTemplate | undefined {
     return cached(this.narrowed, id, () => {
@@ -61,15 +68,14 @@ export class ClaimTemplate {
     });
   }
 
-  /** Settles one label. */
-  pin(key: string, value: string): ClaimTemplate | undefined {
-    const id = `${key}=${value}`;
+  /** Settles one label, or leaves it these few values. */
+  pin(key: string, ...values: readonly string[]): ClaimTemplate | undefined {
+    const id = `${key}=${values.join()}`;
     return this.narrowed.has(id)
       ? this.narrowed.get(id)
-      : this.narrow(id, new Map([[key, constraintOf('In', [value])]]));
+      : this.narrow(id, new Map([[key, constraintOf('In', values)]]));
   }
 
-  /** A label's value, once it is settled. */
   valueOf(key: string): string | undefined {
     const constraint = this.requirements.get(key);
     return constraint?.values.size === 1 && !constraint.complement ? [...constraint.values][0] : undefined;
@@ -97,11 +103,20 @@ export class ClaimTemplate {
     });
     claims.push(claim);
     for (const [name, amount] of least) least.set(name, Math.min(amount, claim.used.get(name) ?? 0));
-    if (this.size++ === 0) this.pool.active.add(this);
+    if (this.size++ > 0) return;
+    this.pool.active.add(this);
+    this.pool.used.add(this);
   }
 
   leave(): void {
     if (--this.size === 0) this.pool.active.delete(this);
+  }
+
+  /** Forgets its nodes, which have launched or were given up. */
+  clear(): void {
+    this.byCount = [];
+    this.size = 0;
+    this.refused.clear();
   }
 
   /**
@@ -114,7 +129,7 @@ export class ClaimTemplate {
     cursor: SkipCounts = [],
     below = Infinity,
   ): Generator<Claim> {
-    const refused = cached(filter.cursors, this, (): SkipCounts => []);
+    const refused = filter.attraction ? [] : cached(this.refused, filter, (): SkipCounts => []);
     for (let count = 0; count < Math.min(below, this.byCount.length); count++) {
       const bucket = this.byCount[count];
       if (!bucket || bucket.first === bucket.claims.length) continue;
@@ -123,7 +138,7 @@ export class ClaimTemplate {
       if (at === bucket.claims.length || !hasRoom(bucket.least)) continue;
       for (; at < bucket.claims.length; cursor[count] = ++at) {
         const claim = bucket.claims[at];
-        const isHere = claim?.template === this && claim.pods.length === count;
+        const isHere = claim?.traits === this && claim.pods.length === count;
         if (!isHere && at === bucket.first) bucket.first++;
         if (isHere && filter.passes(claim)) yield claim;
         else if (at === known) refused[count] = ++known;

@@ -1,25 +1,30 @@
+import { Redactor } from '../../base/secrets.js';
+import { allAsWritten, asWritten } from '../../base/unknown.js';
 import type { Lowered } from '../../compiler/lower/fleet.js';
 import { sensitiveLeaves } from '../../formats/helm-values/sensitive.js';
-import { Redactor } from '../../base/secrets.js';
-import type { Simulation } from './result.js';
+import type { SimulatedNode } from './result.js';
 
-/** Takes `set_sensitive` values out of the labels, taints and reasons, which are where a result quotes the config. */
-export function conceal({ merged }: Lowered, simulation: Simulation): Simulation {
-  const secrets = sensitiveLeaves(merged).map(({ value }) => String(value));
-  if (secrets.length === 0) return simulation;
-  const redactor = new Redactor().add(secrets);
-  const whole = (text: string): string => redactor.hideWhole(text);
+export interface Concealer {
+  readonly node: (node: SimulatedNode) => SimulatedNode;
+  readonly text: (text: string) => string;
+}
+
+/** For where a result quotes the config: hides `set_sensitive` values, and shows placeholders as they were written. */
+export function concealer({ merged }: Lowered): Concealer {
+  const redactor = new Redactor().add(sensitiveLeaves(merged).map(({ value }) => String(value)));
+  const whole = (text: string): string => redactor.hideWhole(asWritten(text));
   return {
-    ...simulation,
-    nodes: simulation.nodes.map((node) => ({
-      ...node,
-      labels: Object.fromEntries(Object.entries(node.labels).map(([key, value]) => [whole(key), whole(value)])),
-      taints: node.taints.map(({ key, value, effect }) => ({
+    text: (text) => redactor.hide(asWritten(text)),
+    node: ({ requested, allocatable, labels, taints, ...node }) => ({
+      ...allAsWritten(node),
+      labels: Object.fromEntries(Object.entries(labels).map(([key, value]) => [whole(key), whole(value)])),
+      taints: taints.map(({ key, value, effect }) => ({
         key: whole(key),
         ...(value && { value: whole(value) }),
         effect,
       })),
-    })),
-    unschedulable: simulation.unschedulable.map((each) => ({ ...each, reason: redactor.hide(each.reason) })),
+      requested,
+      allocatable,
+    }),
   };
 }

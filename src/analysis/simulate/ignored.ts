@@ -1,5 +1,6 @@
 // What bears on scheduling, and is left out of a simulation. Each is named once, where it first occurs.
 
+import { cached } from '../../base/cached.js';
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located, Site } from '../../base/diagnostics/origin.js';
 import { formatPath } from '../../base/diagnostics/path.js';
@@ -15,11 +16,11 @@ import { selectorKeys } from '../../karpenter/pods/selector.js';
 import { concernsPods, PER_POD_LABELS, workloadId, type Workload } from '../../karpenter/pods/workload.js';
 import { poolRequirements, type Requirements } from '../../karpenter/requirements.js';
 import { objectId } from '../../karpenter/types.js';
-import { countedRequests } from '../../catalog/reach.js';
-import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
+import { UNKNOWN_RESOURCES } from '../../catalog/resources.js';
+import { concernsVolumes } from '../../karpenter/pods/volumes.js';
+import { getPath, type Value, type ValueMap } from '../../base/tree.js';
 import { codes } from './codes.js';
 import type { SimulatedConfig } from './input.js';
-import { cached } from './sizes.js';
 import { termsOf } from './terms.js';
 import { NAMESPACE_LABEL } from './topology.js';
 
@@ -43,9 +44,8 @@ const POD_FIELDS: Readonly<Record<string, string>> = {
 };
 const BEARS_ON_PODS =
   /(^|\.)(replicas|parallelism|resources|nodeSelector|affinity|tolerations|topologySpreadConstraints|hostPort)(\.|$)/;
-const VOLUME_KINDS = ['persistentVolumeClaim', 'ephemeral', 'awsElasticBlockStore'];
 const AUTO_MODE = 'which families EKS Auto Mode offers, and what it reserves on a node';
-const VOLUMES = 'persistent volumes, which can tie a pod to a zone and limit the pods on a node';
+const VOLUMES = 'persistent volumes that were not given, which can tie a pod to a zone';
 
 /** Kinds that have no say in where pods run. */
 const HARMLESS_KINDS = new Set(
@@ -78,17 +78,16 @@ function* inWorkload(workload: Workload, lowered: SimulatedConfig): Generator<Fi
   for (const path of unknownPaths(source.value).filter((each) => BEARS_ON_PODS.test(each.join('.')))) {
     yield [`the unknown value of ${asWritten(formatPath(path))}`, () => source.locate(path)];
   }
-  const volumes = raw('volumes');
-  const isClaim = (volume: Value): boolean => isMap(volume) && VOLUME_KINDS.some((each) => volume[each]);
-  if (Array.isArray(volumes) && volumes.some(isClaim)) yield [VOLUMES, at('volumes')];
-  const claims = ['spec', 'volumeClaimTemplates'];
-  if (isSet(getPath(source.value, claims))) yield [VOLUMES, () => source.locate(claims, 'key')];
+  if (workload.volumes.some(({ isKnown }) => !isKnown)) {
+    const claims = ['spec', 'volumeClaimTemplates'];
+    yield [VOLUMES, isSet(getPath(source.value, claims)) ? (): Site => source.locate(claims, 'key') : at('volumes')];
+  }
   if (isAutoscaled) yield ['autoscaling: it takes the replicas as written', () => source.locate(['spec', 'replicas'])];
   if (kind === 'CronJob')
     yield ['schedules: it takes one run of each CronJob', () => source.locate(['spec', 'schedule'])];
 
-  const counted = countedRequests(spec, lowered.fleet.extras);
-  for (const name of podRequests(spec).keys()) if (!counted.has(name)) yield [`requests for ${name}`, at('containers')];
+  for (const name of podRequests(spec).keys())
+    if (UNKNOWN_RESOURCES.includes(name)) yield [`requests for ${name}`, at('containers')];
   for (const feature of unknownLabels(nodeChoice(spec).terms, lowered)) yield [feature, at()];
   if (JSON.stringify(spec.affinity?.nodeAffinity ?? {}).includes('"matchFields"')) {
     yield ['matchFields, for which Karpenter launches nothing', at('affinity', 'nodeAffinity')];
@@ -108,10 +107,15 @@ function* inWorkload(workload: Workload, lowered: SimulatedConfig): Generator<Fi
   }
 }
 
-function* inFleet(lowered: SimulatedConfig): Generator<readonly [string, Finding]> {
+function* inFleet(lowered: SimulatedConfig, knowsCluster: boolean): Generator<readonly [string, Finding]> {
   const { nodeClasses, nodePools, extras, placementGroups } = lowered.fleet;
-  for (const { value, locate } of extras.filter((each) => !isAutoModeClass(each.value)))
-    yield [objectId(value), [`${value.kind} objects`, () => locate(['kind'])]];
+  for (const { value, locate } of extras.filter((each) => !isAutoModeClass(each.value))) {
+    const isOverlay = value.kind === 'NodeOverlay';
+    const feature = isOverlay
+      ? 'NodeOverlays, as Karpenter does while its nodeOverlay gate is off'
+      : `${value.kind} objects`;
+    if (!isOverlay || !lowered.launch.readsOverlays) yield [objectId(value), [feature, () => locate(['kind'])]];
+  }
   for (const object of [...nodePools, ...nodeClasses, ...extras]) {
     for (const { path, description } of unknownFields(object)) {
       yield [objectId(object.value), [`the unknown value of ${description}`, () => object.locate(path)]];
@@ -137,12 +141,12 @@ function* inFleet(lowered: SimulatedConfig): Generator<readonly [string, Finding
       [feature, () => locate(['spec', field], 'key')],
     ];
     const group = placementGroups.find(({ name }) => name === placementGroupSelector?.name);
-    if (capacityReservationSelectorTerms?.length)
+    if (capacityReservationSelectorTerms?.length && !knowsCluster)
       yield finding('capacity reservations', 'capacityReservationSelectorTerms');
     if (placementGroupSelector && (!group || group.spreadLevel === 'host')) {
       yield finding('the limits of existing and host-level placement groups', 'placementGroupSelector');
     }
-    if (subnetSelectorTerms.some(({ id }) => id))
+    if (subnetSelectorTerms.some(({ id }) => id) && !knowsCluster)
       yield finding('which zones given subnets lie in', 'subnetSelectorTerms');
   }
 }
@@ -152,18 +156,21 @@ export function findIgnored(
   documents: readonly Located<ValueMap>[],
   lowered: SimulatedConfig,
   report: Report,
+  knowsCluster = false,
 ): Ignored[] {
   const found = new Map<string, { site: Site; objects: Set<string> }>();
   const add = (object: string, [feature, site]: Finding): void =>
     void cached(found, feature, () => ({ site: site(), objects: new Set<string>() })).objects.add(object);
   for (const workload of workloads)
     for (const finding of inWorkload(workload, lowered)) add(workloadId(workload), finding);
-  for (const [object, finding] of inFleet(lowered)) add(object, finding);
+  for (const [object, finding] of inFleet(lowered, knowsCluster)) add(object, finding);
   for (const { value, locate } of documents) {
     const kind = value.kind;
     const name = getPath(value, ['metadata', 'name']);
-    if (typeof kind !== 'string' || concernsPods(value) || HARMLESS_KINDS.has(kind)) continue;
-    const hint = kind === 'NodePool' || kind === 'EC2NodeClass' ? ' among the workloads: pools come from --config' : '';
+    if (typeof kind !== 'string' || concernsPods(value) || concernsVolumes(value) || HARMLESS_KINDS.has(kind)) continue;
+    const hint = ['NodePool', 'EC2NodeClass', 'NodeOverlay'].includes(kind)
+      ? ' among the workloads: pools come from --config'
+      : '';
     add(typeof name === 'string' ? `${kind}/${name}` : kind, [`${kind} objects${hint}`, () => locate(['kind'])]);
   }
   return [...found].map(([feature, { site, objects }]) => {

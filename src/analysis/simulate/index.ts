@@ -1,55 +1,27 @@
-// An estimate of the nodes that Karpenter would launch into an empty cluster.
+// An estimate of the nodes that Karpenter would launch for some workloads, in an empty cluster or in a running one.
 
-import { allAsWritten } from '../../base/unknown.js';
-import { regionOfZone } from '../../catalog/regions.js';
+import { cached } from '../../base/cached.js';
 import { failure, type Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { count } from '../../base/diagnostics/wording.js';
-import type { Workload } from '../../karpenter/pods/workload.js';
-import { reachOf } from '../../catalog/reach.js';
-import { byText, type ValueMap } from '../../base/tree.js';
+import type { ValueMap } from '../../base/tree.js';
+import { allAsWritten } from '../../base/unknown.js';
+import type { PoolRefusal } from '../../catalog/refusals.js';
+import type { ClusterState } from '../../karpenter/cluster-state.js';
+import { MOST_PODS, type Workload } from '../../karpenter/pods/workload.js';
+import { Cluster } from './cluster.js';
 import { codes } from './codes.js';
-import { conceal } from './conceal.js';
+import { concealer } from './conceal.js';
 import { findIgnored } from './ignored.js';
 import type { SimulatedConfig } from './input.js';
-import { planPass, type Provisioning, type Queued } from './karpenter.js';
-import { bindPass, type Nodes } from './kube-scheduler.js';
-import { Launcher, staticNodes } from './launch.js';
-import { bySize, podsOf, replicaName, type Pod } from './pod.js';
-import { policiesOf } from './policies.js';
-import { SimulatedPool, type SimulatedPlacementGroup } from './pool.js';
-import { reasonFor } from './reasons.js';
-import { describeNodes, describeOutcomes, type Simulation, type SimulatedNode } from './result.js';
-import { largestFirst } from './sizes.js';
-import { Topology } from './topology.js';
+import { queueOf, type Queued } from './pod.js';
+import { reasonOf } from './reasons.js';
+import { describeNodes, describeOutcomes, type Simulation } from './result.js';
+import { play } from './roll.js';
+import { startFrom, type Start } from './start.js';
 import { zonesOf } from './zones.js';
 
 export type { WorkloadOutcome, SimulatedNode, Simulation } from './result.js';
-
-/** The most that Kubernetes supports in one cluster. */
-const MOST_PODS = 150_000;
-
-/** The pools that are ready, in Karpenter's order: the highest weight first, then the last name first. */
-function poolsOf(lowered: SimulatedConfig, zones: readonly string[], daemons: readonly Pod[]): SimulatedPool[] {
-  const { fleet, config } = lowered;
-  const { catalog, settingsOf } = lowered.launch;
-  const region = config.region ?? regionOfZone(zones[0] ?? '');
-  const cluster = { catalog: largestFirst(catalog), zones, region, daemons };
-  const groups = new Map(
-    fleet.placementGroups.map((group): [string, SimulatedPlacementGroup] => [
-      group.name,
-      { ...group, nodes: new Map() },
-    ]),
-  );
-  return fleet.nodePools
-    .map(({ value }) => ({ value, settings: settingsOf(value) }))
-    .filter(({ settings }) => settings.family !== undefined || config.form === 'manifests')
-    .map(
-      ({ value, settings }) =>
-        new SimulatedPool(value, settings, groups.get(settings.spec.placementGroupSelector?.name ?? ''), cluster),
-    )
-    .sort((a, b) => (b.value.spec.weight ?? 0) - (a.value.spec.weight ?? 0) || byText(b.name, a.name));
-}
 
 function refuseTooMany(workloads: readonly Workload[], { fleet }: SimulatedConfig): void {
   const amounts = [...workloads, ...fleet.nodePools.map(({ value }) => value.spec)].map(({ replicas = 0 }) => replicas);
@@ -61,59 +33,67 @@ function refuseTooMany(workloads: readonly Workload[], { fleet }: SimulatedConfi
   });
 }
 
-function nodeAsWritten({ requested, ...node }: SimulatedNode): SimulatedNode {
-  return { ...allAsWritten(node), requested };
+const isDaemon = ({ pod }: Queued): boolean => pod.workload.kind === 'DaemonSet';
+
+function startEmpty(lowered: SimulatedConfig, queue: readonly Queued[], zones: readonly string[]): Start {
+  const daemons = queue.filter(isDaemon).map(({ pod }) => pod);
+  const others = queue.filter((each) => !isDaemon(each));
+  const moving = new Set(others.map(({ pod }) => pod));
+  const cluster = new Cluster(lowered, { zones, daemons, moving, staying: [], namespaces: undefined, infix: '-' });
+  const pending = others.flatMap(({ replicas }) => replicas);
+  return { cluster, zones, pending, byName: new Map(), deleting: [], movable: new Map() };
 }
 
-/** Karpenter plans until it is stuck, the nodes start, and the scheduler binds what it can. That may let Karpenter go on. */
-function run(queue: readonly Queued[], plan: Provisioning, launcher: Launcher): Nodes {
-  for (;;) {
-    while (planPass(queue, plan) > 0);
-    const nodes = new Map(plan.claims.map((claim) => [claim, launcher.launch(claim)]));
-    if (bindPass(queue, nodes, plan) === 0) return nodes;
-  }
+/** A workload takes the place of the cluster's own of that name, as it would once applied. */
+function without(state: ClusterState, workloads: readonly Workload[]): ClusterState {
+  const idOf = ({ namespace, kind, name }: Workload): string => `${namespace}/${kind}/${name}`;
+  const given = new Set(workloads.map(idOf));
+  return {
+    ...state,
+    pods: state.pods?.filter(({ workload }) => !given.has(idOf(workload))),
+    daemonSets: state.daemonSets?.filter((workload) => !given.has(idOf(workload))),
+  };
 }
 
 /**
  * `workloads` are as the cluster admits them, with the spread policy applied. `documents` are those that they were read
- * from, so that the kinds among them that matter can be named.
+ * from, so that the kinds among them that matter can be named. A running cluster's pending pods are placed with them.
  */
 export function simulate(
   workloads: readonly Workload[],
   documents: readonly Located<ValueMap>[],
   lowered: SimulatedConfig,
   report: Report,
+  state?: ClusterState,
 ): Simulation {
   refuseTooMany(workloads, lowered);
-  const zones = zonesOf(lowered, workloads, report);
-  const all = podsOf(workloads, lowered.fleet);
-  const daemons = all.filter(({ workload }) => workload.kind === 'DaemonSet');
-  const pods = all.filter(({ workload }) => workload.kind !== 'DaemonSet');
-
-  const pools = poolsOf(lowered, zones, daemons);
-  const launcher = new Launcher(daemons);
-  const claims = pools.flatMap((pool) => (pool.isStatic ? staticNodes(pool, launcher) : []));
-  const policies = policiesOf(lowered);
-  const topology = new Topology(pods, pools, policies.respectsPreferences);
-  const plan = { pools, policies, claims, topology, minor: lowered.version.minor };
-  const queue = pods.map((pod) => ({ pod, next: 0 }));
-  const nodes = run(
-    queue.toSorted((a, b) => bySize(a.pod, b.pod)),
-    plan,
-    launcher,
+  const queue = queueOf(workloads);
+  const start = state
+    ? startFrom(lowered, without(state, workloads), new Set(), queue)
+    : startEmpty(lowered, queue, zonesOf(lowered, workloads, report));
+  const { cluster, zones, movable, byName } = start;
+  const conceal = concealer(lowered);
+  const reasons = new Map<readonly PoolRefusal[], string>();
+  const refused = new Map(play(start, {}).map(([replica, refusals]) => [replica, refusals]));
+  const unschedulable = [...new Set([...start.pending, ...refused.keys()])].flatMap((replica) => {
+    const refusals = refused.get(replica);
+    const reason = refusals && cached(reasons, refusals, () => conceal.text(reasonOf(refusals)));
+    return reason ? { pod: replica.name, workload: replica.pod.name, reason } : [];
+  });
+  const onRunningNodes = [...byName].flatMap(([node, { pods, isGone }]) =>
+    [...pods].flatMap((each) =>
+      movable.has(each) && !isGone ? { pod: each.name, workload: each.pod.name, node } : [],
+    ),
   );
-
-  const reach = reachOf({ ...lowered.launch, zones });
-  const unschedulable = queue.flatMap(({ pod, next }) => {
-    const length = pod.workload.replicas - next;
-    const reason = length > 0 ? reasonFor(pod, plan, reach) : '';
-    return Array.from({ length }, (_, index) => ({ pod: replicaName(pod, next + index), workload: pod.name, reason }));
-  });
-  return conceal(lowered, {
+  const { nodes, cost } = describeNodes(cluster);
+  const pods = [...queue.filter((each) => !isDaemon(each)), ...movable.keys()].map(({ pod }) => pod);
+  return {
     zones,
-    nodes: describeNodes(nodes).map(nodeAsWritten),
+    nodes: nodes.map(conceal.node),
+    cost,
+    ...(state && { onRunningNodes: allAsWritten(onRunningNodes) }),
     unschedulable: allAsWritten(unschedulable),
-    workloads: allAsWritten(describeOutcomes(queue, nodes)),
-    ignored: allAsWritten(findIgnored(workloads, documents, lowered, report)),
-  });
+    workloads: allAsWritten(describeOutcomes(pods, cluster)),
+    ignored: allAsWritten(findIgnored(workloads, documents, lowered, report, state !== undefined)),
+  };
 }

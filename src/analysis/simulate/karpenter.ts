@@ -1,34 +1,19 @@
-// Karpenter's part: which planned node takes a pod, or which pool launches one for it.
+// Karpenter's part: which running or planned node takes a pod, or which pool launches one for it.
 
+import { cached } from '../../base/cached.js';
 import type { TypeSet } from '../../catalog/catalog.js';
-import { whyPassedOver } from '../../karpenter/pods/passed-over.js';
 import { untolerated } from '../../karpenter/pods/taints.js';
 import { attemptsOf, type Attempt } from './attempts.js';
 import { choicesOf, settled, withGroupRoom, type Choice } from './choices.js';
 import { Claim } from './claim.js';
-import type { SkipCounts, ClaimTemplate } from './claim-template.js';
-import type { Pod } from './pod.js';
-import type { Policies } from './policies.js';
+import type { ClaimTemplate, SkipCounts } from './claim-template.js';
+import type { Cluster } from './cluster.js';
+import { nodeFilterOf, type NodeFilter } from './node-filter.js';
+import { RunningNode, type Shape } from './nodes.js';
+import { withReservations } from './offerings.js';
+import type { Pod, Queued, Replica } from './pod.js';
 import type { SimulatedPool } from './pool.js';
-import { recent, nodeFilterOf, type NodeFilter } from './node-filter.js';
-import { cached } from './sizes.js';
-import type { Topology } from './topology.js';
-
-/** A workload's pods that have no node yet: those from `next` on. */
-export interface Queued {
-  readonly pod: Pod;
-  next: number;
-}
-
-export interface Provisioning {
-  /** In the order that Karpenter tries them. */
-  readonly pools: readonly SimulatedPool[];
-  readonly topology: Topology;
-  readonly policies: Policies;
-  /** Karpenter's minor version. */
-  readonly minor: number;
-  readonly claims: Claim[];
-}
+import type { TopologyRule } from './topology-group.js';
 
 interface Fit {
   readonly claim: Claim;
@@ -41,14 +26,19 @@ interface Search extends Attempt {
   readonly pod: Pod;
   readonly pools: readonly SimulatedPool[];
   readonly filter: NodeFilter;
-  /** By a node's template, and by the template that it would move to. */
-  readonly cursors: Map<ClaimTemplate, Map<ClaimTemplate, SkipCounts>>;
+  /** The rules over zones and other domains of several nodes. */
+  readonly wide: readonly TopologyRule[];
+  /** The same for pods that any planned node refuses alike. */
+  readonly likeness: string;
 }
 
-/** What one pass through the queue remembers, so that pods that are alike share it even across workloads. */
-interface Memory {
-  readonly filters: Map<string, NodeFilter>;
-  readonly cursors: Map<string, Search['cursors']>;
+/** By a node's template, and by the template that it would move to. */
+type Cursors = Map<ClaimTemplate, Map<ClaimTemplate, SkipCounts>>;
+
+/** What one round of scheduling has decided. */
+export interface Round {
+  readonly claims: Claim[];
+  readonly nominated: (readonly [Replica, RunningNode])[];
 }
 
 function fit(claim: Claim, target: ClaimTemplate, pod: Pod): Fit | undefined {
@@ -58,14 +48,14 @@ function fit(claim: Claim, target: ClaimTemplate, pod: Pod): Fit | undefined {
 
 function fitIn(
   template: ClaimTemplate,
-  search: Search,
+  { pod, filter, requirementsId, requirements }: Search,
   choices: readonly Choice[],
+  all: Cursors,
   below: number | undefined,
 ): Fit | undefined {
-  const { pod, filter, requirementsId, requirements } = search;
   const narrowed = template.narrow(requirementsId, requirements);
   if (!narrowed) return undefined;
-  const cursors = cached(search.cursors, template, () => new Map<ClaimTemplate, SkipCounts>());
+  const cursors = cached(all, template, () => new Map<ClaimTemplate, SkipCounts>());
   for (const target of settled(narrowed, choices)) {
     const cursor = cached(cursors, target, (): SkipCounts => []);
     for (const claim of template.candidates(filter, (used) => target.mayHold(used, pod.requests), cursor, below)) {
@@ -77,80 +67,116 @@ function fitIn(
 }
 
 /** The node with the fewest pods that takes one more. */
-function plannedNode(pools: readonly SimulatedPool[], search: Search, choices: readonly Choice[]): Fit | undefined {
+function plannedNode(search: Search, choices: readonly Choice[], cursors: Cursors): Fit | undefined {
   let best: Fit | undefined;
-  for (const { active } of pools) {
-    for (const template of active) best = fitIn(template, search, choices, best?.claim.pods.length) ?? best;
+  for (const { active } of search.pools) {
+    for (const template of active) best = fitIn(template, search, choices, cursors, best?.claim.pods.length) ?? best;
   }
   return best;
 }
 
-function newNode(
-  pools: readonly SimulatedPool[],
-  search: Search,
-  choices: readonly Choice[],
-  { policies }: Provisioning,
-): Fit | undefined {
-  for (const { root } of pools) {
+function newNode(search: Search, choices: readonly Choice[], strictMinValues: boolean): Fit | undefined {
+  for (const { root } of search.pools) {
     const narrowed = root?.narrow(search.requirementsId, search.requirements);
     if (!narrowed) continue;
-    const claim = new Claim(narrowed, policies.strictMinValues);
+    const claim = new Claim(narrowed, strictMinValues);
     if (!search.filter.passes(claim)) return undefined;
-    for (const target of settled(narrowed, withGroupRoom(narrowed, choices))) {
-      const found = fit(claim, target, search.pod);
-      if (found) return found;
+    if (!claim.types) continue;
+    for (const placed of settled(narrowed, withGroupRoom(narrowed, choices))) {
+      for (const target of withReservations(placed)) {
+        const found = fit(claim, target, search.pod);
+        if (found) return found;
+      }
     }
   }
   return undefined;
 }
 
-function findNode(search: Search, plan: Provisioning): Fit | undefined {
-  const { pod, rules, pools } = search;
-  if (pools.length === 0) return undefined;
-  const { topology } = plan;
-  const choices = choicesOf(rules, topology.of(pod).countedIn, (key) => topology.domainsOf(key));
-  const fixed = pools.filter(({ isStatic }) => isStatic);
-  const dynamic = pools.filter(({ isStatic }) => !isStatic);
-  return (
-    plannedNode(fixed, search, choices) ??
-    plannedNode(dynamic, search, choices) ??
-    newNode(dynamic, search, choices, plan)
-  );
-}
+export class Provisioner {
+  private readonly searches = new Map<Pod, (() => Search)[]>();
+  private readonly pools = new Map<string, SimulatedPool[]>();
 
-/** The pod's attempts in order. Most pods need only the first, so each is prepared when it is first asked for. */
-function searchesOf(pod: Pod, plan: Provisioning, { filters, cursors }: Memory): (() => Search)[] {
-  const prepare = (attempt: Attempt): Search => {
-    const { tolerations, requirements, requirementsId, rules } = attempt;
-    const filter = nodeFilterOf(rules, filters);
-    const id = JSON.stringify([[...pod.requests], pod.ports, filter.id]);
-    const pools = plan.pools.filter(
-      ({ taints, root }) => !untolerated(taints, tolerations) && root?.narrow(requirementsId, requirements),
-    );
-    return { ...attempt, pod, pools, filter, cursors: recent(cursors, id, (): Search['cursors'] => new Map()) };
-  };
-  return attemptsOf(pod, plan.topology.of(pod).rules, plan.policies.respectsPreferences).map((attempt) => {
-    let search: Search | undefined;
-    return () => (search ??= prepare(attempt));
-  });
-}
+  constructor(private readonly cluster: Cluster) {}
 
-/** Goes through the queue once, and returns how many pods it placed. */
-export function planPass(queue: readonly Queued[], plan: Provisioning): number {
-  const memory: Memory = { filters: new Map(), cursors: new Map() };
-  let placed = 0;
-  for (const queued of queue) {
-    const { pod } = queued;
-    if (queued.next === pod.workload.replicas || whyPassedOver(pod, plan.minor)) continue;
-    const searches = searchesOf(pod, plan, memory);
-    for (; queued.next < pod.workload.replicas; queued.next++, placed++) {
-      const found = searches.reduce((first: Fit | undefined, search) => first ?? findNode(search(), plan), undefined);
-      if (!found) break;
-      const { claim, target, types } = found;
-      if (!claim.type) plan.claims.push(claim);
-      claim.move(target, types, { pod, ordinal: queued.next });
-      plan.topology.record(pod, claim);
+  /** Goes through the queue until a pass places nothing. */
+  plan(queue: readonly Queued[]): Round {
+    const round: Round = { claims: [], nominated: [] };
+    for (let left = queue, isMoving = true; isMoving;) {
+      const cursors = new Map<string, Cursors>();
+      isMoving = false;
+      for (const queued of left) {
+        for (let replica: Replica | undefined; (replica = queued.replicas[queued.next]); queued.next++) {
+          if (!this.place(replica, round, cursors)) break;
+          isMoving = true;
+        }
+      }
+      left = left.filter(({ replicas, next }) => next < replicas.length);
     }
+    return round;
   }
-  return placed;
+
+  private place(replica: Replica, round: Round, cursors: Map<string, Cursors>): boolean {
+    const { cluster } = this;
+    for (const search of this.searchesOf(replica.pod)) {
+      const found = this.find(search(), cursors);
+      if (!found) continue;
+      if (found instanceof RunningNode) {
+        cluster.bind(replica, found);
+        round.nominated.push([replica, found]);
+        return true;
+      }
+      const { claim, target, types } = found;
+      if (claim.pods.length === 0) {
+        round.claims.push(claim);
+        target.pool.limits.pledge(types);
+        target.pool.occupy((key) => target.valueOf(key), 1);
+      }
+      claim.take(replica, target, types);
+      cluster.topology.recordPlanned(replica.pod, claim);
+      return true;
+    }
+    return false;
+  }
+
+  private find(search: Search, cursors: Map<string, Cursors>): RunningNode | Fit | undefined {
+    const { topology, nodeSearch, policies } = this.cluster;
+    const choices = choicesOf(search.wide, (key) => topology.domains.of(key));
+    const suits = (shape: Shape): boolean =>
+      choices.every(({ key, values }) => values.includes(shape.valueOf(key) ?? ''));
+    // Pods that are alike come together in the queue, so the cursors of earlier ones can be forgotten.
+    if (cursors.size > 256) cursors.clear();
+    return (
+      nodeSearch.first(search.pod, search, search.filter, suits) ??
+      plannedNode(
+        search,
+        choices,
+        cached(cursors, search.likeness, (): Cursors => new Map()),
+      ) ??
+      newNode(search, choices, policies.strictMinValues)
+    );
+  }
+
+  /** The pod's attempts in order. Most pods need only the first, so each is prepared when it is first asked for. */
+  private searchesOf(pod: Pod): (() => Search)[] {
+    const { topology, policies } = this.cluster;
+    return cached(this.searches, pod, () =>
+      attemptsOf(pod, topology.of(pod).rules, policies.respectsPreferences).map((attempt) => {
+        let search: Search | undefined;
+        return () => (search ??= this.prepare(pod, attempt));
+      }),
+    );
+  }
+
+  private prepare(pod: Pod, attempt: Attempt): Search {
+    const { id, tolerations, requirements, requirementsId, rules } = attempt;
+    const filter = nodeFilterOf(rules, this.cluster.filters);
+    const pools = cached(this.pools, id, () =>
+      this.cluster.pools.filter(
+        (pool) =>
+          !pool.isStatic && !untolerated(pool.taints, tolerations) && pool.root?.narrow(requirementsId, requirements),
+      ),
+    );
+    const likeness = JSON.stringify([[...pod.requests], pod.ports, filter.id]);
+    return { ...attempt, pod, pools, filter, likeness, wide: rules.filter(({ group }) => !group.isPerNode) };
+  }
 }

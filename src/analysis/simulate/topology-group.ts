@@ -1,58 +1,75 @@
+import { cached } from '../../base/cached.js';
 import { HOSTNAME_LABEL } from '../../karpenter/labels.js';
 import { untolerated } from '../../karpenter/pods/taints.js';
 import { incompatibleLabels } from '../../karpenter/requirements.js';
-import type { Claim } from './claim.js';
-import type { ClaimTemplate } from './claim-template.js';
+import type { Host, NodeTraits } from './host.js';
 import type { Pod } from './pod.js';
-import { cached } from './sizes.js';
 import type { Term } from './terms.js';
 
 /** A value of a topology key. A node is its own hostname. */
-export type Domain = string | Claim;
+export type Domain = string | Host;
 
 /** Before every version, so that no label counts as well known, and a template must itself have what a term needs. */
 const NO_KNOWN_LABELS = -1;
 
 /** As in Karpenter: how many selected pods each domain of a key holds. Equal terms of several workloads share a group. */
 export class TopologyGroup {
+  /** Without the empty domains. */
   readonly counts = new Map<Domain, number>();
-  private covered: Map<ClaimTemplate, boolean> | undefined;
+  readonly isPerNode: boolean;
+  private covered: Map<NodeTraits, boolean> | undefined;
 
-  /** `domains` are those that Karpenter knows of. `owner` is a pod that has the term. */
+  /** `owner` is a pod that has the term. An inverse group counts such pods, and not those that the term selects. */
   constructor(
     readonly id: number,
     readonly term: Term,
     readonly owner: Pod,
-    readonly domains: readonly string[],
-  ) {}
+    private readonly isInverse: boolean,
+    private readonly findDomains: (group: TopologyGroup) => readonly string[],
+  ) {
+    this.isPerNode = term.key === HOSTNAME_LABEL;
+  }
 
-  get isPerNode(): boolean {
-    return this.term.key === HOSTNAME_LABEL;
+  /** Those that Karpenter measures a spread over. */
+  get domains(): readonly string[] {
+    return this.term.spread && !this.isPerNode ? this.findDomains(this) : [];
   }
 
   countIn(domain: Domain): number {
     return this.counts.get(domain) ?? 0;
   }
 
-  domainOf(claim: Claim): Domain | undefined {
-    return this.isPerNode ? claim : claim.template.valueOf(this.term.key);
-  }
-
   /** A spread counts only the nodes that its pod's own node affinity allows, unless its policies say otherwise. */
-  covers(template: ClaimTemplate): boolean {
+  covers(traits: NodeTraits): boolean {
     const { spread } = this.term;
     if (!spread) return true;
-    return cached((this.covered ??= new Map<ClaimTemplate, boolean>()), template, () => {
-      const { terms, tolerations } = this.owner;
-      if (spread.nodeTaintsPolicy === 'Honor' && untolerated(template.pool.taints, tolerations)) return false;
-      if (spread.nodeAffinityPolicy === 'Ignore') return true;
-      return terms.some((term) => incompatibleLabels(template.requirements, term, NO_KNOWN_LABELS).length === 0);
-    });
+    const { terms, tolerations } = this.owner;
+    if (spread.nodeTaintsPolicy === 'Honor' && untolerated(traits.taints, tolerations)) return false;
+    if (spread.nodeAffinityPolicy === 'Ignore' || terms[0]?.size === 0) return true;
+    return cached((this.covered ??= new Map<NodeTraits, boolean>()), traits, () =>
+      terms.some((term) =>
+        incompatibleLabels(traits.requirements, term, NO_KNOWN_LABELS).every((key) => key === HOSTNAME_LABEL),
+      ),
+    );
   }
 
-  record(claim: Claim): void {
-    const domain = this.domainOf(claim);
-    if (domain !== undefined && this.covers(claim.template)) this.counts.set(domain, this.countIn(domain) + 1);
+  /** Where a pod on this node counts. A planned node that could be in several domains closes all to an anti-affinity. */
+  domainsAt(host: Host): Iterable<Domain> {
+    const { traits } = host;
+    if (!this.covers(traits)) return [];
+    const domain = this.isPerNode ? host : traits.valueOf(this.term.key);
+    if (domain !== undefined) return [domain];
+    const open = this.term.kind === 'anti-affinity' ? traits.requirements.get(this.term.key) : undefined;
+    return open && !open.complement ? open.values : [];
+  }
+
+  add(domain: Domain, pods: 1 | -1): void {
+    const count = this.countIn(domain) + pods;
+    if (count > 0) this.counts.set(domain, count);
+    else this.counts.delete(domain);
+    if (!this.isInverse || typeof domain === 'string') return;
+    if (count > 0) domain.repelling.add(this);
+    else domain.repelling.delete(this);
   }
 
   /** What skew is measured from: the emptiest of these domains, or zero while they are fewer than `minDomains`. */

@@ -1,14 +1,12 @@
-import { allows } from '../../karpenter/constraint.js';
-import { HOSTNAME_LABEL } from '../../karpenter/labels.js';
+import { cached } from '../../base/cached.js';
 import { labelSearch, selects } from '../../karpenter/pods/selector.js';
 import { requirementsId } from '../../karpenter/requirements.js';
-import type { Claim } from './claim.js';
-import { domainsOf } from './domains.js';
+import type { StringMap } from '../../karpenter/types.js';
+import type { Domains } from './domains.js';
+import type { Host } from './host.js';
 import type { Pod } from './pod.js';
-import type { SimulatedPool } from './pool.js';
-import { cached } from './sizes.js';
-import { TopologyGroup, type TopologyRule } from './topology-group.js';
 import { termsOf, type Term } from './terms.js';
+import { TopologyGroup, type Domain, type TopologyRule } from './topology-group.js';
 
 export const NAMESPACE_LABEL = 'kubernetes.io/metadata.name';
 
@@ -18,9 +16,17 @@ export interface PodTopology {
   readonly countedIn: TopologyGroup[];
 }
 
+export interface Population {
+  /** The pods that may need a node. */
+  readonly moving: ReadonlySet<Pod>;
+  readonly staying: readonly Pod[];
+  /** Each namespace's labels. */
+  readonly namespaces: ReadonlyMap<string, Readonly<StringMap>> | undefined;
+}
+
 interface Entry {
-  readonly group: TopologyGroup;
   readonly selected: ReadonlySet<Pod>;
+  group?: TopologyGroup;
   /** For a required anti-affinity: where the pods that have the term are, which binds the pods that it selects. */
   inverse?: TopologyGroup;
 }
@@ -34,68 +40,95 @@ function termId({ kind, key, selector, namespaces, namespaceSelector, spread }: 
   return JSON.stringify([kind, key, selector, namespaces, namespaceSelector, nodes]);
 }
 
+function searchOf({ moving, staying, namespaces: labelsOf }: Population): (term: Term) => Pod[] {
+  const all = [...moving, ...staying];
+  const byNamespace = new Map<string, Pod[]>();
+  for (const pod of all) cached(byNamespace, pod.workload.namespace, () => []).push(pod);
+  const searches = new Map<string | undefined, (selector: Term['selector']) => Pod[]>();
+  const search = (selector: Term['selector'], name?: string): Pod[] =>
+    cached(searches, name, () => labelSearch(name === undefined ? all : (byNamespace.get(name) ?? [])))(selector);
+  return ({ selector, namespaces, namespaceSelector }) => {
+    if (!namespaceSelector) return namespaces.flatMap((name) => search(selector, name));
+    return search(selector).filter(
+      ({ workload: { namespace } }) =>
+        namespaces.includes(namespace) ||
+        selects(namespaceSelector, { ...labelsOf?.get(namespace), [NAMESPACE_LABEL]: namespace }),
+    );
+  };
+}
+
 /** Who counts whom, for all spread constraints and affinities. */
 export class Topology {
   private readonly byPod = new Map<Pod, PodTopology>();
   private readonly entries = new Map<string, Entry>();
-  private readonly domains = new Map<string, string[]>();
   private readonly search: (term: Term) => Pod[];
+  /** What was counted on planned nodes, whose domains their launch may still change. */
+  private readonly planned: { groups: TopologyGroup[]; domains: Domain[] } = { groups: [], domains: [] };
   private nextId = 0;
 
   constructor(
-    pods: readonly Pod[],
-    private readonly pools: readonly SimulatedPool[],
+    population: Population,
+    readonly domains: Domains,
     respectsPreferences: boolean,
   ) {
-    const search = labelSearch(pods.map((pod) => ({ pod, labels: pod.workload.labels })));
-    this.search = ({ selector, namespaces, namespaceSelector }) =>
-      search(selector)
-        .map(({ pod }) => pod)
-        .filter(
-          ({ workload: { namespace } }) =>
-            namespaces.includes(namespace) || selects(namespaceSelector, { [NAMESPACE_LABEL]: namespace }),
-        );
-    for (const pod of pods) {
-      for (const term of termsOf(pod.workload)) if (term.isRequired || respectsPreferences) this.add(term, pod);
+    this.search = searchOf(population);
+    const terms = new Map<Pod['workload'], Term[]>();
+    for (const pod of [...population.moving, ...population.staying]) {
+      const moves = population.moving.has(pod);
+      for (const term of cached(terms, pod.workload, () => termsOf(pod.workload))) {
+        const repels = term.kind === 'anti-affinity' && term.isRequired;
+        const binds = moves && (term.isRequired || respectsPreferences);
+        if (!repels && !binds) continue;
+        const entry = cached(this.entries, termId(term, pod), () => ({ selected: new Set(this.search(term)) }));
+        if (binds) this.bind(entry, term, pod);
+        if (repels) this.repel(entry, term, pod);
+      }
     }
   }
 
   of(pod: Pod): PodTopology {
-    return cached(this.byPod, pod, () => ({ rules: [], countedIn: [] }));
+    return this.byPod.get(pod) ?? cached(this.byPod, pod, () => ({ rules: [], countedIn: [] }));
   }
 
-  record(pod: Pod, claim: Claim): void {
-    for (const group of this.of(pod).countedIn) group.record(claim);
+  /** Counts a pod that comes to a running node, or with -1 one that leaves it. */
+  record(pod: Pod, host: Host, pods: 1 | -1): void {
+    for (const group of this.of(pod).countedIn) for (const domain of group.domainsAt(host)) group.add(domain, pods);
   }
 
-  /** Every value of a key that some pool has. */
-  domainsOf(key: string): readonly string[] {
-    return key === HOSTNAME_LABEL ? [] : cached(this.domains, key, () => domainsOf(this.pools, key));
+  recordPlanned(pod: Pod, host: Host): void {
+    for (const group of this.of(pod).countedIn) {
+      for (const domain of group.domainsAt(host)) {
+        group.add(domain, 1);
+        this.planned.groups.push(group);
+        this.planned.domains.push(domain);
+      }
+    }
   }
 
-  private newGroup(term: Term, pod: Pod): TopologyGroup {
-    const { key, spread } = term;
-    const honorsTaints = spread?.nodeTaintsPolicy === 'Honor' && key !== HOSTNAME_LABEL;
-    const all = honorsTaints ? domainsOf(this.pools, key, pod.tolerations) : this.domainsOf(key);
-    const isAllowed = (domain: string): boolean =>
-      pod.terms.map((each) => each.get(key)).some((wanted) => !wanted || allows(wanted, domain));
-    return new TopologyGroup(this.nextId++, term, pod, spread ? all.filter(isAllowed) : all);
+  forgetPlanned(): void {
+    const { groups, domains } = this.planned;
+    domains.forEach((domain, index) => groups[index]?.add(domain, -1));
+    groups.length = domains.length = 0;
   }
 
-  private add(term: Term, pod: Pod): void {
-    const entry = cached(this.entries, termId(term, pod), (): Entry => {
-      const group = this.newGroup(term, pod);
-      const selected = new Set(this.search(term));
-      for (const each of selected) this.of(each).countedIn.push(group);
-      return { group, selected };
-    });
-    const { isRequired } = term;
-    this.of(pod).rules.push({ group: entry.group, isCounted: entry.selected.has(pod), isRequired, isInverse: false });
-    if (term.kind !== 'anti-affinity' || !isRequired) return;
+  private newGroup(term: Term, pod: Pod, isInverse: boolean): TopologyGroup {
+    return new TopologyGroup(this.nextId++, term, pod, isInverse, (group) => this.domains.of(term.key, group));
+  }
+
+  private bind(entry: Entry, term: Term, pod: Pod): void {
+    if (!entry.group) {
+      entry.group = this.newGroup(term, pod, false);
+      for (const each of entry.selected) this.of(each).countedIn.push(entry.group);
+    }
+    const { group, selected } = entry;
+    this.of(pod).rules.push({ group, isCounted: selected.has(pod), isRequired: term.isRequired, isInverse: false });
+  }
+
+  private repel(entry: Entry, term: Term, pod: Pod): void {
     if (!entry.inverse) {
-      const group = (entry.inverse = this.newGroup(term, pod));
-      for (const each of entry.selected)
-        this.of(each).rules.push({ group, isCounted: false, isRequired, isInverse: true });
+      entry.inverse = this.newGroup(term, pod, true);
+      const rule = { group: entry.inverse, isCounted: false, isRequired: true, isInverse: true };
+      for (const each of entry.selected) this.of(each).rules.push(rule);
     }
     this.of(pod).countedIn.push(entry.inverse);
   }

@@ -9,6 +9,7 @@ import { formatSimulation } from '../views/simulation.js';
 interface Flags extends CompileFlags {
   readonly config?: string;
   readonly zones?: string[];
+  readonly snapshot?: string[];
   readonly format: 'text' | 'json';
 }
 
@@ -31,6 +32,11 @@ export function define(command: Command, io: Io): void {
     .argument('[workloads...]', "manifests as files, folders or - (default: the config's own workloads)")
     .option('--config <config>', "a config, or manifests of pools and classes (default: the current folder's config)")
     .option('--zones <a,b,c>', "the cluster's zones, in place of the config's", parseZones)
+    .option(
+      '--snapshot <file>',
+      'start from this cluster, and place its pending pods too (repeatable)',
+      (file: string, files: string[] = []) => [...files, file],
+    )
     .addOption(formatOption('text', 'json'))
     .action((inputs: string[], flags: Flags) => action(inputs, flags, io));
   addCompileOptions(command);
@@ -38,6 +44,7 @@ export function define(command: Command, io: Io): void {
     command,
     'karpctl simulate',
     'karpctl simulate web.yaml daemonsets/ --zones eu-west-1a,eu-west-1b',
+    'karpctl simulate web.yaml --snapshot cluster.json',
     'helm template shop ./chart | karpctl simulate - --config clusters/prod --format json',
   );
 }

@@ -1,7 +1,8 @@
 import { listed } from '../../base/diagnostics/wording.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { nameParts } from '../../catalog/instance-type.js';
-import type { ListedInstance, Listing } from '../../catalog/listing.js';
+import { hourlyPrices, type ListedInstance, type Listing } from '../../catalog/listing.js';
+import type { Prices } from '../../catalog/prices.js';
 import type { Removal } from '../../catalog/removals.js';
 import { allocatable } from '../../catalog/resources.js';
 import { formatQuantity, milliQuantityOf } from '../../karpenter/quantity.js';
@@ -33,9 +34,10 @@ function winningSettings({ winners = {} }: ListedInstance): string {
 }
 
 /** A column that is empty in every row is left out. */
-export function formatInstances(instances: readonly ListedInstance[], catalog: Catalog): string {
+export function formatInstances(instances: readonly ListedInstance[], catalog: Catalog, prices: Prices): string {
   const rows = instances.map((instance): Record<string, string> => {
     const { type, settings } = instance;
+    const { onDemand, spot } = hourlyPrices(instance, prices);
     const free = allocatable(type, settings);
     return {
       NAME: type.name,
@@ -46,6 +48,8 @@ export function formatInstances(instances: readonly ListedInstance[], catalog: C
       MEMORY: `${Math.floor(free.memory / 2 ** 20)}Mi`,
       PODS: String(free.pods),
       STORAGE: gibibytes(free['ephemeral-storage']),
+      'ON-DEMAND': onDemand?.toFixed(4) ?? 'unknown',
+      SPOT: prices.spot ? (spot?.toFixed(4) ?? 'unknown') : '',
       ZONES: zoneLetters(instance, catalog.region),
       DEVICES: devices(instance),
       VARIANT: instance.variant ?? '',

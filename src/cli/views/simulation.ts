@@ -1,13 +1,13 @@
 import type { SimulatedNode, Simulation } from '../../analysis/simulate/index.js';
-import { cached } from '../../analysis/simulate/sizes.js';
+import { cached } from '../../base/cached.js';
 import { oneLine } from '../../base/diagnostics/printable.js';
 import type { Paint } from '../../base/diagnostics/text.js';
 import { count, listed } from '../../base/diagnostics/wording.js';
+import { describeCost, describeSources } from '../../catalog/prices.js';
 import { formatTable } from '../table.js';
 
 const BAR_WIDTH = 10;
 const MOST_ROWS = 20;
-const ESTIMATE = 'This is an estimate for an empty cluster. Without prices, it takes the smallest type that fits.';
 
 function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
@@ -38,7 +38,7 @@ function indent(text: string): string {
 /** Nodes that look alike share a row. */
 function picture({ zones, nodes }: Simulation, paint: Paint): string {
   const row = (node: SimulatedNode): string[] => [
-    ...[node.instanceType, `pool ${node.nodePool}`],
+    ...[node.instanceType, node.capacityType, `pool ${node.nodePool}`],
     ...[gauge(node, 'cpu'), gauge(node, 'memory'), contents(node)],
   ];
   const parts = zones.map((zone) => {
@@ -84,11 +84,22 @@ function pending({ unschedulable }: Simulation, paint: Paint): string {
     .join('');
 }
 
+function summary({ nodes, cost, onRunningNodes, unschedulable }: Simulation): string {
+  const parts = [
+    ...(onRunningNodes ? [`${count(onRunningNodes.length, 'pod')} on nodes that already run`] : []),
+    `${count(podCount(nodes), 'pod')} on ${count(nodes.length, onRunningNodes ? 'new node' : 'node')}`,
+    ...(unschedulable.length > 0 ? [`and ${count(unschedulable.length, 'pod')} unschedulable`] : []),
+  ];
+  const estimate = `This is an estimate for ${onRunningNodes ? "the snapshot's" : 'an empty'} cluster.`;
+  const lacksSpot = nodes.some(({ capacityType, hourlyPrice }) => capacityType === 'spot' && hourlyPrice === undefined);
+  const bill = `${onRunningNodes ? 'Added cost' : 'Cost'}: ${describeCost(cost)}.\n${describeSources(cost.sources, lacksSpot)}`;
+  return `${parts.join(', ')}. ${estimate}\n${nodes.length > 0 ? `${bill.trim()}\n` : ''}`;
+}
+
 export function formatSimulation(simulation: Simulation, paint: Paint): string {
-  const { nodes, unschedulable } = simulation;
-  const left = unschedulable.length > 0 ? `, and ${count(unschedulable.length, 'pod')} unschedulable` : '';
-  const summary = `${count(podCount(nodes), 'pod')} on ${count(nodes.length, 'node')}${left}.\n${ESTIMATE}\n`;
-  return [picture(simulation, paint), outcomes(simulation), pending(simulation, paint), summary]
+  const { nodes, workloads, onRunningNodes } = simulation;
+  const zones = onRunningNodes && nodes.length === 0 ? '' : picture(simulation, paint);
+  return [zones, workloads.length > 0 && outcomes(simulation), pending(simulation, paint), summary(simulation)]
     .filter(Boolean)
     .join('\n');
 }

@@ -1,8 +1,17 @@
+import { getPath } from '../../base/tree.js';
+import { holdsUnknown } from '../../base/unknown.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { FleetLaunch } from '../../catalog/reach.js';
-import { controllerSettings, nodeSettings, autoModeSettings, type NodeSettings } from '../../catalog/settings.js';
+import {
+  controllerSettings,
+  envValue,
+  nodeSettings,
+  autoModeSettings,
+  type NodeSettings,
+} from '../../catalog/settings.js';
 import { loadCatalog, loadPrices } from '../../catalog/store.js';
 import { isAutoModePool } from '../../karpenter/auto-mode.js';
+import { has } from '../../karpenter/features.js';
 import type { Config } from '../config/config.js';
 import type { LoweringContext, Fleet } from './fleet.js';
 
@@ -15,7 +24,22 @@ export function catalogOf(config: Config): Catalog {
   return catalog;
 }
 
-export function launchOf(fleet: Fleet, { config, version, controller }: LoweringContext): FleetLaunch {
+/** The gate is off by default. Where karpctl does not install the controller, it may be on. */
+function readsOverlays({ config, version, controller }: LoweringContext): boolean {
+  if (!has(version, 'nodeOverlays')) return false;
+  if (config.form !== 'module' || config.terraform.controller === false) return true;
+  const gates = envValue(getPath(controller.value, ['controller', 'env']), 'FEATURE_GATES');
+  const setting = gates ?? getPath(controller.value, ['settings', 'featureGates', 'nodeOverlay']);
+  return (
+    holdsUnknown(setting) ||
+    setting === true ||
+    (typeof setting === 'string' && /(^|\bNodeOverlay=)true\b/i.test(setting))
+  );
+}
+
+export function launchOf(fleet: Fleet, context: LoweringContext): FleetLaunch {
+  const { config, version, controller } = context;
+  const overlays = fleet.extras.map(({ value }) => value).filter(({ kind }) => kind === 'NodeOverlay');
   const shared = { ...version, ...controllerSettings(fleet.controllerValues, controller.value) };
   const strategies = new Map(fleet.placementGroups.map(({ name, strategy }) => [name, strategy]));
   const settingsFor: FleetLaunch['settingsFor'] = (spec) =>
@@ -35,6 +59,8 @@ export function launchOf(fleet: Fleet, { config, version, controller }: Lowering
     pools: fleet.nodePools.map(({ value }) => value),
     minor: version.minor,
     zones: config.zones,
+    readsOverlays: readsOverlays(context),
+    overlays: readsOverlays(context) ? overlays : [],
     prices: (region) => loadPrices(catalogOf(config), config.region ?? region),
     settingsOf,
     settingsFor,

@@ -2,6 +2,7 @@ import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { isNewerThanKnown } from '../../karpenter/features.js';
 import type { ValueMap } from '../../base/tree.js';
+import { concernsVolumes } from '../../karpenter/pods/volumes.js';
 import { concernsPods } from '../../karpenter/pods/workload.js';
 import { versionOfManifests } from '../../karpenter/schema/unstated-version.js';
 import type { KubeObject } from '../../karpenter/types.js';
@@ -38,7 +39,9 @@ export function lower(input: Merged, repair: boolean, report: Report): Lowered {
 
 /** Plain manifests are stock objects already, so no pass runs on them. Their workloads are kept for the rules. */
 export function lowerManifests(input: Merged, documents: readonly Located<ValueMap>[], report: Report): Lowered {
-  const workloads = documents.filter(({ value }) => concernsPods(value)) as Located<KubeObject>[];
+  const workloads = documents.filter(
+    ({ value }) => concernsPods(value) || concernsVolumes(value),
+  ) as Located<KubeObject>[];
   const version = input.config.karpenterVersion === undefined ? versionOfManifests(documents, report) : input.version;
   const fleet = { ...fleetFromManifests(documents, version, report), workloads };
   return { ...input, version, values: input.merged, declared: fleet, fleet };

@@ -21,7 +21,7 @@ function podsOf(source: Located<ValueMap>, report: Report): ClusterPod[] {
   const { name, namespace, labels = {} } = set.metadata;
   const workload: Workload = {
     ...{ kind: set.kind, name, namespace, source, labels, ownLabels: labels, selector: undefined },
-    ...{ replicas: set.pods.length, isAutoscaled: false },
+    ...{ replicas: set.pods.length, isAutoscaled: false, volumes: [{ from: 0, ties: [], isKnown: true }] },
     ...{ spec: set.spec, specPath: ['spec'], locate: locateUnder(source.locate, ['spec']) },
   };
   return set.pods.map((pod) => ({

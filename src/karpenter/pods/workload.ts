@@ -5,6 +5,10 @@ import type { Path } from '../../base/diagnostics/path.js';
 import { getPath, type ValueMap } from '../../base/tree.js';
 import type { StringMap } from '../types.js';
 import { shapes, type BudgetSpec, type ControllerSpec, type LabelSelector, type PodSpec } from './shapes.js';
+import { Storage, tiesId, type PodVolumes } from './volumes.js';
+
+/** The most that Kubernetes supports in one cluster. */
+export const MOST_PODS = 150_000;
 
 interface Named {
   readonly kind: string;
@@ -24,6 +28,8 @@ export interface Workload extends Named {
   readonly ownLabels: Readonly<StringMap>;
   readonly selector: LabelSelector | undefined;
   readonly spec: PodSpec;
+  /** Of the pods from the ordinal `from` on. Only a StatefulSet whose claims were given has more than one entry. */
+  readonly volumes: readonly (PodVolumes & { readonly from: number })[];
   /** The way from the object to `spec`. */
   readonly specPath: Path;
   /** Takes a path in `spec`. */
@@ -106,7 +112,22 @@ function controllerLabels({ kind, name }: Named): StringMap {
   return Object.fromEntries(keys.map((key) => [key, name]));
 }
 
-function readWorkload(object: Named, isAutoscaled: boolean, report: Report): Workload | undefined {
+function volumesOf(object: Named, specPath: Path, replicas: number, storage: Storage): Workload['volumes'] {
+  const { kind, name, namespace, source } = object;
+  const templates = getPath(source.value, ['spec', 'volumeClaimTemplates']);
+  const runs: (PodVolumes & { from: number })[] = [];
+  const length = kind === 'StatefulSet' && templates && !storage.isEmpty ? Math.min(replicas, MOST_PODS) : 1;
+  for (let from = 0; from < Math.max(length, 1); from++) {
+    const podName = kind === 'Pod' ? name : `${name}-${from}`;
+    const volumes = storage.volumesOfPod(namespace, podName, getPath(source.value, specPath), templates);
+    const last = runs.at(-1);
+    if (!last || last.isKnown !== volumes.isKnown || tiesId(last.ties) !== tiesId(volumes.ties))
+      runs.push({ ...volumes, from });
+  }
+  return runs;
+}
+
+function readWorkload(object: Named, isAutoscaled: boolean, storage: Storage, report: Report): Workload | undefined {
   const { source, kind } = object;
   const at = CONTROLLER_PATHS.get(groupKind(source.value));
   const templatePath = at ? [...at, 'template'] : [];
@@ -123,6 +144,7 @@ function readWorkload(object: Named, isAutoscaled: boolean, report: Report): Wor
     ownLabels: metadata.labels ?? {},
     selector: controller.selector,
     spec: template.spec,
+    volumes: volumesOf(object, specPath, replicasOf(kind, controller), storage),
     specPath,
     locate: locateUnder(source.locate, specPath),
   };
@@ -149,6 +171,7 @@ export function readWorkloads(documents: readonly Located<ValueMap>[], report: R
     if (target('name')) scaled.add(`${object.namespace}/${target('kind') ?? 'Deployment'}/${target('name')}`);
     else objects.set(`${object.namespace}/${workloadId(object)}${suffix}`, object);
   }
+  const storage = new Storage(documents.map(({ value }) => value));
   const workloads: Workload[] = [];
   const budgets: PodBudget[] = [];
   for (const [id, object] of objects) {
@@ -156,7 +179,7 @@ export function readWorkloads(documents: readonly Located<ValueMap>[], report: R
       const spec = checkShape(part(object.source, ['spec']), shapes().budget, report);
       if (spec) budgets.push({ ...object, ...spec });
     } else if (makesPods(object.source.value) && !isRedundant(object, objects)) {
-      const workload = readWorkload(object, scaled.has(id), report);
+      const workload = readWorkload(object, scaled.has(id), storage, report);
       if (workload) workloads.push(workload);
     }
   }

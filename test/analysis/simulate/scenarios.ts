@@ -27,6 +27,8 @@ const placed = (placementStrategy: object) => ({ ec2NodeClasses: { default: { pl
 export const SCENARIOS: Scenario[] = [
   {
     name: 'soft spreads over nodes and zones give each pod a node',
+    // Karpenter counts each planned node as its largest type, which would use up the default limit.
+    values: { nodePools: { default: { limits: { cpu: 2000, memory: '20000Gi' } } } },
     objects: [workload('web', 30, softPair)],
     check: (result) => {
       expect(sizes(result)).toEqual(Array(30).fill(1));
@@ -39,8 +41,8 @@ export const SCENARIOS: Scenario[] = [
     objects: [workload('web', 30, spreading(spread('web', ZONE, 'soft')))],
     check: (result) => {
       expect(sizes(result)).toEqual([10, 10, 10]);
-      // 5120m need more than 4 vCPUs.
-      for (const type of types(result)) expect(type).toMatch(/^c.*\.2xlarge$/);
+      // 5120m need more than 4 vCPUs, and of those with 8 this costs the least.
+      for (const type of types(result)) expect(type).toBe('t4g.2xlarge');
     },
   },
   {
@@ -174,7 +176,7 @@ export const SCENARIOS: Scenario[] = [
     pending: [1, /no instance type has room for cpu 64/],
     check: ({ nodes }) => {
       expect(podsBy(nodes, 'zone')).toEqual({ [B]: 2, [C]: 1 });
-      expect(nodes[0]?.instanceType).toMatch(/^c\dg/);
+      expect(nodes[0]?.instanceType).toBe('t4g.xlarge');
     },
   },
   {

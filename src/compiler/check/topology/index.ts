@@ -9,6 +9,7 @@ import { readWorkloads, workloadId, type Workloads, type Workload } from '../../
 import type { Lowered } from '../../lower/fleet.js';
 import { launchOf } from '../../lower/launch.js';
 import { admitted, policyOf } from '../../lower/workloads/policy.js';
+import { demandOf } from '../../../catalog/demand.js';
 import { reachOf } from '../../../catalog/reach.js';
 import { inReadingOrder, isIgnored } from '../present.js';
 import { redacting } from '../redact.js';
@@ -55,7 +56,8 @@ function checkWorkloads(input: Workloads, lowered: Lowered, report: Report): voi
   for (const workload of known) checkConstraints(workload, about(workload, report));
   if (known.length > 0 && knowsPools(lowered)) {
     checkPodsAgainstKnown(report, (sure) => {
-      const reach = reachOf(launchOf(fleet, lowered));
+      const daemons = known.filter(({ kind }) => kind === 'DaemonSet').map(({ spec }) => demandOf(spec));
+      const reach = reachOf(launchOf(fleet, lowered), daemons);
       const policy = policyOf(fleet, lowered);
       for (const workload of known) checkAgainstPools(admitted(workload, policy), fleet, reach, about(workload, sure));
     });

@@ -8,7 +8,9 @@ import { selects } from '../../../karpenter/pods/selector.js';
 import type { Workload } from '../../../karpenter/pods/workload.js';
 import type { Fleet } from '../../lower/fleet.js';
 import { WORKLOAD_LABEL } from '../../lower/workloads/generated.js';
-import { demandOf, describeRefusals, STEP, type Demand, type Reach, type PoolRefusal } from '../../../catalog/reach.js';
+import { demandOf, type Demand } from '../../../catalog/demand.js';
+import type { Reach } from '../../../catalog/reach.js';
+import { describeRefusals, STEP, type PoolRefusal } from '../../../catalog/refusals.js';
 import { codes } from './codes.js';
 
 /** Nothing as soon as one pool takes the pod. */
@@ -34,7 +36,7 @@ function checkZones(workload: Workload, demand: Demand, reach: Reach, report: Re
     const others = reach
       .countedZones(demand, nodeTaintsPolicy === 'Honor')
       .flatMap((zone) => (zone === undefined || zones.includes(zone) ? [] : zone));
-    const stall = `Karpenter also counts ${listed(others)}, which other pools reach, so it launches nodes for only ${count(room, 'pod')}.`;
+    const stall = `Karpenter also counts ${listed(others)}, which a pool lists or reaches, so it launches nodes for only ${count(room, 'pod')}.`;
     if (minDomains > zones.length) {
       const isShort = replicas > room && selects(labelSelector, labels);
       report(codes.minDomainsAboveZones, {
@@ -62,10 +64,12 @@ function checkZones(workload: Workload, demand: Demand, reach: Reach, report: Re
 
 export function checkAgainstPools(workload: Workload, fleet: Fleet, reach: Reach, report: Report): void {
   const { name, kind, spec, source, ownLabels } = workload;
-  const demand = demandOf(spec, fleet.extras);
+  const demand = demandOf(spec);
   // Karpenter's own controller keeps off its nodes, and so does whatever else must run before it.
   if (kind === 'DaemonSet' || demand.terms.some(shunsPools)) return;
-  const refusals = refusalsOf(demand, fleet, reach);
+  const refusals = workload.volumes
+    .map(({ ties }) => refusalsOf({ ...demand, volumes: ties }, fleet, reach))
+    .find(Boolean);
   if (!refusals) return checkZones(workload, demand, reach, report);
   // A limit of 0 is also how a pool is paused, and that must not stop a render.
   const isLimited = refusals.some(({ step }) => step === STEP.launch);

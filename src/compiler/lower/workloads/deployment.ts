@@ -9,7 +9,8 @@ import { NAME_LABEL } from '../objects/build.js';
 import { codes } from './codes.js';
 import { generated, WORKLOAD_LABEL, type PartOrigin } from './generated.js';
 import { declaredName, familyOf, poolTerms, tolerationOf } from './pool.js';
-import { demandOf, type Reach } from '../../../catalog/reach.js';
+import { demandOf } from '../../../catalog/demand.js';
+import type { Reach } from '../../../catalog/reach.js';
 import type { WorkloadEntry } from './schema.js';
 import { reportUnknownZones, spreadConstraints, type BareConstraint } from './spread.js';
 
@@ -113,7 +114,7 @@ export function workloadObjects(
   let terms = poolName === undefined ? [] : poolTerms(poolName, family, reach);
   let zones: string[] | undefined;
   if (spread?.zones === 'strict' || (pool && spread?.zones !== 'none')) {
-    const demand = demandOf(podSpec(name, entry.value, terms, pool?.value), fleet.extras);
+    const demand = demandOf(podSpec(name, entry.value, terms, pool?.value));
     const reached = (zones = reach().zones(demand));
     if (!reached && spread?.zones === 'strict') reportUnknownZones(entry.locate(['spread', 'zones']), report);
     // Karpenter measures skew against the zones of every pool, unless the pod itself rules them out.

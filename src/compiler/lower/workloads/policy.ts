@@ -6,7 +6,8 @@ import type { Workload } from '../../../karpenter/pods/workload.js';
 import type { LoweringContext, Fleet } from '../fleet.js';
 import { launchOf } from '../launch.js';
 import { WORKLOAD_LABEL } from './generated.js';
-import { ANY_POD, demandOf, reachOf } from '../../../catalog/reach.js';
+import { ANY_POD, demandOf } from '../../../catalog/demand.js';
+import { reachOf } from '../../../catalog/reach.js';
 import type { PolicyEntry } from './schema.js';
 import { spreadConstraints, type BareConstraint } from './spread.js';
 
@@ -27,7 +28,7 @@ export interface Policy {
 /** The zones that an ordinary pod reaches, or where every pool is tainted, those of all pools. */
 function commonZones(fleet: Fleet, context: LoweringContext): readonly string[] | undefined {
   const { zones } = reachOf(launchOf(fleet, context));
-  const ordinary = zones(demandOf({ containers: [] }, fleet.extras));
+  const ordinary = zones(demandOf({ containers: [] }));
   if (ordinary?.length !== 0) return ordinary;
   const all = zones(ANY_POD);
   return all?.length === 0 ? context.config.zones : all;

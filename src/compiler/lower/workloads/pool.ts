@@ -5,7 +5,8 @@ import { LABEL } from '../../../karpenter/labels.js';
 import { ORIGIN_POOL_LABEL } from '../../../karpenter/marks.js';
 import type { NodePool, Requirement, Taint } from '../../../karpenter/types.js';
 import type { Fleet } from '../fleet.js';
-import { ANY_POD, type Reach } from '../../../catalog/reach.js';
+import { ANY_POD } from '../../../catalog/demand.js';
+import type { Reach } from '../../../catalog/reach.js';
 
 /** The name that the user gave a pool, or the pool that it is a variant of. */
 export function declaredName({ metadata, spec }: NodePool): string {

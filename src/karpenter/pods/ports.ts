@@ -1,4 +1,4 @@
-import type { PodSpec } from '../../karpenter/pods/shapes.js';
+import type { PodSpec } from './shapes.js';
 
 export interface HostPort {
   /** `TCP/8080`. */
