@@ -33,9 +33,9 @@ test('prints the only pool as a table', async () => {
     exitCode: 0,
     stderr: expect.stringMatching(/^Pool "default" can launch 2 of the \d+ instance types/),
     stdout: [
-      'NAME       ARCH   VCPUS  RAM   CPU    MEMORY   PODS  STORAGE  DEVICES',
-      'g5.xlarge  amd64  4      16Gi  3920m  14162Mi  58    17Gi     1 x a10g',
-      'm5.large   amd64  2      8Gi   1930m  6903Mi   29    17Gi',
+      'NAME       ARCH   VCPUS  RAM   CPU    MEMORY   PODS  STORAGE  ON-DEMAND  DEVICES',
+      'm5.large   amd64  2      8Gi   1930m  6903Mi   29    17Gi     0.0960',
+      'g5.xlarge  amd64  4      16Gi  3920m  14162Mi  58    17Gi     1.0060     1 x a10g',
       '',
     ].join('\n'),
   });
@@ -56,6 +56,9 @@ test("uses the class, the template's labels and the controller's settings", asyn
       labels: expect.objectContaining({ [LABEL.family]: 'm5', [LABEL.os]: 'linux' }),
       allocatable: { cpu: '1930m', memory: `${8192 - 82 - 674}Mi`, pods: '12', 'ephemeral-storage': '17Gi' },
       zones: null,
+      hourlyPrice: 0.096,
+      monthlyCost: 70.08,
+      spotHourlyPrice: null,
     },
   ]);
 });
