@@ -7,10 +7,7 @@ import { suite as examples } from './suites/examples.suite.js';
 import { suite as gates } from './suites/gates.suite.js';
 import { suite as launch } from './suites/launch.suite.js';
 
-const MISSED = ['zone-ids-too-few', 'region-excluded', 'toml-other-case', 'quantity-as-number'];
-const KNOWN = Object.fromEntries(MISSED.map((name) => [name, 'validate finds no error']));
-
-describe('mistakes and their near misses', () => replay(launch, launchDisagreements, KNOWN));
+describe('mistakes and their near misses', () => replay(launch, launchDisagreements));
 describe("under the controller's feature gates", () => replay(gates, launchDisagreements));
 describe('the examples', () => replay(examples, launchDisagreements));
 

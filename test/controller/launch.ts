@@ -6,8 +6,13 @@ import type { Replayed } from './replay.js';
 import { filesOf, type Config } from './scenario.js';
 
 export async function errorCodes(config: Config, version: string): Promise<string[]> {
-  const { stdout } = await karpctl(project(filesOf(config, version)), ['validate', '--format', 'json']);
-  const diagnostics: Record<string, string>[] = JSON.parse(stdout).diagnostics;
+  const folder = project(filesOf(config, version));
+  const validate = async (...args: string[]): Promise<Record<string, string>[]> =>
+    JSON.parse((await karpctl(folder, ['validate', ...args, '--format', 'json'])).stdout).diagnostics;
+  let diagnostics = await validate();
+  // A config's number is rendered as text, but the controller got the documents as they are, like plain manifests.
+  if (diagnostics.some(({ code }) => code === 'number-for-text'))
+    diagnostics = await validate('documents.yaml', '--karpenter-version', version);
   return diagnostics.filter(({ severity }) => severity === 'error').map(({ code }) => code);
 }
 

@@ -3,8 +3,14 @@
 import { isAtLeast, type KarpenterRelease } from '../features.js';
 import type { Kubelet } from '../types.js';
 
-/** What a setting must be. A list or a table holds items of one shape; a table of `unknown` holds anything. */
-export type Shape = 'text' | 'integer' | 'boolean' | 'unknown' | { readonly list: Shape } | { readonly table: Shape };
+/** What a setting must be. A list or a table holds items of one shape. `fields` is a struct, with keys in lower case. */
+export type Shape =
+  | 'text'
+  | 'integer'
+  | 'boolean'
+  | { readonly list: Shape }
+  | { readonly table: Shape }
+  | { readonly fields: Readonly<Record<string, Shape>> };
 
 export interface KubernetesSetting {
   readonly shape: Shape;
@@ -16,7 +22,13 @@ export interface KubernetesSetting {
 
 const TEXTS: Shape = { list: 'text' };
 const TEXT_TABLE: Shape = { table: 'text' };
-const TABLES: Shape = { table: { table: 'unknown' } };
+const tablesOf = (fields: Record<string, Shape>): Shape => ({ table: { fields } });
+
+/** The one other part of `settings` that Karpenter decodes. */
+export const BOOTSTRAP_COMMANDS: KubernetesSetting = {
+  shape: tablesOf({ commands: { list: TEXTS }, mode: 'text', essential: 'boolean' }),
+  since: '1.1.0',
+};
 
 export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new Map(
   Object.entries<KubernetesSetting>({
@@ -35,7 +47,14 @@ export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new M
     'cpu-manager-policy': { shape: 'text' },
     'cpu-manager-policy-options': { shape: TEXTS, since: '1.9.0' },
     'cpu-manager-reconcile-period': { shape: 'text' },
-    'credential-providers': { shape: TABLES },
+    'credential-providers': {
+      shape: tablesOf({
+        enabled: 'boolean',
+        'cache-duration': 'text',
+        'image-patterns': TEXTS,
+        environment: TEXT_TABLE,
+      }),
+    },
     'device-ownership-from-security-context': { shape: 'boolean', since: '1.2.2' },
     'event-burst': { shape: 'integer' },
     'event-qps': { shape: 'integer' },
@@ -54,7 +73,10 @@ export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new M
     // Karpenter gives `kubelet.maxPods` a value of its own where the class has none.
     'max-pods': { shape: 'integer', replacedBy: 'karpenter' },
     'memory-manager-policy': { shape: 'text', since: '1.10.0' },
-    'memory-manager-reserved-memory': { shape: TABLES, since: '1.15.0' },
+    'memory-manager-reserved-memory': {
+      shape: tablesOf({ enabled: 'boolean', memory: 'text', 'hugepages-2mi': 'text', 'hugepages-1gi': 'text' }),
+      since: '1.15.0',
+    },
     'node-labels': { shape: TEXT_TABLE },
     'node-taints': { shape: { table: TEXTS }, replacedBy: 'karpenter' },
     'pod-pids-limit': { shape: 'integer' },
@@ -65,10 +87,13 @@ export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new M
     'shutdown-grace-period': { shape: 'text' },
     'shutdown-grace-period-for-critical-pods': { shape: 'text' },
     'single-process-oom-kill': { shape: 'boolean', since: '1.5.0' },
-    'static-pods': { shape: TABLES },
+    'static-pods': { shape: tablesOf({ enabled: 'boolean', manifest: 'text' }) },
     'system-reserved': { shape: TEXT_TABLE, replacedBy: 'systemReserved' },
     'topology-manager-policy': { shape: 'text' },
-    'topology-manager-policy-options': { shape: { table: 'unknown' }, since: '1.13.0' },
+    'topology-manager-policy-options': {
+      shape: { fields: { 'prefer-closest-numa-nodes': 'boolean', 'max-allowable-numa-nodes': 'integer' } },
+      since: '1.13.0',
+    },
     'topology-manager-scope': { shape: 'text' },
   }),
 );

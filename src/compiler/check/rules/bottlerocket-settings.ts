@@ -1,8 +1,15 @@
 import type { Code, Problem } from '../../../base/diagnostics/diagnostic.js';
 import { didYouMean } from '../../../base/diagnostics/wording.js';
+import { getKey } from '../../../base/tree.js';
 import { isNewerThanKnown } from '../../../karpenter/features.js';
 import type { Kubelet } from '../../../karpenter/types.js';
-import { KUBERNETES_SETTINGS, keepsSetting, type Shape } from '../../../karpenter/user-data/bottlerocket.js';
+import {
+  BOOTSTRAP_COMMANDS,
+  KUBERNETES_SETTINGS,
+  keepsSetting,
+  type KubernetesSetting,
+  type Shape,
+} from '../../../karpenter/user-data/bottlerocket.js';
 import { Flaw } from '../../../karpenter/user-data/flaw.js';
 import { isTable, tomlAt, tomlOffset, type TomlValue } from '../../../karpenter/user-data/toml.js';
 import { NEWEST_MINOR } from '../../../karpenter/version.js';
@@ -25,44 +32,58 @@ export const codes = {
   wrongType: {
     name: 'bottlerocket-setting-type',
     severity: 'error',
-    summary:
-      "A key of Bottlerocket's settings.kubernetes has a type that Karpenter cannot decode, so no node launches.",
+    summary: "A key of Bottlerocket's settings has a type that Karpenter cannot decode, so no node launches.",
   },
 } as const satisfies Record<string, Code>;
 
 type Finding = readonly [Code, Pick<Problem, 'message' | 'fix' | 'severity'>];
 
 const SECTION = ['settings', 'kubernetes'];
+const ANY_TABLE: KubernetesSetting = { shape: { fields: {} } };
 const SCALARS = { text: 'string', integer: 'bigint', boolean: 'boolean' } as const;
 const INSTEAD = new Map([
   ['max-pods', "Set the class's kubelet.maxPods."],
   ['node-taints', "Set the pool's taints."],
 ]);
 
-/** The keys that lead to the first value of the wrong type, and the shape that it should have. */
-function misfit(value: TomlValue, shape: Shape): { keys: string[]; shape: Shape } | undefined {
-  if (shape === 'unknown') return undefined;
+interface Misfit {
+  /** The keys that lead to the value. */
+  readonly keys: readonly string[];
+  /** The shape that it should have. */
+  readonly shape: Shape;
+  /** A table stands where a user's own key should have a text, as an unquoted dot makes it. */
+  readonly isDotted?: boolean;
+}
+
+/** The first value of the wrong type. */
+function misfit(value: TomlValue, shape: Shape): Misfit | undefined {
   const here = { keys: [], shape };
   if (typeof shape === 'string') return typeof value === SCALARS[shape] ? undefined : here;
   if ('list' in shape)
     return Array.isArray(value) && !value.some((item) => misfit(item, shape.list)) ? undefined : here;
   if (!isTable(value)) return here;
   for (const [key, item] of Object.entries(value)) {
-    const inner = misfit(item, shape.table);
-    if (inner) return { ...inner, keys: [key, ...inner.keys] };
+    const own = 'table' in shape ? shape.table : getKey(shape.fields, key.toLowerCase());
+    const inner = own && misfit(item, own);
+    const isDotted = 'table' in shape && own === 'text' && isTable(item);
+    if (inner) return { isDotted, ...inner, keys: [key, ...inner.keys] };
   }
   return undefined;
 }
 
-function typeFinding(path: readonly string[], shape: Shape): Finding {
-  const words = { text: 'a text in quotes', integer: 'a whole number', boolean: 'true or false', unknown: 'a value' };
-  const collection = typeof shape === 'object' && 'list' in shape ? 'a list of texts' : 'a table';
-  const wanted = typeof shape === 'string' ? words[shape] : collection;
+function describeShape(shape: Shape): string {
+  if (typeof shape === 'string')
+    return { text: 'a text in quotes', integer: 'a whole number', boolean: 'true or false' }[shape];
+  if (!('list' in shape)) return 'a table';
+  return shape.list === 'text' ? 'a list of texts' : 'a list of lists of texts';
+}
+
+function typeFinding(path: readonly string[], { shape, isDotted }: Misfit): Finding {
+  const wanted = describeShape(shape);
   const message = `Karpenter can read ${path.join('.')} only as ${wanted}, so no node launches.`;
-  const hasDots = shape === 'text' && path.length > 3;
   return [
     codes.wrongType,
-    { message, fix: `Write ${wanted}.${hasDots ? ' A key with a dot in it needs quotes too.' : ''}` },
+    { message, fix: `Write ${wanted}.${isDotted ? ' A key with a dot in it needs quotes too.' : ''}` },
   ];
 }
 
@@ -107,21 +128,30 @@ export const bottlerocketSettings: Rule = {
         ],
       );
     }
-    for (const path of [SECTION.slice(0, 1), SECTION]) {
+    const entriesAt = (path: readonly string[]): [string, TomlValue][] => {
       const value = tomlAt(reading.table, path);
-      if (value !== undefined && !isTable(value)) reportAt(path, typeFinding(path, { table: 'unknown' }));
-    }
-    const sections = tomlAt(reading.table, ['settings']);
-    for (const key of Object.keys(isTable(sections) ? sections : {})) {
-      const fix = key.toLowerCase() === 'kubernetes' ? undefined : didYouMean(key, ['kubernetes']);
-      if (fix) reportAt(['settings', key], [codes.dropped, { message: `Bottlerocket has no settings.${key}.`, fix }]);
-    }
-    const settings = tomlAt(reading.table, SECTION);
-    for (const [key, value] of Object.entries(isTable(settings) ? settings : {})) {
-      const setting = KUBERNETES_SETTINGS.get(key.toLowerCase());
+      return Object.entries(isTable(value) ? value : {});
+    };
+    const fits = (path: readonly string[], value: TomlValue, setting: KubernetesSetting | undefined): boolean => {
       const wrong = setting && keepsSetting(setting, release) ? misfit(value, setting.shape) : undefined;
-      const path = [...SECTION, key, ...(wrong?.keys ?? [])];
-      reportAt(path, wrong ? typeFinding(path, wrong.shape) : fateOf(key, spec.kubelet ?? {}, release));
+      if (wrong) reportAt([...path, ...wrong.keys], typeFinding([...path, ...wrong.keys], wrong));
+      return !wrong;
+    };
+    for (const [root, sections] of entriesAt([])) {
+      if (root.toLowerCase() !== 'settings' || !fits([root], sections, ANY_TABLE)) continue;
+      for (const [name, section] of entriesAt([root])) {
+        const path = [root, name];
+        if (name.toLowerCase() === 'bootstrap-commands') fits(path, section, BOOTSTRAP_COMMANDS);
+        else if (name.toLowerCase() !== 'kubernetes') {
+          const fix = didYouMean(name, ['kubernetes']);
+          if (fix) reportAt(path, [codes.dropped, { message: `Bottlerocket has no settings.${name}.`, fix }]);
+        } else if (fits(path, section, ANY_TABLE)) {
+          for (const [key, value] of entriesAt(path)) {
+            if (fits([...path, key], value, KUBERNETES_SETTINGS.get(key.toLowerCase())))
+              reportAt([...path, key], fateOf(key, spec.kubelet ?? {}, release));
+          }
+        }
+      }
     }
   },
 };

@@ -19,11 +19,15 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
+const ZONE_LABELS: readonly string[] = [LABEL.zone, LABEL.zoneId];
+
 /** A type is offered only in the zones of the cluster's subnets. */
 function zoneShortfall(requirements: Requirements, { config }: RuleContext): Shortfall[] {
-  const wanted = requirements.get(LABEL.zone)?.minValues ?? 0;
   const found = new Set(config.zones).size;
-  return config.zones && found < wanted ? [{ key: LABEL.zone, wanted, found }] : [];
+  return ZONE_LABELS.flatMap((key) => {
+    const wanted = requirements.get(key)?.minValues ?? 0;
+    return config.zones && found < wanted ? [{ key, wanted, found }] : [];
+  });
 }
 
 function isBestEffort({ controller, version }: RuleContext): boolean {
@@ -41,7 +45,7 @@ export const minValues: Rule = {
       const index = pool.value.spec.template.spec.requirements.findIndex(
         (each) => normalizeLabel(each.key) === key && each.minValues === wanted,
       );
-      const isOfTypes = isWellKnownLabel(stockLabel(key, settings)) && key !== LABEL.zone;
+      const isOfTypes = isWellKnownLabel(stockLabel(key, settings)) && !ZONE_LABELS.includes(key);
       const newer = isOfTypes ? newerThanTable(catalog, requirements, settings) : [];
       const excuse = isBestEffort(context)
         ? 'Karpenter relaxes it, because minValuesPolicy is BestEffort.'

@@ -92,15 +92,22 @@ export const zones: Rule = {
         fix: key === LABEL.zone && known ? `Use ${listed(known, 'or')}.` : 'Correct it, or remove it.',
       });
     }
-    const constraint = requirements.get(LABEL.zone);
-    if (!known?.length || !constraint || types === 0n || reported.has(LABEL.zone)) return;
-    if (known.some((zone) => allows(constraint, zone))) return;
-    const index = pool.value.spec.template.spec.requirements.findIndex(({ key }) => normalizeLabel(key) === LABEL.zone);
-    report(codes.unknownZone, {
-      ...pool.locate(index < 0 ? [...LABELS, LABEL.zone] : [...REQUIREMENTS, index]),
-      severity: 'error',
-      message: `This excludes all of the config's zones. ${lost}`,
-      fix: `Allow ${listed(known, 'or')}.`,
-    });
+    const region = regionOf(context);
+    const places = [
+      { key: LABEL.zone, own: known ?? [], what: "all of the config's zones" },
+      { key: LABEL.region, own: region === undefined ? [] : [region], what: "the cluster's region" },
+    ];
+    for (const { key, own, what } of places) {
+      const constraint = requirements.get(key);
+      if (own.length === 0 || !constraint || types === 0n || reported.has(key)) continue;
+      if (own.some((place) => allows(constraint, place))) continue;
+      const index = pool.value.spec.template.spec.requirements.findIndex((each) => normalizeLabel(each.key) === key);
+      report(codes.unknownZone, {
+        ...pool.locate(index < 0 ? [...LABELS, key] : [...REQUIREMENTS, index]),
+        severity: 'error',
+        message: `This excludes ${what}. ${lost}`,
+        fix: `Allow ${listed(own, 'or')}.`,
+      });
+    }
   },
 };
