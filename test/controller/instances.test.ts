@@ -4,7 +4,7 @@ import { parseQuantity } from '../../src/karpenter/quantity.js';
 import type { Json } from '../e2e/rig/kube-client.js';
 import { ZONE_IDS } from '../e2e/rig/living/world.js';
 import { karpctl, project } from '../support/cli.js';
-import type { RecordedClaim } from './recording.js';
+import type { RecordedClaim, RecordedObject } from './recording.js';
 import { replay, wholeRun, type Replayed } from './replay.js';
 import { filesOf } from './scenario.js';
 import { suite } from './suites/instances.suite.js';
@@ -35,19 +35,24 @@ function nodeDisagreements({ labels, allocatable = {} }: RecordedClaim, types: J
   ].map(([key, value]) => `${type.name} has ${key} ${labels[key] ?? allocatable[key]}, and not ${value}`);
 }
 
-async function disagreements(replayed: Replayed) {
-  const { launched } = replayed.observed.before;
+/** A Windows pool that does not require its OS is offered arm64 types, which the launch leaves out for want of an image. */
+function hasImage(name: string, objects: RecordedObject[]) {
+  const arch = shippedCatalog().types.find((type) => type.name === name)?.arch;
+  const needs = objects.flatMap(({ selected }) => selected?.amis ?? []).flatMap(({ requirements }) => requirements);
+  return !arch || needs.some(({ key, values }) => key === 'kubernetes.io/arch' && values.includes(arch));
+}
+
+replay(suite, async (replayed) => {
+  const { launched, objects } = replayed.observed.before;
   expect(launched).toHaveLength(1);
   const [{ offered }] = launched;
   const types = await listed(replayed);
   const names = types.map(({ name }) => name);
-  const unlisted = offered.filter((name) => !names.includes(name));
+  const unlisted = offered.filter((name) => !names.includes(name) && hasImage(name, objects));
   const unoffered = offered.length === MOST_OFFERED ? [] : names.filter((name) => !offered.includes(name));
   return [
     ...(unlisted.length > 0 ? [`only the controller has ${unlisted.join(' ')}`] : []),
     ...(unoffered.length > 0 ? [`only karpctl has ${unoffered.join(' ')}`] : []),
     ...nodeDisagreements(launched[0], types),
   ];
-}
-
-replay(suite, disagreements, { 'spot-arm': 'a1.', 'many-pods': 'a1.', 'windows-small': 'only the controller' });
+});

@@ -1,9 +1,9 @@
 // Pools and classes in a region with every instance type. Each pod asks for nothing, so it rules no type out.
 
 import type { Json } from '../../e2e/rig/kube-client.js';
-import { RELEASES } from '../../e2e/rig/living/world.js';
+import { DISCOVERY, RELEASES } from '../../e2e/rig/living/world.js';
 import type { Scenario, Suite } from '../scenario.js';
-import { BOTTLEROCKET, WINDOWS } from './launch/case.js';
+import * as families from './launch/case.js';
 import { nodeClass, nodePool, pod, requirement, type Fields } from './objects.js';
 
 const aws = (label: string, operator: string, ...values: string[]) =>
@@ -11,6 +11,12 @@ const aws = (label: string, operator: string, ...values: string[]) =>
 const ARM = requirement('kubernetes.io/arch', 'In', 'arm64');
 const SMALL = aws('cpu', 'Lt', '3');
 const HUGE = aws('cpu', 'Gt', '127');
+
+// The controller caches offerings by a class's subnets and not by its AMI family, so classes with the same subnets share
+// the verdict on a1 of whichever came first. One more subnet keeps these families apart from AL2023.
+const APART = { subnetSelectorTerms: [{ tags: DISCOVERY }, { id: 'subnet-0a2' }] };
+const BOTTLEROCKET = { ...families.BOTTLEROCKET, ...APART };
+const WINDOWS = { ...families.WINDOWS, ...APART };
 
 function offer(name: string, requirements: Json[], classFields: Fields = {}, since?: number): Scenario {
   const documents = [nodeClass(name, classFields), nodePool(name, { 'template.spec.requirements': requirements })];
@@ -24,7 +30,7 @@ const INTERFACES = [
 
 export const suite: Suite = {
   name: 'instances',
-  runs: ['1.14.4'],
+  runs: ['1.15.0'],
   keepsOfferings: true,
   scenarios: [
     offer('any-type', []),
