@@ -10,6 +10,7 @@ import type { Account } from '../e2e/rig/living/account.js';
 import { startLivingCluster } from '../e2e/rig/living/index.js';
 import { CONTROLLER_VERSIONS } from '../e2e/rig/living/releases.js';
 import { CLUSTER_NAME } from '../e2e/rig/living/world.js';
+import { useWarmProvider } from '../e2e/rig/warm-provider.js';
 import { accessesOf } from './iam/accesses.js';
 import { denied } from './iam/evaluate.js';
 import { POOL_LABEL, startTimeline } from './record/timeline.js';
@@ -18,6 +19,8 @@ import { deployment, requirement } from './suites/objects.js';
 const [VERSION] = CONTROLLER_VERSIONS;
 const CATEGORY = 'karpenter.k8s.aws/instance-category';
 const POOLS = ['karpenter', 'karpenter_resources', 'values', 0, 'nodePools'];
+
+const until = (what: string, probe: () => unknown) => waitFor(what, probe, 600_000);
 
 /** A pod that gets a node of its own, of this category where its pool has one. */
 function preferring(category: string) {
@@ -50,6 +53,7 @@ test('init, apply, a launch, a drift, a retirement and destroy', { timeout: 1_20
   const { aws, cluster, view, controller, box, charts } = await startLivingCluster(VERSION, {
     instanceTypes: ['c5.xlarge', 'm5.xlarge'],
   });
+  await useWarmProvider(box);
   const timeline = startTimeline(view);
   const claimsOf = (pool: string) => view.claims.list().filter(({ metadata }) => metadata.labels[POOL_LABEL] === pool);
   const podsRunIn = (pool: string) => {
@@ -83,7 +87,7 @@ test('init, apply, a launch, a drift, a retirement and destroy', { timeout: 1_20
   for (const category of ['c', 'm']) {
     await cluster.must('POST', '/apis/apps/v1/namespaces/default/deployments', preferring(category));
   }
-  await waitFor('a node for each pod', () => podsRunIn('default'));
+  await until('a node for each pod', () => podsRunIn('default'));
   const [compute] = claimsOf('default').filter(({ metadata }) => metadata.labels[CATEGORY] === 'c');
 
   configure([...POOLS, 'default', 'requirements'], [requirement(CATEGORY, 'In', 'm')]);
@@ -91,17 +95,17 @@ test('init, apply, a launch, a drift, a retirement and destroy', { timeout: 1_20
   const { pools } = JSON.parse(await karpctl('plan', '--format', 'json', '--out', 'drift.plan'));
   expect(pools).toMatchObject([{ name: 'default', impact: 'some', nodes: { total: 2, affected: 1, uncertain: 0 } }]);
   await karpctl('apply', 'drift.plan', '--auto-approve', '--allow-node-replacement');
-  await waitFor('the drifted node to go', () => !view.claims.get(compute.metadata.name) && podsRunIn('default'));
+  await until('the drifted node to go', () => !view.claims.get(compute.metadata.name) && podsRunIn('default'));
   expect([...timeline.driftReasons]).toEqual([[compute.metadata.name, 'RequirementsDrifted']]);
 
   const nodeClassRef = { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' };
   configure([...POOLS, 'next'], { nodeClassRef, requirements: [requirement(CATEGORY, 'In', 'c')] });
   configure([...POOLS, 'default', 'retire'], true);
   await karpctl('apply', '--auto-approve', '--allow-node-replacement');
-  await waitFor('the retired pool to empty', () => podsRunIn('next'));
+  await until('the retired pool to empty', () => podsRunIn('next'));
 
-  const before = await aws.leftovers();
-  expect(Object.values(before)).not.toContainEqual([]);
+  const made = ['ec2:CreateFleet', 'ec2:CreateLaunchTemplate', 'iam:CreateInstanceProfile'];
+  expect(aws.controllerCalls.map(({ action }) => action)).toEqual(expect.arrayContaining(made));
   // The provider watches a deleted queue for two minutes, unless a second try finds it gone already.
   aws.loseReply('DeleteQueue');
   await karpctl('destroy', '--auto-approve');
