@@ -129,6 +129,8 @@ export interface ApplyOptions extends DeployOptions {
   readonly allowPoolDeletion?: boolean | undefined;
   readonly adopt?: boolean | undefined;
   readonly revertEdits?: boolean | undefined;
+  /** False does not wait until the controller, the classes and the pools are Ready. */
+  readonly wait?: boolean | undefined;
 }
 
 export interface DestroyOptions extends DeployOptions {

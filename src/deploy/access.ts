@@ -19,6 +19,11 @@ export interface EksCluster {
   readonly endpoint: string;
   readonly caData: string;
   readonly version: string;
+  readonly authenticationMode?: string | undefined;
+  readonly ipFamily?: string | undefined;
+  /** The URL of its OIDC issuer. */
+  readonly issuer?: string | undefined;
+  readonly isAutoMode?: boolean | undefined;
 }
 
 export async function describeCluster({ cluster: name, region: given }: Target): Promise<EksCluster> {
@@ -28,8 +33,14 @@ export async function describeCluster({ cluster: name, region: given }: Target):
       if (awsErrorCode(error) !== 'ResourceNotFoundException') throw awsFailure(error, 'eks:DescribeCluster');
     });
     const region = await eks.config.region();
-    const { arn = '', endpoint, certificateAuthority, version = '', status } = answer?.cluster ?? {};
-    if (endpoint) return { name, arn, region, endpoint, caData: certificateAuthority?.data ?? '', version };
+    const { arn = '', endpoint, certificateAuthority, version = '', status, ...more } = answer?.cluster ?? {};
+    const traits = {
+      authenticationMode: more.accessConfig?.authenticationMode,
+      ipFamily: more.kubernetesNetworkConfig?.ipFamily,
+      issuer: more.identity?.oidc?.issuer,
+      isAutoMode: more.computeConfig?.enabled,
+    };
+    if (endpoint) return { name, arn, region, endpoint, caData: certificateAuthority?.data ?? '', version, ...traits };
     throw failure(
       codes.clusterNotFound,
       answer

@@ -115,6 +115,16 @@ export const codes = {
     severity: 'error',
     summary: "The backup of a Helm release's record could not be written, so the release was left as it is.",
   },
+  notReady: {
+    name: 'not-ready',
+    severity: 'error',
+    summary: 'The controller, a class or a pool is not Ready. It is a warning where that is so from before the apply.',
+  },
+  readinessUnknown: {
+    name: 'readiness-unknown',
+    severity: 'warning',
+    summary: 'After the apply no controller ran, or the cluster could not be read, so nothing was found Ready.',
+  },
   destroyTimeout: {
     name: 'destroy-timeout',
     severity: 'error',

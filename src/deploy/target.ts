@@ -13,6 +13,7 @@ import type { KarpenterVersion } from '../karpenter/version.js';
 import type { Lowered } from '../compiler/lower/fleet.js';
 import { getPath, type ValueMap } from '../base/tree.js';
 import { codes } from './codes.js';
+import { needsOf, type ClusterNeeds } from './preconditions/needs.js';
 
 export type ReleaseKey = keyof typeof RELEASES;
 export const RELEASE_KEYS = Object.keys(RELEASES) as readonly ReleaseKey[];
@@ -40,6 +41,11 @@ export interface Target {
   readonly secrets: Readonly<Record<string, string>>;
   /** Where `apply` pushes the provisioner's image, if it builds one. */
   readonly image: { readonly repository: string; readonly baseImage: string | undefined } | undefined;
+  readonly needs?: ClusterNeeds;
+  /** How long `apply` waits for readiness. */
+  readonly readySeconds?: number | undefined;
+  /** The config as the user wrote it, for its lines. As a function, it stays out of a saved plan. */
+  readonly written?: () => Pick<Lowered, 'config' | 'controller' | 'merged'>;
 }
 
 /** An object as it comes back from the API server, whose JSON has no `bigint`. */
@@ -87,6 +93,9 @@ export function targetOf(lowered: Lowered, folder: string): Target {
     placementGroups: fleet.placementGroups,
     secrets: {},
     image: repository === undefined ? undefined : { repository, baseImage: config.provisioner.baseImage },
+    needs: needsOf(lowered, config.name),
+    readySeconds: config.terraform.timeouts?.ready,
+    written: () => lowered,
   };
 }
 

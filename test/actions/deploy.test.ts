@@ -41,6 +41,11 @@ vi.mock('../../src/deploy/review/review.js', async (original) => ({
   review: step('review', () => world.review),
 }));
 vi.mock('../../src/deploy/apply/execute.js', async (original) => ({ ...(await original()), execute: step('execute') }));
+vi.mock('../../src/deploy/apply/ready.js', () => ({
+  sightFleet: async () => ({}),
+  standingFaults: async () => [],
+  awaitReady: step('wait', () => []),
+}));
 vi.mock('../../src/deploy/teardown/destroy.js', () => ({
   planTeardown: step('propose', () => world.teardown),
   tearDown: step('execute'),
@@ -102,12 +107,16 @@ describe('apply', () => {
   it('shows, reports, asks, looks again, and only then executes', async () => {
     reviewed({ ...REPLACEMENT, ...finding('warning') });
     expect(await record(apply, { allowNodeReplacement: true })).toBe(
-      `${SHOWN} report confirm look review execute look`,
+      `${SHOWN} report confirm look review execute look wait`,
     );
   });
 
   it('looks again where it does not ask', async () => {
-    expect(await record(apply, { autoApprove: true })).toBe(`${SHOWN} look review execute look`);
+    expect(await record(apply, { autoApprove: true })).toBe(`${SHOWN} look review execute look wait`);
+  });
+
+  it('does not wait where it is told not to', async () => {
+    expect(await record(apply, { autoApprove: true, wait: false })).toBe(`${SHOWN} look review execute look`);
   });
 
   it('neither asks nor executes without work', async () => {

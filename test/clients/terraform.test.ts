@@ -254,3 +254,30 @@ constraint ~> 3.1, != 3.1.0; must use tofu init -upgrade to allow selection of n
     { message: expect.stringContaining('hashicorp/helm 3.1.0'), fix: expect.stringContaining('init -upgrade') },
   ]);
 });
+
+describe("a relayed error keeps the engine's words", () => {
+  const relayed = (stderr: string) => {
+    const engine = { name: 'Terraform', path: 'terraform', command: 'terraform' } as const;
+    return engineFailure({ engine, folder: 'out', command: 'apply', stderr }).diagnostics[0];
+  };
+  const pull = (host: string, reply: string) =>
+    `Error: could not download chart: GET "https://${host}/v2/karpenter/karpenter/manifests/1.14.1": ${reply}`;
+  const EXPIRED = 'response status code 403: denied: Your authorization token has expired.';
+
+  it.each([
+    [pull('public.ecr.aws', EXPIRED), 'engine-failed', 'helm registry logout public.ecr.aws'],
+    [pull('public.ecr.aws', '400 Bad Request'), 'engine-failed', 'docker logout public.ecr.aws'],
+    [pull('mirror.example', EXPIRED), 'engine-failed', 'helm registry login mirror.example'],
+    [`Error: Error locating chart: ${EXPIRED}`, 'engine-failed', 'Log in to it again'],
+    [pull('public.ecr.aws', 'not found'), 'engine-failed', 'Mend the cause'],
+    ['Error: api error ExpiredToken: The security token is expired', 'aws-credentials', 'aws sso login'],
+    ['Error: Kubernetes cluster unreachable: no route', 'cluster-unreachable', 'karpctl status'],
+    ['Error: Backend configuration changed', 'backend-changed', '-migrate-state'],
+    ['Error: Saved plan is stale', 'stale-plan', 'Make a new plan'],
+    ['Error: Error acquiring the state lock\nLock Info:', 'state-locked', '-lock-timeout'],
+  ])('%s', (stderr, code, fix) => {
+    const { message, ...rest } = relayed(stderr);
+    expect(rest).toMatchObject({ code, fix: expect.stringContaining(fix) });
+    for (const line of stderr.split('\n')) expect(message).toContain(`    ${line}\n`);
+  });
+});

@@ -6,6 +6,7 @@ import { displayPath } from '../../base/files/read.js';
 import { STATE_FILE } from '../../clients/terraform/terraform.js';
 import type { Taken } from '../../deploy/apply/adopt.js';
 import { checkReleasesUnchanged, checkSameEffect, execute, type Approved } from '../../deploy/apply/execute.js';
+import { awaitReady, controllerFaults, sightFleet, standingFaults } from '../../deploy/apply/ready.js';
 import { checkInstalled } from '../../deploy/apply/verify.js';
 import { codes } from '../../deploy/codes.js';
 import { propose } from '../../deploy/plan/propose.js';
@@ -35,6 +36,10 @@ async function carryOut(session: Session, { cluster }: Contact, approved: Approv
   const hadState = existsSync(state);
   try {
     await execute(session, cluster, approved, host.onTaken);
+  } catch (error) {
+    // Where Helm's wait for the controller runs out, it says only that.
+    if (!(error instanceof KarpctlError) || !/deadline exceeded|timed out waiting/i.test(error.message)) throw error;
+    throw new KarpctlError([...error.diagnostics, ...(await controllerFaults(session.target, cluster))]);
   } finally {
     if (!hadState && existsSync(state)) host.report([localStateNote(state)]);
   }
@@ -67,7 +72,13 @@ export async function apply(options: ApplyOptions, host: ApplyHost): Promise<Rev
     if (options.verbose) host.progress(text);
     host.show(shown);
     reportOrFail(shown.diagnostics, options.strict, host);
-    if (!shown.changed) return shown;
+    const conclude = (found: readonly Diagnostic[]): ReviewedPlan => {
+      const hidden = found.map((each) => ({ ...each, message: session.redactor.hide(each.message) }));
+      reportOrFail(unsilenced(hidden, deployable), options.strict, host);
+      return shown;
+    };
+    const waits = options.wait !== false;
+    if (!shown.changed) return conclude(waits ? await standingFaults(session.target, met.cluster) : []);
     if (options.autoApprove !== true) await confirm('Apply this plan?', host);
 
     // Planning and asking take time, and the cluster has gone on changing.
@@ -76,9 +87,10 @@ export async function apply(options: ApplyOptions, host: ApplyHost): Promise<Rev
     const latest = await review(session, input, now);
     if (fails(objections(latest), options.strict)) throw new KarpctlError(objections(latest));
     checkSameEffect(first, latest);
+    const before = waits ? await sightFleet(now.cluster) : undefined;
     await carryOut(session, now, { proposal, review: latest, file, args: args.run }, host);
     const after = await tryContact(session);
     if (!(after instanceof KarpctlError)) checkInstalled(session.target, proposal, after.releases);
-    return shown;
+    return conclude(before ? await awaitReady(session, now.cluster, before) : []);
   });
 }

@@ -14,7 +14,7 @@ import type { ApplyOptions } from '../options.js';
 /** The options that leave a saved plan as it is. */
 const HARMLESS: readonly string[] = [
   ...['config', 'output', 'engine', 'terraformArgs', 'strict'],
-  ...['autoApprove', 'allowNodeReplacement', 'allowPoolDeletion', 'adopt'],
+  ...['autoApprove', 'allowNodeReplacement', 'allowPoolDeletion', 'adopt', 'wait'],
 ];
 
 const SINGULAR: Readonly<Record<string, string>> = { vars: 'var', varFiles: 'varFile' };

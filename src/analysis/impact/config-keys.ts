@@ -173,7 +173,7 @@ export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
     'crds',
     'karpctl does not read the chart. If its templates lack a CRD, Helm deletes that CRD and all its objects.',
   ),
-  'terraform.timeouts': harmless('It changes only how long Helm waits.'),
+  'terraform.timeouts': harmless('It changes only how long an apply or a destroy waits.'),
 
   'provisioner.enabled': healing,
   'provisioner.heal': healing,

@@ -31,6 +31,7 @@ export function define(command: Command, io: Io): void {
     .option('--allow-pool-deletion', 'go on where nodes are removed at once, as with a deleted pool')
     .option('--adopt', 'take over pools, classes, CRDs and releases that already exist')
     .option('--revert-edits', 'also undo what was edited or deleted outside karpctl')
+    .option('--no-wait', 'do not wait until the controller, classes and pools are Ready')
     .action(() => action(command, io));
   addExamples(
     addCompileOptions(command),

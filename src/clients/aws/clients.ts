@@ -4,6 +4,8 @@ import type { Agent } from 'node:https';
 import type { EC2Client } from '@aws-sdk/client-ec2';
 import type { EKSClient } from '@aws-sdk/client-eks';
 import type { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import type { IAMClient } from '@aws-sdk/client-iam';
+import type { KMSClient } from '@aws-sdk/client-kms';
 import type { SQSClient } from '@aws-sdk/client-sqs';
 import type { SSMClient } from '@aws-sdk/client-ssm';
 import { callAws, hasExpired } from './errors.js';
@@ -118,4 +120,12 @@ export async function sqsClient(options: AwsOptions = {}): Promise<SQSClient> {
 
 export async function eventBridgeClient(options: AwsOptions = {}): Promise<EventBridgeClient> {
   return create((await import('@aws-sdk/client-eventbridge')).EventBridgeClient, options);
+}
+
+export async function iamClient(options: AwsOptions = {}): Promise<IAMClient> {
+  return create((await import('@aws-sdk/client-iam')).IAMClient, options);
+}
+
+export async function kmsClient(options: AwsOptions = {}): Promise<KMSClient> {
+  return create((await import('@aws-sdk/client-kms')).KMSClient, options);
 }

@@ -25,11 +25,15 @@ export const ADMISSION_BINDINGS = resource(
   'validatingadmissionpolicybindings',
 );
 export const CONFIG_MAPS = resource('v1', 'ConfigMap', 'configmaps', 'namespaced');
+export const DAEMON_SETS = resource('apps/v1', 'DaemonSet', 'daemonsets', 'namespaced');
 export const DEPLOYMENTS = resource('apps/v1', 'Deployment', 'deployments', 'namespaced');
 export const DISRUPTION_BUDGETS = resource('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets', 'namespaced');
+export const ENDPOINT_SLICES = resource('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices', 'namespaced');
 export const EVENTS = resource('v1', 'Event', 'events', 'namespaced');
+export const NODES = resource('v1', 'Node', 'nodes');
 export const PODS = resource('v1', 'Pod', 'pods', 'namespaced');
 export const SECRETS = resource('v1', 'Secret', 'secrets', 'namespaced');
+export const SERVICE_ACCOUNTS = resource('v1', 'ServiceAccount', 'serviceaccounts', 'namespaced');
 
 /** What the API server adds to an object's metadata. */
 export type LiveMetadata = Metadata & {
@@ -41,7 +45,13 @@ export type LiveMetadata = Metadata & {
   finalizers?: string[];
 };
 
-export type Condition = { type: string; status: string; reason?: string; message?: string };
+export type Condition = {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  observedGeneration?: number;
+};
 
 /** An object as the API server returns it. */
 export type LiveObject<Spec = ValueMap, Status = ValueMap> = {

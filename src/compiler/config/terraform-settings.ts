@@ -6,6 +6,9 @@ export const DEFAULT_NAMESPACE = 'kube-system';
 /** Seconds that Helm waits. Uninstalling the resources waits for every node to drain, so it gets much longer. */
 export const DEFAULT_TIMEOUTS = { controller: 600, resources: 3600 } as const;
 
+/** Seconds that `apply` waits for the controller, the classes and the pools to be Ready. */
+export const DEFAULT_READY_SECONDS = 300;
+
 export const NODE_ROLE_PREFIX = 'KarpenterNodeRole';
 export const QUEUE_PREFIX = 'Karpenter';
 
@@ -96,9 +99,13 @@ export const terraformSettings = z.strictObject({
   timeouts: setting(
     z.strictObject({
       controller: setting(seconds, `For the controller to be ready. The default is ${DEFAULT_TIMEOUTS.controller}.`),
+      ready: setting(
+        seconds,
+        `For classes and pools to be Ready after an apply. The default is ${DEFAULT_READY_SECONDS}.`,
+      ),
       resources: setting(seconds, `For nodes to drain in a destroy. The default is ${DEFAULT_TIMEOUTS.resources}.`),
     }),
-    'How many seconds Helm waits.',
+    'How many seconds to wait.',
   ),
 });
 

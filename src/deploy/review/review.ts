@@ -8,6 +8,7 @@ import { isStuck, type Release } from '../../clients/helm/records.js';
 import { findRelease, poolOf, readLive, releaseName, type Live } from '../live.js';
 import type { Proposal } from '../plan/propose.js';
 import { isDeploying } from '../plan/releases.js';
+import { unmetPreconditions } from '../preconditions/index.js';
 import { hasProtectionWork, NO_PROTECTION_STEPS, protectionSteps, type ProtectionSteps } from '../protection/steps.js';
 import type { Contact, Session } from '../session.js';
 import { RELEASE_KEYS, type Target } from '../target.js';
@@ -155,11 +156,15 @@ export async function review(session: Session, input: ReviewInput, met: Contact 
   reportUnresolved(session, tools.report);
   reportStillNamed(session, input.proposal, tools.report);
   await reportTakenNames(session, input.proposal, tools.report);
+  const unmet = await unmetPreconditions(session, input.proposal, met, live);
+  const isRestated = (each: Diagnostic): boolean =>
+    unmet.some(({ code, message }) => code === each.code && message === each.message);
+  const diagnostics = [...unmet, ...found.filter((each) => !isRestated(each))];
   const guards = [...judgement.guards, ...recoveryGuards(input.proposal.unconfirmed)];
   return {
     ...judgement,
     guards,
-    diagnostics: found.map((each) => ({ ...each, message: redactor.hide(each.message) })),
+    diagnostics: diagnostics.map((each) => ({ ...each, message: redactor.hide(each.message) })),
   };
 }
 

@@ -15,6 +15,7 @@ import {
   type ClusterOptions,
   type Json,
 } from '../rig/index.js';
+import { seedAccount, seedSystem } from '../rig/prerequisites.js';
 import { PROVIDER_MIRROR } from '../rig/programs.js';
 
 export const CLUSTER = 'demo';
@@ -71,6 +72,7 @@ export async function startStack(base: Settings = {}, { init, ...options }: Stac
     karpenterCharts(),
   ]);
   const network = await aws.createCluster(CLUSTER, { cluster });
+  await Promise.all([seedSystem(cluster), seedAccount(aws)]);
   const box = sandbox({}, aws, cluster);
 
   /** Writes the config: the stack's own settings with these on top. */

@@ -8,7 +8,7 @@ import { clientTokens, fleetWithoutCapacity, paging } from './ec2.js';
 import { eks } from './eks.js';
 import { placementGroups } from './placement-groups.js';
 import { startProxy } from './proxy.js';
-import { awsError, type AwsCall, type Hook } from './wire.js';
+import { awsError, ec2Reply, type AwsCall, type Hook } from './wire.js';
 
 /** Which calls a fault hits: the next `times` of the action (`*` for any) for which `when` holds. */
 export interface Fault {
@@ -30,6 +30,10 @@ async function startMoto() {
   await startServer('moto_server', ['-H', '127.0.0.1', '-p', String(port)], () => answers(`${url}/moto-api/`), env);
   return url;
 }
+
+/** moto lacks this call. The answer is that of an account which has chosen no key. */
+const defaultEbsKey: Hook = (call, next) =>
+  call.action === 'GetEbsDefaultKmsKeyId' ? ec2Reply(call, { kmsKeyId: 'alias/aws/ebs' }) : next();
 
 function faults(use: (hook: Hook) => () => void) {
   const on = (action: string, { times = 1, when = () => true }: Fault, hook: Hook) =>
@@ -53,7 +57,7 @@ function faults(use: (hook: Hook) => () => void) {
 export async function startAws({ pageSize }: { pageSize?: number } = {}) {
   const groups = placementGroups();
   const eksPart = eks(inject('deadEnd'));
-  const hooks = [clientTokens(), paging(pageSize), groups.hook, eksPart.hook];
+  const hooks = [clientTokens(), paging(pageSize), groups.hook, eksPart.hook, defaultEbsKey];
   // The SDK is slow to load, so only the tests that start AWS pay for it.
   const [moto, { EC2Client }, { EKSClient }, seed] = await Promise.all([
     startMoto(),

@@ -35,6 +35,7 @@ const ASSOCIATION = `${CLUSTER}/pod-identity-associations/(?<associationId>[^/]+
 const EKS_ROUTES = Object.entries({
   CreateCluster: 'POST /clusters',
   DescribeCluster: `GET ${CLUSTER}`,
+  ListFargateProfiles: `GET ${CLUSTER}/fargate-profiles`,
   CreateAccessEntry: `POST ${CLUSTER}/access-entries`,
   ListAccessEntries: `GET ${CLUSTER}/access-entries`,
   DescribeAccessEntry: `GET ${ENTRY}`,

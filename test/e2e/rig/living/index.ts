@@ -4,6 +4,7 @@
 import { join } from 'node:path';
 import { startCluster, type ClusterOptions } from '../cluster.js';
 import { tempFolder } from '../lifetime.js';
+import { seedAccount, seedAddOns } from '../prerequisites.js';
 import { sandbox } from '../sandbox.js';
 import { startServer } from '../server.js';
 import { startAccount } from './account.js';
@@ -34,6 +35,7 @@ export async function startLivingCluster(version: string, options: LivingOptions
     startCluster({ flags: ['--enable-priority-and-fairness=false'], ...options.cluster, crds: false, scheduler: true }),
   ]);
   await aws.createCluster(CLUSTER_NAME, { cluster });
+  await Promise.all([seedAddOns(cluster), seedAccount(aws)]);
   const managerFlags = [
     `--kubeconfig=${cluster.kubeconfig}`,
     `--controllers=${CONTROLLERS}`,

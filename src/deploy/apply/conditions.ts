@@ -1,0 +1,84 @@
+// What the conditions of a controller's Deployment, a class and a pool say of their readiness.
+
+import type { Path } from '../../base/diagnostics/path.js';
+import { getKey, getPath } from '../../base/tree.js';
+import { condition, type Condition, type LiveObject } from '../../clients/kube/resources.js';
+
+export interface Unreadiness {
+  /** Karpenter's own words, or what is known in their place. */
+  readonly why: string;
+  /** Whether Karpenter has judged the object as it is now, and found it wanting. */
+  readonly isVerdict: boolean;
+  /** The field that the condition is about. */
+  readonly path: Path;
+}
+
+/** By the condition's reason, or else its type. */
+const FIELDS: Readonly<Record<string, string>> = {
+  AMIsReady: 'amiSelectorTerms',
+  SubnetsReady: 'subnetSelectorTerms',
+  SecurityGroupsReady: 'securityGroupSelectorTerms',
+  CapacityReservationsReady: 'capacityReservationSelectorTerms',
+  PlacementGroupReady: 'placementGroupSelector',
+  InstanceProfileReady: 'role',
+  InstanceProfileNotFound: 'instanceProfile',
+  TagValidationFailed: 'tags',
+  UserDataSizeLimitExceeded: 'userData',
+  NodeClassReady: 'template.spec.nodeClassRef',
+};
+
+/** They describe a pool's nodes, and its `Ready` does not follow them. */
+const ASIDE = ['Ready', 'NodeRegistrationHealthy'];
+
+function pathOf({ type, reason = '' }: Condition): Path {
+  const field = reason.includes('Kubelet') ? 'kubelet' : (getKey(FIELDS, reason) ?? getKey(FIELDS, type));
+  return field === undefined ? ['metadata', 'name'] : ['spec', ...field.split('.')];
+}
+
+function quote({ type, status, reason, message }: Condition): string {
+  const named = reason && reason !== type ? ` (${reason})` : '';
+  return `${type} is ${status}${named}${message ? `: ${message}` : ''}`.replace(/\.?$/, '.');
+}
+
+/** Nothing where a class or a pool is Ready. A condition from before its last edit counts for nothing. */
+export function unreadiness(object: LiveObject | undefined): Unreadiness | undefined {
+  const whole = ['metadata', 'name'];
+  if (!object) return { why: 'It is not in the cluster.', isVerdict: true, path: whole };
+  if (object.metadata.deletionTimestamp) return { why: 'It is being deleted.', isVerdict: true, path: whole };
+  // Karpenter 1.0 does not say which generation it saw.
+  const isCurrent = (each: Condition): boolean =>
+    (each.observedGeneration ?? Infinity) >= (object.metadata.generation ?? 0);
+  const ready = condition(object, 'Ready');
+  if (ready?.status === 'True' && isCurrent(ready)) return undefined;
+  const open = (object.status?.conditions ?? []).filter(
+    (each) => isCurrent(each) && each.status !== 'True' && !ASIDE.includes(each.type),
+  );
+  const causes = open.filter(({ reason }) => reason !== 'DependenciesNotReady');
+  const failed = causes.filter(({ status }) => status === 'False');
+  const [cause] = [...failed, ...causes, ...open, ...(ready && isCurrent(ready) ? [ready] : [])];
+  if (!cause) return { why: 'Karpenter has not looked at it since it changed.', isVerdict: false, path: whole };
+  const why = (failed.length > 0 ? failed : [cause]).map(quote).join(' ');
+  return { why, isVerdict: cause.status === 'False', path: pathOf(cause) };
+}
+
+/** Why none of a Deployment's pods runs its current template yet, or old ones still do. One Ready pod is enough. */
+export function rolloutFault(deployment: LiveObject): string | undefined {
+  const amount = (key: string): number => Number(getPath(deployment.status, [key]) ?? 0);
+  const isSeen = amount('observedGeneration') >= (deployment.metadata.generation ?? 0);
+  const old = amount('replicas') - amount('updatedReplicas');
+  if (isSeen && amount('availableReplicas') > old) return undefined;
+  const failing = deployment.status?.conditions?.find(
+    ({ type, status }) => status === (type === 'ReplicaFailure' ? 'True' : 'False'),
+  );
+  return failing ? quote(failing) : 'None of its new pods is Ready.';
+}
+
+/** What keeps a pod from being Ready, in Kubernetes' words. */
+export function podFault(pod: LiveObject): string | undefined {
+  const scheduled = condition(pod, 'PodScheduled');
+  if (scheduled?.status === 'False') return `The pod ${pod.metadata.name} is not scheduled: ${scheduled.message}`;
+  const waiting = getPath(pod.status, ['containerStatuses', 0, 'state', 'waiting']) as Partial<Condition> | undefined;
+  return (
+    waiting && `The pod ${pod.metadata.name} is in ${waiting.reason}${waiting.message ? `: ${waiting.message}` : '.'}`
+  );
+}
