@@ -54,7 +54,6 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'a cluster that lacks what
 
   test('apply names each thing with its cure, and changes nothing', async () => {
     const { errors, stderr } = await refusedApply();
-    console.log(stderr);
     expect(errors.sort()).toEqual([
       'access-entries-off',
       'controller-unschedulable',
