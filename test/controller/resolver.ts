@@ -13,7 +13,8 @@ import type { RecordedObject } from './recording.js';
 const handlers = { ...network(() => 0), ...images() };
 
 async function handle({ method, path, headers, body }: Json) {
-  const call = parseCall({ method, url: path, headers, body: Buffer.from(body).toString() });
+  const text = typeof body === 'string' ? body : new TextDecoder().decode(body);
+  const call = parseCall({ method, url: path, headers, body: text });
   const answer = await handlers[call.action](nested(call), call, () => Promise.reject(new Error('There is no moto.')));
   const stream = Readable.from([Buffer.from(answer.body)]);
   return { response: { statusCode: answer.status, headers: answer.headers, body: stream } };

@@ -9,7 +9,7 @@ import type { Side } from './types.js';
 /** The features that came with a new version of a class's hash. */
 const NEW_HASHES = ['v1Only', 'hashedCaBundle', 'openKubelet'] as const;
 
-const minorPart = ({ release }: KarpenterVersion): string => release.split('.', 2).join('.');
+export const minorPart = ({ release }: KarpenterVersion): string => release.split('.', 2).join('.');
 
 function editsAClass(before: Side, after: Side): boolean {
   const specs = new Map(before.nodeClasses.map(({ value }) => [value.metadata.name, value.spec]));

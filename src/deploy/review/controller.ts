@@ -2,6 +2,8 @@
 
 import { nodeFacing } from '../../analysis/impact/controller-env.js';
 import type { Side } from '../../analysis/impact/types.js';
+import { minorPart } from '../../analysis/impact/upgrade.js';
+import { has } from '../../karpenter/features.js';
 import { karpenterVersion, type KarpenterVersion } from '../../karpenter/version.js';
 import type { ValueMap } from '../../base/tree.js';
 import type { LiveObject } from '../../clients/kube/resources.js';
@@ -30,7 +32,7 @@ function lastAtWork(
   classes: readonly LiveObject[],
 ): KarpenterVersion | undefined {
   const isFirst = classes.some(({ metadata }) => metadata.annotations?.[HASH_VERSION] === FIRST_HASH);
-  return isFirst && installed?.minor !== 0 ? karpenterVersion(0) : installed;
+  return isFirst && (!installed || has(installed, 'v1Only')) ? karpenterVersion(0) : installed;
 }
 
 export function controllers({
@@ -59,7 +61,7 @@ export function controllers({
   const ofChart = parseVersion(change?.version) ?? target.version;
   // A tag counts only beside a digest of the user's own, so either of the two may be what runs.
   const ofTag = parseVersion(target.imageTag);
-  const version = ofTag && ofChart.minor === was?.minor ? ofTag : ofChart;
+  const version = was && ofTag && minorPart(ofChart) === minorPart(was) ? ofTag : ofChart;
   return [
     { ...now, version: was },
     { ...now, version, controller: values(planned, change?.content?.values ?? chart) },
