@@ -29,7 +29,7 @@ export const suite: Suite = {
   runs: ['1.15.0', '1.14.4', '1.11.0'],
   samples: {
     '1.15.0': anyOf(
-      `${ON_EVERY_VERSION} ${KUBELET} class-nested-virtualization reservations-(fewer|removed|no-match|to-on-demand)`,
+      `${ON_EVERY_VERSION} ${KUBELET} class-nested-virtualization reservations-(fewer|removed|no-match|to-on-demand|any-type-removed|not-spot-removed|none-to-exclude)`,
     ),
     '1.11.0': anyOf(`${ON_EVERY_VERSION} class-volume-initialization-rate`),
   },

@@ -1,5 +1,5 @@
 import type { Json } from '../../../e2e/rig/kube-client.js';
-import { requirement } from '../objects.js';
+import { LINUX, requirement } from '../objects.js';
 import { CAPACITY, edited, ONE_NODE, TYPE, ZONE, type State } from './edits.js';
 import { REQUIREMENTS } from './requirements.js';
 import { ids, tagged } from './selectors.js';
@@ -21,7 +21,20 @@ function of(name: string, edit: State, from: State = {}, nodes: Json[] = NODES) 
   return edited(`reservations-${name}`, { ...requiring(EITHER), ...terms(WEB), ...from }, edit, nodes);
 }
 
+/** Whether a pool can have a node in a reservation at all. */
+const BY_CAPACITY_TYPE = [
+  of('any-type-removed', terms(undefined), requiring(LINUX), NODES.slice(1)),
+  of('not-spot-removed', terms(undefined), requiring(requirement(CAPACITY, 'NotIn', 'spot')), NODES.slice(1)),
+  of(
+    'none-to-exclude',
+    requiring(capacity('spot', 'on-demand')),
+    { ...requiring(LINUX), ...terms(undefined) },
+    ONE_NODE,
+  ),
+].map((scenario) => ({ ...scenario, since: 15 }));
+
 export const reservationScenarios = [
+  ...BY_CAPACITY_TYPE,
   of('same-by-id', terms(ids('cr-0a', 'cr-0b'))),
   of('same-by-owner', terms([{ tags: { team: 'web' }, ownerID: '123456789012' }])),
   of('added', terms(tagged({ team: '*' }))),
