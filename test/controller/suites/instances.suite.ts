@@ -30,7 +30,9 @@ const INTERFACES = [
 
 export const suite: Suite = {
   name: 'instances',
-  runs: ['1.15.0'],
+  runs: ['1.15.0', '1.14.4'],
+  // Only the classes of AL2023.
+  samples: { '1.14.4': /^(?!(by-gpu|by-accelerator|spot-arm|windows-small|many-pods)$)/ },
   keepsOfferings: true,
   scenarios: [
     offer('any-type', []),
