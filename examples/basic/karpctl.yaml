@@ -11,4 +11,4 @@ karpenter:
             limits: { cpu: 200, memory: 800Gi }
         ec2NodeClasses:
           default:
-            amiSelectorTerms: [{ alias: bottlerocket@v1.50.0 }]
+            amiSelectorTerms: [{ alias: bottlerocket@v1.64.0 }]

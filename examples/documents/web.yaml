@@ -4,7 +4,7 @@ metadata:
   name: web
 spec:
   amiSelectorTerms:
-    - alias: al2023@v20250915
+    - alias: al2023@v20260709
   role: demo-nodes
   subnetSelectorTerms:
     - tags: { karpenter.sh/discovery: demo }

@@ -16,7 +16,7 @@ karpenter:
               - { key: karpenter.k8s.aws/instance-size, operator: In, values: [xlarge, 2xlarge] }
         ec2NodeClasses:
           default:
-            amiSelectorTerms: [{ alias: bottlerocket@v1.50.0 }]
+            amiSelectorTerms: [{ alias: bottlerocket@v1.64.0 }]
 
         instanceTypeSettings:
           everywhere:

@@ -9,4 +9,4 @@ nodePools:
 
 ec2NodeClasses:
   default:
-    amiSelectorTerms: [{ alias: bottlerocket@v1.50.0 }]
+    amiSelectorTerms: [{ alias: bottlerocket@v1.64.0 }]

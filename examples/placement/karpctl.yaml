@@ -25,10 +25,10 @@ karpenter:
         ec2NodeClasses:
           default: { enabled: false }
           hpc:
-            amiSelectorTerms: [{ alias: al2023@v20251023 }]
+            amiSelectorTerms: [{ alias: al2023@v20260709 }]
             placementStrategy:
               cluster: { enabled: true }
           kafka:
-            amiSelectorTerms: [{ alias: al2023@v20251023 }]
+            amiSelectorTerms: [{ alias: al2023@v20260709 }]
             placementStrategy:
               partition: { count: 3 }

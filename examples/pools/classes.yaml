@@ -1,10 +1,10 @@
 ec2NodeClasses:
   default:
-    amiSelectorTerms: [{ alias: bottlerocket@v1.50.0 }]
+    amiSelectorTerms: [{ alias: bottlerocket@v1.64.0 }]
 
   # Only the entries named default inherit the chart's defaults.
   gpu:
-    amiSelectorTerms: [{ alias: al2023@v20251023 }]
+    amiSelectorTerms: [{ alias: al2023@v20260709 }]
     instanceStorePolicy: RAID0
     blockDeviceMappings:
       - deviceName: /dev/xvda

@@ -17,6 +17,6 @@ karpenter:
             limits: { cpu: 200, memory: 800Gi }
         ec2NodeClasses:
           default:
-            amiSelectorTerms: [{ alias: bottlerocket@v1.50.0 }]
+            amiSelectorTerms: [{ alias: bottlerocket@v1.64.0 }]
             placementStrategy:
               partition: { count: 3 }

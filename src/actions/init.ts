@@ -36,6 +36,7 @@ export function init({ folder, name, region, force }: InitOptions): string {
   }
   const data = {
     cluster: writeYaml({ name, region }).trimEnd(),
+    region,
     version: karpenterVersion().release,
     schema: SCHEMA_FILE,
   };

@@ -17,3 +17,16 @@ export function fitName(name: string, limit: number): string {
 export function bareRoleName(role: string): string {
   return role.slice(role.lastIndexOf('/') + 1);
 }
+
+/** Why both EC2 and IAM refuse a tag, as a sentence without its full stop. */
+export function tagFault(key: string, value: string): string | undefined {
+  if (/^aws:/i.test(key)) return 'Keys that start with "aws:" are reserved';
+  if (key === '' || [...key].length > 128) return 'A key has 1 to 128 characters';
+  return [...value].length > 256 ? 'A value has at most 256 characters' : undefined;
+}
+
+/** Why IAM refuses a tag. Unlike EC2, it does not take every character. */
+export function iamTagFault(key: string, value: string): string | undefined {
+  const isPlain = /^[\p{L}\p{Z}\p{N}_.:/=+@-]*$/u.test(key + value);
+  return tagFault(key, value) ?? (isPlain ? undefined : 'A tag holds only letters, digits, spaces and _ . : / = + - @');
+}

@@ -46,6 +46,14 @@ export function envValue(env: Value | undefined, variable: string): Value | unde
     : undefined;
 }
 
+/** Whether the controller's values let a pool that has no room remove a drifted node before it launches the new one. */
+export function terminatesFirst(values: ValueMap | undefined): boolean {
+  const gates = envValue(getPath(values, ['controller', 'env']), 'FEATURE_GATES');
+  if (typeof gates === 'string') return /\bTerminateFirstDrift=true\b/.test(gates);
+  const gate = getPath(values, ['settings', 'featureGates', 'terminateFirstDrift']);
+  return gate === true || gate === 'true';
+}
+
 /** The chart drops a setting that is the number 0. */
 function controllerSetting(layers: readonly ValueMap[], setting: string, variable: string): number | undefined {
   const last = (...path: string[]): Value | undefined =>

@@ -1,3 +1,4 @@
+import { isCommonNote } from './check/common-notes.js';
 import { RULE_CODES, runChecks } from './check/index.js';
 import { present } from './check/present.js';
 import { redacting } from './check/redact.js';
@@ -9,12 +10,21 @@ import { collecting, fails } from '../base/diagnostics/collect.js';
 import { KarpctlError, type Diagnostic, type Report } from '../base/diagnostics/diagnostic.js';
 import { checkProtection } from './emit/protection.js';
 import { checkTerraform } from './emit/terraform/checks.js';
+import type { Workloads } from '../karpenter/pods/workload.js';
 import { resolveVersion } from '../karpenter/version.js';
 import type { Lowered } from './lower/fleet.js';
 import { lower, lowerManifests } from './lower/lower.js';
 import { mergeReleases } from './lower/values/merge.js';
 
 export type { CompileOptions };
+
+/** What only `validate` asks for. */
+export interface AnalysisOptions extends CompileOptions {
+  /** The workloads that were given beside the config. */
+  readonly outside?: Workloads | undefined;
+  /** Keeps the notes that apply to most configs. */
+  readonly advises?: boolean | undefined;
+}
 
 /** A config that compiled. Its diagnostics hold no error. */
 export interface Compiled extends Lowered {
@@ -32,7 +42,7 @@ export interface Analysis {
 }
 
 /** The stages, in order. With a layer missing, whatever came after the merge would be a false alarm. */
-async function stages(options: CompileOptions, report: Report, stopOnError: () => void): Promise<Lowered> {
+async function stages(options: AnalysisOptions, report: Report, stopOnError: () => void): Promise<Lowered> {
   const { found: cluster } = options;
   const loaded = await loadConfig(options, report);
   const config = cluster ? withController(loaded, cluster.controller) : loaded;
@@ -45,16 +55,16 @@ async function stages(options: CompileOptions, report: Report, stopOnError: () =
   const lowered = documents ? lowerManifests(input, documents, discreet) : lower(input, !options.schemaOnly, discreet);
   if (options.checks === false) noteExpressions(lowered, discreet);
   if (options.checks === false || options.schemaOnly) return lowered;
-  runChecks(lowered, discreet);
+  runChecks({ ...lowered, outside: options.outside }, discreet);
   checkProtection(config, discreet);
   if (!cluster) checkTerraform(lowered, discreet);
   return lowered;
 }
 
 /** Compiles a config, and returns every problem rather than throw. */
-export async function analyze(options: CompileOptions = {}): Promise<Analysis> {
+export async function analyze(options: AnalysisOptions = {}): Promise<Analysis> {
   const { result, found } = await collecting((report, stopOnError) => stages(options, report, stopOnError));
-  const diagnostics = present(found, result, RULE_CODES);
+  const diagnostics = present(found, result, RULE_CODES).filter((each) => options.advises || !isCommonNote(each));
   const strict = options.strict ?? false;
   return result && !fails(diagnostics, strict)
     ? { diagnostics, lowered: result, compilation: { ...result, diagnostics, strict } }

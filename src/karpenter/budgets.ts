@@ -1,6 +1,6 @@
 import { durationMs } from './duration.js';
 import { DAY_MS, nextHit, parseSchedule, type Schedule } from './schedule.js';
-import type { Budget, DisruptionReason, NodePool } from './types.js';
+import type { Budget, DisruptionReason, NodePool, NodePoolSpec } from './types.js';
 
 /** The reasons for which a healthy node goes. */
 export const USUAL_REASONS: readonly DisruptionReason[] = ['Drifted', 'Empty', 'Underutilized'];
@@ -19,6 +19,12 @@ export interface Limit {
 /** A pool's budgets, or the CRD's default where it has none. An empty list stays empty, and limits nothing. */
 export function budgetsOf(pool: NodePool): readonly Budget[] {
   return pool.spec.disruption?.budgets ?? [{ nodes: DEFAULT_NODES }];
+}
+
+/** The reasons for which Karpenter ever disrupts the pool's healthy nodes. */
+export function possibleReasons({ disruption, replicas }: NodePoolSpec): readonly DisruptionReason[] {
+  if (replicas !== undefined || disruption?.consolidateAfter === 'Never') return ['Drifted'];
+  return disruption?.consolidationPolicy === 'WhenEmpty' ? ['Drifted', 'Empty'] : USUAL_REASONS;
 }
 
 function readBudget(budget: Budget): Limit | undefined {

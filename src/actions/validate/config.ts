@@ -11,7 +11,7 @@ async function validateEnvironments(options: Checking, chosen: readonly string[]
   const found = new Map<string, readonly Diagnostic[]>();
   const checked: Checked[] = [];
   for (const run of runs) {
-    const validation = labelled(validationOf(await analyze(run), options), run.env);
+    const validation = labelled(validationOf(await analyze({ ...run, advises: true }), options), run.env);
     checked.push(...validation.checked);
     found.set(run.env, validation.diagnostics);
   }
@@ -21,5 +21,5 @@ async function validateEnvironments(options: Checking, chosen: readonly string[]
 export async function validateConfig(options: Checking): Promise<Validation> {
   const chosen = chosenEnvironments(options);
   if (options.allEnvs || chosen.length > 1) return validateEnvironments(options, chosen).catch(unreadable);
-  return validationOf(await analyze({ ...options, env: chosen[0] }), options);
+  return validationOf(await analyze({ ...options, env: chosen[0], advises: true }), options);
 }

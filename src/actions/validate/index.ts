@@ -2,6 +2,7 @@ import { fails } from '../../base/diagnostics/collect.js';
 import { diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { displayPath } from '../../base/files/read.js';
+import { withCommonNotesOnce } from '../../compiler/check/common-notes.js';
 import { readableWorkloads } from '../../compiler/check/topology/index.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { isPoolFile } from '../../compiler/config/input-kind.js';
@@ -96,8 +97,7 @@ async function validatePaths(inputs: readonly string[], options: ValidateOptions
   return combined([whole, nothingFound([...found.keys()], all, hasConfig, options)]);
 }
 
-/** The diagnostics are its result, so it needs no host. */
-export async function validate(options: ValidateOptions): Promise<Validation> {
+async function validateInputs(options: ValidateOptions): Promise<Validation> {
   const { paths = [], config, manifests = [], ...rest } = options;
   const inputs = [...new Set([config ?? [], paths, manifests].flat())];
   try {
@@ -107,4 +107,10 @@ export async function validate(options: ValidateOptions): Promise<Validation> {
   } catch (error) {
     return unreadable(error);
   }
+}
+
+/** The diagnostics are its result, so it needs no host. */
+export async function validate(options: ValidateOptions): Promise<Validation> {
+  const validation = await validateInputs(options);
+  return { ...validation, diagnostics: withCommonNotesOnce(validation.diagnostics) };
 }

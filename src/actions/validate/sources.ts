@@ -74,7 +74,7 @@ export async function validateClusters(
   for (const { label, revisions } of clusters.length > 0 ? clusters : [{ label: undefined, revisions: [] }]) {
     const [found] = revisions;
     const cluster = { ...found, documents: [...(found?.documents ?? []), ...loose] };
-    const validation = validationOf(await analyze({ ...shared, found: cluster }), options);
+    const validation = validationOf(await analyze({ ...shared, found: cluster, advises: true }), options);
     const checked = validation.checked.filter(({ objects }) => objects.length > 0);
     runs.push([label ?? 'manifests', { ...validation, checked }]);
   }

@@ -166,7 +166,7 @@ function poolImpacts(comparison: Comparison): PoolImpact[] {
     const isGone = pool.impact === 'deleted';
     return pool.impact === 'none' || isGone || !isPaced
       ? pool
-      : { ...pool, pace: paceOf(is, claims?.length, options.now) };
+      : { ...pool, pace: paceOf(is, comparison.after, claims?.length, options.now) };
   });
   const later = created.map(([name]): PoolImpact => ({ ...summarize(name, [], claimsOf && []), impact: 'created' }));
   return [...earlier, ...later].sort((a, b) => byText(a.name, b.name));
@@ -230,10 +230,13 @@ export function compareFleets(before: Side, after: Side, options: ImpactOptions 
 }
 
 /** The answer where the old side cannot be read. It is never `none`. */
-export function unknownImpact({ nodePools }: Side, reason: string): FleetImpact {
-  const pools = nodePools.map((pool): PoolImpact => {
+export function unknownImpact(side: Side, reason: string): FleetImpact {
+  const pools = side.nodePools.map((pool): PoolImpact => {
     const found = wholeObject(objectId(pool.value), pool, 'new', { impact: 'unknown', reason });
-    return { ...summarize(pool.value.metadata.name, [found], undefined), pace: paceOf(pool, undefined, undefined) };
+    return {
+      ...summarize(pool.value.metadata.name, [found], undefined),
+      pace: paceOf(pool, side, undefined, undefined),
+    };
   });
   return { pools: pools.sort((a, b) => byText(a.name, b.name)), refusals: [], others: [], changed: true };
 }

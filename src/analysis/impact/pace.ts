@@ -1,8 +1,9 @@
 import type { Located } from '../../base/diagnostics/origin.js';
 import { count } from '../../base/diagnostics/wording.js';
-import { isUnknownAt } from '../../base/gaps.js';
+import { ifKnown, isUnknownAt } from '../../base/gaps.js';
 import { getPath } from '../../base/tree.js';
 import { holdsUnknown } from '../../base/unknown.js';
+import { terminatesFirst } from '../../catalog/settings.js';
 import {
   allowedDisruptions,
   alwaysBlocked,
@@ -12,10 +13,11 @@ import {
   nextOpening,
   type Limit,
 } from '../../karpenter/budgets.js';
+import { spareNodes } from '../../karpenter/static-pool.js';
 import type { NodePool } from '../../karpenter/types.js';
 import { holdsSecret } from './finding.js';
 import { hasPlaceholder } from './spelling.js';
-import type { Pace } from './types.js';
+import type { Pace, Side } from './types.js';
 
 function amount(limit: Limit): string {
   if (isZero(limit)) return 'none';
@@ -33,8 +35,14 @@ function summarize(limits: readonly Limit[]): string {
   return windows.length > 0 ? [...windows, 'otherwise no limit'].join('; ') : 'no limit, since no budget covers drift';
 }
 
-/** How fast a pool's budgets let its drifted nodes go. With `nodes` and `now`, also what that comes to. */
-export function paceOf(pool: Located<NodePool>, nodes: number | undefined, now: Date | undefined): Pace {
+/** How fast a pool's limits and budgets let its drifted nodes go. With `nodes` and `now`, also what that comes to. */
+export function paceOf(pool: Located<NodePool>, side: Side, nodes: number | undefined, now: Date | undefined): Pace {
+  const spare = ifKnown(() => spareNodes(pool.value.spec));
+  if (spare !== undefined && spare <= 0 && !terminatesFirst(side.controller?.value)) {
+    return {
+      summary: 'never, since limits.nodes leaves no room to launch a replacement; nodes stay until they expire',
+    };
+  }
   const budgets = budgetsOf(pool.value);
   const written = getPath(pool.written, ['spec', 'disruption', 'budgets']);
   if (holdsUnknown(written) || isUnknownAt(pool.written, ['spec', 'disruption']))

@@ -1,5 +1,6 @@
 // What the name or SSM parameter in an AMI selector term tells of its images.
 
+import { amiAlias, effectiveAmiFamily } from '../../karpenter/ami.js';
 import type { AmiFamily, EC2NodeClassSpec } from '../../karpenter/types.js';
 
 export interface NamedImage {
@@ -43,4 +44,11 @@ export function namedImages({ amiSelectorTerms }: EC2NodeClassSpec): NamedImage[
     const text = term[field];
     return text === undefined ? [] : { index, field, text, ...familiesOf(text) };
   });
+}
+
+/** The family that decides a node's disks, and whether the image is known to be AWS's. That outranks `Custom`. */
+export function diskFamily(spec: EC2NodeClassSpec): { family: AmiFamily; isAws: boolean } {
+  const stated = effectiveAmiFamily(spec);
+  const awsImage = amiAlias(spec)?.family ?? namedImages(spec).find(({ isOfficial }) => isOfficial)?.families[0];
+  return { family: stated === 'Custom' ? (awsImage ?? stated) : stated, isAws: awsImage !== undefined };
 }

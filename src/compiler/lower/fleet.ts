@@ -2,6 +2,7 @@ import type { Config } from '../config/config.js';
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import type { PlacementGroup } from '../../karpenter/placement.js';
+import type { Workloads } from '../../karpenter/pods/workload.js';
 import type { EC2NodeClass, KubeObject, NodePool } from '../../karpenter/types.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
 import type { MergedValues } from '../../formats/helm-values/layer.js';
@@ -51,4 +52,6 @@ export interface Lowered extends LoweringContext {
   readonly declared: Fleet;
   /** What is rendered. It holds the real `set_sensitive` values, whose origins are marked `sensitive`. */
   readonly fleet: Fleet;
+  /** The workloads that `validate` was given beside the config. */
+  readonly outside?: Workloads | undefined;
 }

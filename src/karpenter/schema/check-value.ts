@@ -87,7 +87,7 @@ class Walk {
         if (!this.visit(map[key] ?? null, field)) faulty.push(key);
         this.path.pop();
       } else {
-        this.refuse(unknownField(key, plan.schema, this.rootSchema));
+        this.refuse(unknownField(key, plan.schema, this.rootSchema, this.path));
         if (!this.isNewer) faulty.push(closest(key, plan.fields?.keys() ?? NONE) ?? key);
       }
     }
@@ -107,7 +107,7 @@ class Walk {
         this.path.push(step);
         this.findUnknownFields(child, childPlan);
         this.path.pop();
-      } else this.refuse(unknownField(String(step), plan.schema, this.rootSchema));
+      } else this.refuse(unknownField(String(step), plan.schema, this.rootSchema, this.path));
     }
   }
 

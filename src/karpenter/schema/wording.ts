@@ -5,6 +5,7 @@ import { formatPath, type Path } from '../../base/diagnostics/path.js';
 import { didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { describeValue, getKey, SENSITIVE_PLACEHOLDER, type Scalar, type Value } from '../../base/tree.js';
 import { firstMinor } from '../features.js';
+import { ENTRY_KINDS } from '../fields.js';
 import { codes } from './codes.js';
 import { hasType, unmetConstraint } from './constraints.js';
 import { quotedList } from './field-rules.js';
@@ -96,25 +97,45 @@ function placesOf(name: string, schema: Schema, path: Path = []): Path[] {
   );
 }
 
-function unknownFieldFix(key: string, schema: Schema, root: Schema): string {
+/** Of several places, those that share the most of their path with where the field stands. */
+function nearest(places: readonly Path[], path: Path): Path[] {
+  const shared = places.map((place) => {
+    const differs = place.findIndex((step, at) => typeof step === 'string' && step !== path[at]);
+    return differs < 0 ? place.length : differs;
+  });
+  return places.filter((_, at) => shared[at] === Math.max(...shared));
+}
+
+/** For a field of a pool that stands in a class, and the reverse. */
+function otherKindFix(key: string): string | undefined {
+  const owner = ENTRY_KINDS.find(({ fields }) => fields.has(key));
+  return owner && `It is a field of the ${owner.kind}. Move it there.`;
+}
+
+function unknownFieldFix(key: string, schema: Schema, root: Schema, path: Path): string {
   const known = Object.keys(schema.properties ?? {});
   const advice = getKey(schema.hints ?? {}, key) ?? didYouMean(key, known);
   if (advice !== undefined) return advice;
-  const [place, ...others] = placesOf(key, root);
-  if (place && others.length === 0) {
-    return `In a manifest it belongs ${place.length > 0 ? `under ${formatPath(place)}` : 'at the top level'}.`;
+  const all = placesOf(key, root);
+  // A NodePool has labels and annotations of its own, but those that matter are the nodes'.
+  const ofNodes = all.filter((place) => place.join('.') === 'spec.template.metadata');
+  const places = ofNodes.length > 0 ? ofNodes : nearest(all, path);
+  if (places.length > 0 && places.length <= 2) {
+    const shown = places.map((place) => (place.length > 0 ? `under ${formatPath(place)}` : 'at the top level'));
+    return `In a manifest it belongs ${listed(shown, 'or')}.`;
   }
-  return known.length > 0 ? `Remove it. The fields here are ${listed(known, 'and', 12)}.` : 'Remove it.';
+  const elsewhere = all.length === 0 && path.at(-1) === 'spec' ? otherKindFix(key) : undefined;
+  return elsewhere ?? (known.length > 0 ? `Remove it. The fields here are ${listed(known, 'and', 12)}.` : 'Remove it.');
 }
 
-export function unknownField(key: string, schema: Schema, root: Schema): Breach {
+export function unknownField(key: string, schema: Schema, root: Schema, path: Path): Breach {
   const since = getKey(schema.laterFields ?? {}, key);
   const breach =
     since === undefined
       ? {
           code: codes.unknownField,
           message: `There is no field "${key}" here.`,
-          fix: unknownFieldFix(key, schema, root),
+          fix: unknownFieldFix(key, schema, root, path),
         }
       : tooNew(`The field "${key}"`, since);
   return { ...breach, at: [key], part: 'key' };

@@ -52,12 +52,12 @@ describe('classes', () => {
     ],
     [
       'warning ami-family-mismatch',
-      named('amazon-eks-node-*'),
-      `${named('amazon-eks-node-*')}\namiFamily: AL2023\n${disks('')}`,
+      named('amazon-eks-node-*-1.32-*'),
+      `${named('amazon-eks-node-*-1.32-*')}\namiFamily: AL2023\n${disks('')}`,
     ],
     ['warning ami-family-mismatch', named('ubuntu-eks/*'), named('corp-eks-*')],
     ['warning ami-family-mismatch', named('corp_al2023_1'), named('corp_bottlerocket_1')],
-    ['error ami-family-mismatch', named('amazon-eks-gpu-node-*'), named('bottlerocket-aws-k8s-1.33-nvidia-*')],
+    ['error ami-family-mismatch', named('amazon-eks-gpu-node-1.32-*'), named('bottlerocket-aws-k8s-1.33-nvidia-*')],
     [
       'error unsupported-ami-family',
       `${named('amazon-eks-node-1.33-*')}\namiFamily: Custom\n${disks('')}`,
@@ -65,8 +65,8 @@ describe('classes', () => {
     ],
     [
       'warning small-root-volume',
-      `amiFamily: Custom\n${named('amazon-eks-node-al2023-*')}`,
-      `amiFamily: Custom\n${named('bottlerocket-aws-*')}`,
+      `amiFamily: Custom\n${named('amazon-eks-node-al2023-*-1.33-*')}`,
+      `amiFamily: Custom\n${named('bottlerocket-aws-*-1.33-*')}`,
     ],
     [
       'warning small-root-volume',
@@ -92,13 +92,13 @@ describe('classes', () => {
     ],
     [
       'error ami-family-mismatch',
-      'amiSelectorTerms: [{name: amazon-eks-node-al2023-x86_64-*}]',
-      'amiSelectorTerms: [{name: bottlerocket-aws-k8s-*}]',
+      'amiSelectorTerms: [{name: amazon-eks-node-al2023-*-standard-1.33-*}]',
+      'amiSelectorTerms: [{name: bottlerocket-aws-k8s-1.33-*}]',
     ],
     [
       'warning kms-key-permission',
-      disks('{deviceName: /dev/xvdb, ebs: {volumeSize: 80Gi, encrypted: true, kmsKeyID: alias/own}}'),
-      disks('{deviceName: /dev/xvdb, ebs: {volumeSize: 80Gi, encrypted: true, kmsKeyID: alias/aws/ebs}}'),
+      disks('{deviceName: /dev/xvda, ebs: {volumeSize: 4Gi, encrypted: true, kmsKeyID: alias/own}}'),
+      disks('{deviceName: /dev/xvda, ebs: {volumeSize: 4Gi, encrypted: true, kmsKeyID: alias/aws/ebs}}'),
     ],
     [
       'warning mixed-selector-term',
@@ -139,7 +139,8 @@ describe('classes', () => {
   it("notes a parameter that follows AWS's releases", async () => {
     const run = async (release: string) => {
       const nodeClass = `amiSelectorTerms: [{ssmParameter: /aws/service/bottlerocket/aws-k8s-1.33/x86_64/${release}/image_id}]`;
-      const { stdout } = await karpctl(project(withValues(entries({ nodeClass }))), [
+      const pool = 'requirements: [{key: kubernetes.io/arch, operator: In, values: [amd64]}]';
+      const { stdout } = await karpctl(project(withValues(entries({ pool, nodeClass }))), [
         'validate',
         '--format',
         'json',
@@ -147,7 +148,7 @@ describe('classes', () => {
       ]);
       return JSON.parse(stdout).diagnostics;
     };
-    expect(await run('latest')).toMatchObject([{ severity: 'note', code: 'unpinned-ami', line: 3 }]);
+    expect(await run('latest')).toMatchObject([{ severity: 'note', code: 'unpinned-ami', line: 6 }]);
     expect(await run('1.40.0')).toEqual([]);
   });
 
@@ -156,7 +157,7 @@ describe('classes', () => {
     ['eu-west-1', 'warning'],
   ])('judges a KMS key in %s', async (region, severity) => {
     const nodeClass = disks(
-      `{deviceName: /dev/xvdb, ebs: {volumeSize: 80Gi, kmsKeyID: "arn:aws:kms:${region}:111122223333:key/1"}}`,
+      `{deviceName: /dev/xvda, ebs: {volumeSize: 4Gi, encrypted: true, kmsKeyID: "arn:aws:kms:${region}:111122223333:key/1"}}`,
     );
     expect(await check({ nodeClass }, 'region: eu-west-1')).toMatchObject([{ severity, code: 'kms-key-permission' }]);
   });

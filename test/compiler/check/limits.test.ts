@@ -12,7 +12,7 @@ it.each([
   ['memory: 1000', 'nvidia.com/gpu: 1'],
 ])('warns that no node fits within %s, and not within %s', async (low, enough) => {
   expect(brief(await onM5(low))).toEqual([`warning limit-below-one-node @ ${low}`]);
-  expect(await onM5(enough)).toEqual([]);
+  expect(await onM5(enough, 'm5.large')).toEqual([]);
 });
 
 it('says that a bare amount of memory is bytes', async () => {

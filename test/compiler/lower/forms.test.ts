@@ -30,7 +30,7 @@ describe('forms whose meaning is certain', () => {
   });
 
   it('each get a warning at their line', async () => {
-    expect(await findings(withValues(LOOSE))).toEqual([
+    expect(await findings(withValues(LOOSE), '--ignore', 'shadowed-pool')).toEqual([
       'warning provider-ref values.yaml:3',
       'warning json-list-in-text values.yaml:5',
       'warning number-for-text values.yaml:6',

@@ -106,6 +106,6 @@ describe('the checks of placement', () => {
     ],
     ['8 of them in two zones', config(RACK, `${inZones('eu-west-1a, eu-west-1b')}, limits: {cpu: 32}`), []],
   ])('on %s', async (_, files, expected) => {
-    expect(await findings(files)).toEqual(expected);
+    expect(await findings(files, '--ignore', 'shadowed-pool')).toEqual(expected);
   });
 });

@@ -1,6 +1,8 @@
-import type { Code } from '../../../base/diagnostics/diagnostic.js';
+import type { Code, Report } from '../../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../../base/diagnostics/origin.js';
 import { listed } from '../../../base/diagnostics/wording.js';
-import { AMI_TRAITS, effectiveAmiFamily } from '../../../karpenter/ami.js';
+import { AMI_TRAITS, amiAlias, effectiveAmiFamily } from '../../../karpenter/ami.js';
+import type { EC2NodeClass } from '../../../karpenter/types.js';
 import { namedImages } from '../images.js';
 import type { Rule } from '../rule.js';
 import { isUsers } from '../sites.js';
@@ -14,12 +16,26 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
+/** Karpenter labels every node of a custom image as Linux. */
+function checkCustom(nodeClass: Located<EC2NodeClass>, report: Report): void {
+  const { spec } = nodeClass.value;
+  const families = [amiAlias(spec)?.family, ...namedImages(spec).flatMap((image) => image.families)];
+  const windows = families.find((each) => each && AMI_TRAITS[each].os === 'windows');
+  if (!windows) return;
+  report(codes.amiFamilyMismatch, {
+    ...nodeClass.locate(['spec', 'amiFamily']),
+    severity: 'warning',
+    message: `The class selects an image of ${windows}, but Karpenter takes amiFamily Custom for Linux. It launches these nodes for Linux pods, and never for Windows pods.`,
+    fix: `Set amiFamily to ${windows}, which can select your own image too.`,
+  });
+}
+
 export const amiMismatch: Rule = {
   codes,
   nodeClass(nodeClass, _context, report) {
     const { spec } = nodeClass.value;
     const family = effectiveAmiFamily(spec);
-    if (family === 'Custom') return;
+    if (family === 'Custom') return checkCustom(nodeClass, report);
     for (const { index, field, text, families, isOfficial } of namedImages(spec)) {
       const [other] = families;
       if (other === undefined || families.includes(family)) continue;

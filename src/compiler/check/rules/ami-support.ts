@@ -13,7 +13,7 @@ export const codes = {
   },
 } as const satisfies Record<string, Code>;
 
-const LAST_WITH_AL2 = 32;
+export const LAST_WITH_AL2 = 32;
 const LIMITED = new Map([
   [
     'AL2',

@@ -8,7 +8,7 @@ export const codes = {
     name: 'bottlerocket-root-volume',
     severity: 'warning',
     summary:
-      "rootVolume marks Bottlerocket's system disk, which Karpenter then takes for the pods' storage. It is a note where that disk is only large, although pods cannot use it.",
+      "rootVolume marks Bottlerocket's system disk, which Karpenter then takes for the pods' storage. It is a note where that disk is only large, or left unencrypted.",
   },
 } as const satisfies Record<string, Code>;
 
@@ -23,8 +23,16 @@ export const bottlerocketVolumes: Rule = {
     const mappings = spec.blockDeviceMappings ?? [];
     const index = mappings.findIndex(({ deviceName }) => deviceName === SYSTEM_DISK);
     const { rootVolume, ebs: { volumeSize: size } = {} } = mappings[index] ?? {};
-    if (size === undefined) return;
     const data = mappings.find(({ deviceName }) => deviceName === DATA_DISK);
+    if (index < 0 && data?.ebs?.encrypted) {
+      return report(codes.bottlerocketVolume, {
+        ...nodeClass.locate(['spec', 'blockDeviceMappings'], 'key'),
+        severity: 'note',
+        message: `This list replaces both of Karpenter's default volumes. So ${SYSTEM_DISK} is as the image has it, and is encrypted only if the account encrypts every volume.`,
+        fix: `Add ${SYSTEM_DISK} with {volumeSize: 6Gi, volumeType: gp3, encrypted: true}.`,
+      });
+    }
+    if (size === undefined) return;
     if (rootVolume && size !== data?.ebs?.volumeSize) {
       report(codes.bottlerocketVolume, {
         ...nodeClass.locate(['spec', 'blockDeviceMappings', index, 'rootVolume']),

@@ -1,9 +1,8 @@
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { listed } from '../../../base/diagnostics/wording.js';
 import { budgetGaps as gapsOf } from '../../../karpenter/budget-gaps.js';
-import { USUAL_REASONS } from '../../../karpenter/budgets.js';
+import { possibleReasons } from '../../../karpenter/budgets.js';
 import { has } from '../../../karpenter/features.js';
-import type { DisruptionReason, NodePoolSpec } from '../../../karpenter/types.js';
 import { isSwitchedOn } from '../controller-switches.js';
 import type { Rule, RuleContext } from '../rule.js';
 
@@ -18,12 +17,6 @@ export const codes = {
 /** Whether the controller repairs nodes, and does so within budgets. */
 function pacesRepairs({ version, controller: { value } }: RuleContext): boolean {
   return has(version, 'pacedRepair') && isSwitchedOn(value, 'nodeRepair') && !isSwitchedOn(value, 'legacyNodeRepair');
-}
-
-/** The reasons for which Karpenter ever disrupts the pool's healthy nodes. */
-function possibleReasons({ disruption, replicas }: NodePoolSpec): readonly DisruptionReason[] {
-  if (replicas !== undefined || disruption?.consolidateAfter === 'Never') return ['Drifted'];
-  return disruption?.consolidationPolicy === 'WhenEmpty' ? ['Drifted', 'Empty'] : USUAL_REASONS;
 }
 
 export const budgetGaps: Rule = {

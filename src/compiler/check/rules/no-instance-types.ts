@@ -3,6 +3,7 @@ import { describeRemovals, removals, type Removal } from '../../../catalog/remov
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import type { Site } from '../../../base/diagnostics/origin.js';
 import { listed } from '../../../base/diagnostics/wording.js';
+import { classCause } from '../class-cause.js';
 import { conditionsOf, type PoolCondition } from '../conditions.js';
 import type { Rule } from '../rule.js';
 import { firstUsers } from '../sites.js';
@@ -29,7 +30,8 @@ export const noInstanceTypes: Rule = {
     const { catalog } = context;
     const { requirements, settings, types } = context.launchOf(pool.value);
     if (types !== 0n) return;
-    const list = removals(catalog, conditionsOf(pool, context));
+    const conditions = conditionsOf(pool, context);
+    const list = removals(catalog, conditions);
     const newer = newerThanTable(catalog, requirements, settings);
     const { name } = pool.value.metadata;
     if (newer.length > 0) {
@@ -41,9 +43,13 @@ export const noInstanceTypes: Rule = {
       });
       return;
     }
+    const message = `No instance type${catalog.region ? ` in ${catalog.region}` : ''} fits the pool "${name}", so its pods stay pending.`;
+    const nodeClass = context.classOf(pool.value);
+    const cause = nodeClass && classCause(conditions, requirements, nodeClass);
+    if (cause) return report(codes.noInstanceTypes, { ...cause, message: `${message} ${cause.message}` });
     report(codes.noInstanceTypes, {
       ...likeliestCause(list),
-      message: `No instance type${catalog.region ? ` in ${catalog.region}` : ''} fits the pool "${name}", so its pods stay pending.`,
+      message,
       fix: ['Loosen one of these:', ...describeRemovals(catalog, list)].join('\n'),
     });
   },

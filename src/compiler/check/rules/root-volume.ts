@@ -1,6 +1,6 @@
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
-import { AMI_TRAITS, amiAlias, effectiveAmiFamily } from '../../../karpenter/ami.js';
-import { namedImages } from '../images.js';
+import { AMI_TRAITS } from '../../../karpenter/ami.js';
+import { diskFamily } from '../images.js';
 import type { Rule } from '../rule.js';
 import { firstUsers, isUsers } from '../sites.js';
 import { isSmall } from '../volumes.js';
@@ -18,11 +18,7 @@ export const rootVolume: Rule = {
   codes,
   renderedClass(nodeClass, _context, report) {
     const { spec } = nodeClass.value;
-    const alias = amiAlias(spec);
-    const stated = effectiveAmiFamily(spec);
-    // The disks are the image's concern, also where amiFamily is Custom.
-    const awsImage = alias?.family ?? namedImages(spec).find(({ isOfficial }) => isOfficial)?.families[0];
-    const family = stated === 'Custom' ? (awsImage ?? stated) : stated;
+    const { family, isAws } = diskFamily(spec);
     const { storageDevice } = AMI_TRAITS[family];
     const mappings = spec.blockDeviceMappings ?? [];
     if (family === 'Bottlerocket' || storageDevice === undefined || mappings.length === 0) return;
@@ -37,7 +33,7 @@ export const rootVolume: Rule = {
         message: `The class still has the two Bottlerocket volumes of the chart's defaults, so ${family} ${effect}.`,
         fix,
       });
-    } else if (size && (awsImage || !mappings.some((each, place) => each.rootVolume && place !== index))) {
+    } else if (size && (isAws || !mappings.some((each, place) => each.rootVolume && place !== index))) {
       report(codes.smallRootVolume, {
         ...nodeClass.locate(['spec', 'blockDeviceMappings', index, 'ebs', 'volumeSize']),
         message: `${family} keeps the system, the images and the pods' storage on ${storageDevice}, which has only ${size}.`,

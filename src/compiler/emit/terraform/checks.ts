@@ -1,6 +1,7 @@
 // The problems that the generated Terraform would have. This file loads no CDKTF, so that `validate` can run it.
 
 import { queueName } from '../../config/terraform-settings.js';
+import { iamTagFault } from '../../../base/aws-names.js';
 import type { Report } from '../../../base/diagnostics/diagnostic.js';
 import { formatPath } from '../../../base/diagnostics/path.js';
 import { objectId } from '../../../karpenter/types.js';
@@ -13,8 +14,6 @@ import { splitGrants } from './iam/node-classes.js';
 /** IAM's default quota of managed policies on a role, and how many the controller has whatever the classes name. */
 const POLICY_QUOTA = 10;
 const FIXED_POLICIES = 3;
-
-const IAM_TAG_CHARACTERS = /^[\p{L}\p{Z}\p{N}_.:/=+@-]*$/u;
 
 export function checkTerraform(lowered: Lowered, report: Report): void {
   if (lowered.config.name === undefined) return;
@@ -84,18 +83,9 @@ function checkPolicyCount({ config }: Lowered, named: readonly Named[], report: 
   });
 }
 
-function tagFault(key: string, value: string): string | undefined {
-  if (/^aws:/i.test(key)) return 'Keys that start with "aws:" are reserved';
-  if (key === '' || [...key].length > 128) return 'A key has 1 to 128 characters';
-  if ([...value].length > 256) return 'A value has at most 256 characters';
-  return IAM_TAG_CHARACTERS.test(key + value)
-    ? undefined
-    : 'A tag holds only letters, digits, spaces and _ . : / = + - @';
-}
-
 function checkTags({ config }: Lowered, report: Report): void {
   for (const [key, value] of Object.entries(config.terraform.tags ?? {})) {
-    const fault = tagFault(key, value);
+    const fault = iamTagFault(key, value);
     if (fault === undefined) continue;
     report(codes.invalidTag, {
       ...config.locate(['terraform', 'tags', key]),
