@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parseDocument } from 'yaml';
 import { linkProviders } from '../e2e/deploy/stack.js';
 import { xmlTexts } from '../e2e/rig/aws/wire.js';
-import { REGION, waitFor, type Json } from '../e2e/rig/index.js';
+import { NODE_CLASSES, NODE_POOLS, REGION, waitFor, type Json } from '../e2e/rig/index.js';
 import type { Account } from '../e2e/rig/living/account.js';
 import { startLivingCluster } from '../e2e/rig/living/index.js';
 import { CONTROLLER_VERSIONS } from '../e2e/rig/living/releases.js';
@@ -50,7 +50,7 @@ async function attachedStatements({ query }: Account) {
 }
 
 test('init, apply, a launch, a drift, a retirement and destroy', { timeout: 1_200_000 }, async () => {
-  const { aws, cluster, view, controller, box, charts } = await startLivingCluster(VERSION, {
+  const { aws, cluster, view, box, charts } = await startLivingCluster(VERSION, {
     instanceTypes: ['c5.xlarge', 'm5.xlarge'],
   });
   await useWarmProvider(box);
@@ -81,7 +81,10 @@ test('init, apply, a launch, a drift, a retirement and destroy', { timeout: 1_20
   configure(['terraform'], { charts: charts() });
   linkProviders(box.path('karpctl.out', 'terraform'));
   await karpctl('apply', '--auto-approve');
-  await controller.ready(VERSION);
+  for (const path of [NODE_CLASSES, NODE_POOLS]) {
+    const { status } = await cluster.must('GET', `${path}/default`);
+    expect(status.conditions).toContainEqual(expect.objectContaining({ type: 'Ready', status: 'True' }));
+  }
   const policy = await attachedStatements(aws);
 
   for (const category of ['c', 'm']) {
@@ -101,7 +104,16 @@ test('init, apply, a launch, a drift, a retirement and destroy', { timeout: 1_20
   const nodeClassRef = { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' };
   configure([...POOLS, 'next'], { nodeClassRef, requirements: [requirement(CATEGORY, 'In', 'c')] });
   configure([...POOLS, 'default', 'retire'], true);
-  await karpctl('apply', '--auto-approve', '--allow-node-replacement');
+  configure([...POOLS.slice(0, -1), 'ec2NodeClasses', 'lost'], {
+    amiFamily: 'AL2023',
+    amiSelectorTerms: [{ id: 'ami-0dead' }],
+  });
+  const failed = await box.karpctl(['apply', '--auto-approve', '--allow-node-replacement']);
+  expect(failed.exitCode, failed.stderr).toBe(1);
+  expect(failed.stdout).not.toContain('Applied.');
+  expect(failed.stderr).toMatch(
+    /error\[not-ready\]: The class "lost" .*AMIsReady is False \(AMINotFound\).*\n.*karpctl\.yaml:\d+.*\n.* amiSelectorTerms:/,
+  );
   await until('the retired pool to empty', () => podsRunIn('next'));
 
   const made = ['ec2:CreateFleet', 'ec2:CreateLaunchTemplate', 'iam:CreateInstanceProfile'];

@@ -56,7 +56,12 @@ async function check({ eks, needs, account, kube, objects = [NODE_CLASS, pool()]
   return checkPreconditions({
     target: target(objects, more.target),
     needs: {
-      ...{ identity: 'pod-identity', controllerRole: { name: ROLE, isOwn: false }, nodeRole: 'nodes' },
+      ...{
+        identity: 'pod-identity',
+        controllerRole: { name: ROLE, isOwn: false },
+        nodeRole: 'nodes',
+        admittedRole: 'nodes',
+      },
       ...{ ipFamily: 'ipv4', pods: {}, ignore: [], ...needs },
     },
     proposal: proposal({
@@ -177,6 +182,16 @@ test.each<[string, Given]>([
   ['note unchecked', { account: { ...key(ROOT), policiesOf: ['OwnKeyAccess'] } }],
   ['note unchecked', { eks: IPV6, isApplied: true, account: { policiesOf: ['OwnCniPolicy'] } }],
 ])('what may still work is no error: %s (%#)', async (expected, given) => expect(await brief(given)).toBe(expected));
+
+test('a role that the stack does not admit needs an access entry, or a place in aws-auth', async () => {
+  const own = { needs: { admittedRole: undefined }, account: { accessEntries: [`${ACCOUNT}:role/nodes-2`] } };
+  const kube = {
+    configmaps: [{ ...named('aws-auth'), data: { mapRoles: `- {rolearn: ${ACCOUNT}:role/nodes, groups: []}` } }],
+  };
+  expect(await brief({ ...own, kube })).toBe('warning no-access-entry');
+  expect(await brief({ ...own, kube, eks: { authenticationMode: 'API_AND_CONFIG_MAP' } })).toBe('');
+  expect(await brief({ ...own, account: { accessEntries: [`${ACCOUNT}:role/team/Nodes`] } })).toBe('');
+});
 
 test('what is denied is unchecked, once for each denial', async () => {
   const denied = (action: string) => failure(codes.accessDenied, { message: `AWS denied ${action}.` });

@@ -64,7 +64,21 @@ describe('the wait after an apply', () => {
     expect((await wait({}, { ec2nodeclasses: [seen(NODE_CLASS, 2, ready())] })).found).toEqual([]);
   });
 
-  test('outlasts a condition that passes', async () => expect((await wait({}, BROKEN, {})).found).toEqual([]));
+  test('outlasts a condition that may pass, and not one that cannot', async () => {
+    const denied = { type: 'ValidationSucceeded', status: 'False', reason: 'RunInstancesAuthCheckFailed' };
+    expect((await wait({}, { ec2nodeclasses: [seen(NODE_CLASS, 2, denied)] }, {})).found).toEqual([]);
+    expect(await wait({}, BROKEN, {})).toMatchObject({ lines: [], found: [{ severity: 'error' }] });
+  });
+
+  test('names the condition that a failing call to AWS has left as it was', async () => {
+    const conditions = [
+      { ...ready(1), type: 'AMIsReady' },
+      { ...ready(2), status: 'Unknown' },
+    ];
+    expect((await wait({}, { ec2nodeclasses: [seen(NODE_CLASS, 2, ...conditions)] })).found).toMatchObject([
+      { path: ['spec', 'amiSelectorTerms'], message: expect.stringContaining('has not settled AMIsReady') },
+    ]);
+  });
 
   test("fails at the field, with Karpenter's condition, and leaves out the class's pools", async () => {
     expect((await wait({}, BROKEN)).found).toMatchObject([

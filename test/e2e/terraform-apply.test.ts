@@ -122,6 +122,7 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'plain Terraform', () => {
       env: [{ name: 'A' }, { name: 'B', value: SECRET }],
       settings: { clusterName: 'demo', interruptionQueue: 'own', reservedENIs: '1' },
       serviceAccount: { name: 'karpenter', annotations: { 'eks.amazonaws.com/role-arn': roleArn } },
+      podAnnotations: { 'karpctl/identity': 'irsa/KarpenterController-demo' },
     });
 
     appendFileSync(box.path('karpctl.out/chart/values.yaml'), '# An edit.\n');

@@ -4,6 +4,7 @@ import { GetEbsDefaultKmsKeyIdCommand, GetEbsEncryptionByDefaultCommand, type EC
 import {
   DescribeFargateProfileCommand,
   ListPodIdentityAssociationsCommand,
+  paginateListAccessEntries,
   paginateListFargateProfiles,
   type FargateProfileSelector,
 } from '@aws-sdk/client-eks';
@@ -28,6 +29,8 @@ export interface AccountReader {
   policiesOf(role: string): Promise<string[]>;
   hasOidcProvider(arn: string): Promise<boolean>;
   hasAssociation(namespace: string, serviceAccount: string): Promise<boolean>;
+  /** The ARNs of the principals that have one. */
+  accessEntries(): Promise<string[]>;
   fargateSelectors(): Promise<FargateProfileSelector[]>;
   encryptsByDefault(): Promise<boolean>;
   /** Nothing where it is the key that AWS manages, which the whole account may use. */
@@ -119,6 +122,12 @@ export function accountReader(region: string, clusterName: string, ec2: EC2Clien
       );
       return associations.length > 0;
     },
+    accessEntries: () =>
+      using(eksClient({ region }), (client) =>
+        callAws('eks:ListAccessEntries', () =>
+          allItems(paginateListAccessEntries({ client }, { clusterName }), (page) => page.accessEntries),
+        ),
+      ),
     fargateSelectors: () => fargateSelectors(region, clusterName),
     async encryptsByDefault() {
       const command = new GetEbsEncryptionByDefaultCommand();

@@ -9,6 +9,8 @@ export interface Unreadiness {
   readonly why: string;
   /** Whether Karpenter has judged the object as it is now, and found it wanting. */
   readonly isVerdict: boolean;
+  /** Whether no wait can change that. */
+  readonly isFinal?: boolean;
   /** The field that the condition is about. */
   readonly path: Path;
 }
@@ -26,6 +28,9 @@ const FIELDS: Readonly<Record<string, string>> = {
   UserDataSizeLimitExceeded: 'userData',
   NodeClassReady: 'template.spec.nodeClassRef',
 };
+
+/** The reasons that follow from the class's own spec. Any other may pass, as when IAM spreads a new role. */
+const FINAL = /^(AMINotFound|UnsupportedAlias|TagValidationFailed|UserDataSizeLimitExceeded)$|Kubelet/;
 
 /** They describe a pool's nodes, and its `Ready` does not follow them. */
 const ASIDE = ['Ready', 'NodeRegistrationHealthy'];
@@ -50,15 +55,20 @@ export function unreadiness(object: LiveObject | undefined): Unreadiness | undef
     (each.observedGeneration ?? Infinity) >= (object.metadata.generation ?? 0);
   const ready = condition(object, 'Ready');
   if (ready?.status === 'True' && isCurrent(ready)) return undefined;
-  const open = (object.status?.conditions ?? []).filter(
-    (each) => isCurrent(each) && each.status !== 'True' && !ASIDE.includes(each.type),
-  );
-  const causes = open.filter(({ reason }) => reason !== 'DependenciesNotReady');
-  const failed = causes.filter(({ status }) => status === 'False');
-  const [cause] = [...failed, ...causes, ...open, ...(ready && isCurrent(ready) ? [ready] : [])];
-  if (!cause) return { why: 'Karpenter has not looked at it since it changed.', isVerdict: false, path: whole };
-  const why = (failed.length > 0 ? failed : [cause]).map(quote).join(' ');
-  return { why, isVerdict: cause.status === 'False', path: pathOf(cause) };
+  const parts = (object.status?.conditions ?? []).filter(({ type }) => !ASIDE.includes(type));
+  const causes = parts.filter(({ reason }) => reason !== 'DependenciesNotReady');
+  const failed = causes.filter((each) => isCurrent(each) && each.status === 'False');
+  if (failed[0]) {
+    const isFinal = failed.some(({ reason = '' }) => FINAL.test(reason));
+    return { why: failed.map(quote).join(' '), isVerdict: true, isFinal, path: pathOf(failed[0]) };
+  }
+  if (!ready || !isCurrent(ready))
+    return { why: 'Karpenter has not looked at it since it changed.', isVerdict: false, path: whole };
+  // Where a call to AWS fails, Karpenter logs that, and leaves the condition as it was.
+  const open = causes.find((each) => !isCurrent(each) || each.status !== 'True');
+  if (!open) return { why: quote(ready), isVerdict: ready.status === 'False', path: whole };
+  const why = isCurrent(open) ? quote(open) : `Karpenter has not settled ${open.type} since the edit.`;
+  return { why, isVerdict: false, path: pathOf(open) };
 }
 
 /** Why none of a Deployment's pods runs its current template yet, or old ones still do. One Ready pod is enough. */

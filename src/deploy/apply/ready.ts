@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { diagnostic, KarpctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { count } from '../../base/diagnostics/wording.js';
-import { getPath } from '../../base/tree.js';
+import { getKey, getPath } from '../../base/tree.js';
 import type { KubeClient } from '../../clients/kube/client.js';
 import { NODE_CLASSES, NODE_POOLS, PODS, type LiveObject } from '../../clients/kube/resources.js';
 import { isClusterOutage } from '../../clients/kube/retry.js';
@@ -17,6 +17,14 @@ import type { Target } from '../target.js';
 import { podFault, rolloutFault, unreadiness, type Unreadiness } from './conditions.js';
 
 const POLL_MS = { first: 250, longest: 3000 };
+
+/** By the field that a class's condition is about. */
+const CURES: Readonly<Record<string, string>> = {
+  amiSelectorTerms: `Check the terms. "karpctl ami" tells whether an alias's version exists for this Kubernetes.`,
+  subnetSelectorTerms: 'Check the terms, or tag the subnets.',
+  securityGroupSelectorTerms: 'Check the terms, or tag the security groups.',
+  role: "Check that the role exists, that the controller's role may pass it, and that the controller reaches IAM.",
+};
 
 /** The live classes and pools by their ids, and the controller, unless none is there or it is scaled to zero. */
 export interface FleetSight {
@@ -79,7 +87,7 @@ function describe(target: Target, sight: FleetSight, { wanted, why, path }: Unre
     object: objectId(wanted.value),
     severity: waited === undefined ? 'warning' : 'error',
     message: `The ${subject} is not Ready${waited ?? ''}, so it launches no node. ${why}`,
-    fix: `${waited === undefined ? '' : 'The change is applied, and stays. '}Mend the cause, and apply again.${logs}`,
+    fix: `${waited === undefined ? '' : 'The change is applied, and stays. '}${getKey(CURES, String(path[1])) ?? 'Mend the cause, and apply again.'}${logs}`,
   });
 }
 
@@ -161,6 +169,8 @@ export async function awaitReady(
       const waited = ` after ${count(seconds, 'second')}`;
       if (isLast && rollout)
         return [await controllerFailure(target, cluster, now, `The controller is not Ready${waited}. ${rollout}`)];
+      const final = unready.filter(({ isFinal }) => isFinal);
+      if (!rollout && final.length > 0) return [...others, ...final.map((each) => describe(target, now, each, ''))];
       if (isLast) return [...others, ...unready.map((each) => describe(target, now, each, waited))];
       const lines = rollout
         ? [`the controller: ${rollout}`]

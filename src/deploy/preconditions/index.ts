@@ -12,12 +12,13 @@ import { dnsForController, fargateIdentity, roomForController } from './controll
 import { defaultEbsKey } from './ebs-key.js';
 import { ownControllersGates } from './gates.js';
 import { accessEntries, oidcProvider, podIdentityAgent } from './identity.js';
+import { nodesCanJoin } from './joining.js';
 import { cniPolicy, dnsFamily, selectedNetwork } from './network.js';
 import type { Lack, Precondition, Surroundings, Unsettled } from './precondition.js';
 import { spotRole } from './spot.js';
 
 const PRECONDITIONS: readonly Precondition[] = [
-  ...[accessEntries, podIdentityAgent, fargateIdentity, oidcProvider],
+  ...[accessEntries, nodesCanJoin, podIdentityAgent, fargateIdentity, oidcProvider],
   ...[cniPolicy, dnsFamily, selectedNetwork, spotRole, defaultEbsKey],
   ...[roomForController, dnsForController, ownControllersGates],
 ];

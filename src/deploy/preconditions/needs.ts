@@ -2,6 +2,7 @@ import { bareRoleName, fitName, NAME_LIMITS } from '../../base/aws-names.js';
 import { getPath, type ValueMap } from '../../base/tree.js';
 import type { Ignore } from '../../compiler/config/options.js';
 import { nameStem, nodeRoleName } from '../../compiler/config/terraform-settings.js';
+import { accessEntryType } from '../../compiler/emit/terraform/class-names.js';
 import { ipFamilyOf } from '../../compiler/emit/terraform/network.js';
 import type { Lowered } from '../../compiler/lower/fleet.js';
 
@@ -12,6 +13,8 @@ export interface ClusterNeeds {
   readonly controllerRole: { readonly name: string; readonly isOwn: boolean } | undefined;
   /** The name of the node role, where Terraform makes it. */
   readonly nodeRole: string | undefined;
+  /** The name of the role that Terraform gives an access entry. */
+  readonly admittedRole: string | undefined;
   readonly ipFamily: 'ipv4' | 'ipv6';
   /** The user's values that decide where the controller's pods run, and how they resolve names. */
   readonly pods: ValueMap;
@@ -35,6 +38,7 @@ export function needsOf(lowered: Lowered, cluster: string): ClusterNeeds {
     identity,
     controllerRole: own === false ? undefined : { name: bareRoleName(own ?? stock), isOwn: own !== undefined },
     nodeRole: terraform.nodeRole === undefined ? nodeRoleName(cluster, terraform) : undefined,
+    admittedRole: accessEntryType(lowered) ? nodeRoleName(cluster, terraform) : undefined,
     ipFamily: ipFamilyOf(lowered),
     pods: JSON.parse(
       JSON.stringify(Object.fromEntries(given), (_, it: unknown) => (typeof it === 'bigint' ? Number(it) : it)),

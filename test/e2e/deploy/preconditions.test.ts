@@ -87,6 +87,7 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'a cluster that lacks what
       config: { ignore: ['controller-without-dns'] },
     });
     const { diagnostics } = await stack.planJson();
+    expect(diagnostics).toContainEqual(expect.objectContaining({ code: 'no-access-entry', severity: 'warning' }));
     expect(diagnostics.filter(({ code }: Json) => code === 'unchecked')).toMatchObject(
       ['iam:GetRole', 'kms:GetKeyPolicy', 'eks:ListFargateProfiles'].map((action) => ({
         severity: 'note',
