@@ -15,7 +15,10 @@ import type {
   PlanOptions,
   ProjectOptions,
   SimulateOptions,
+  SnapshotOptions,
+  StatusOptions,
   ValidateOptions,
+  WhyOptions,
 } from './actions/options.js';
 import type {
   AdoptedRelease,
@@ -26,7 +29,9 @@ import type {
   InstancesReport,
   PlanReport,
   SimulationReport,
+  SnapshotReport,
   TeardownReport,
+  WhyReport,
 } from './actions/results.js';
 import { diagnosticJson, type DiagnosticJson as Diagnostic } from './base/diagnostics/json.js';
 import { analyze } from './compiler/compile.js';
@@ -65,6 +70,8 @@ export interface ImportResult extends ImportReport, Reported {}
 export interface PlanResult extends PlanReport, Judged {}
 export interface DestroyResult extends TeardownReport, Reported {}
 export interface StatusResult extends Status, Reported {}
+export interface SnapshotResult extends SnapshotReport, Reported {}
+export interface WhyResult extends WhyReport, Reported {}
 export interface ApplyResult extends PlanReport {
   adopted: AdoptedRelease[];
 }
@@ -96,8 +103,9 @@ export function diff(options: DiffOptions, caller?: Host): Promise<DiffResult> {
     const action = await import('./actions/diff/index.js');
     const impact = await action.diff(options, host);
     const errors = [...action.refusalErrors(impact), ...action.gateErrors(impact, options.failOn)];
-    host.report(errors);
-    return { ...impactJson(impact), failed: errors.length > 0 };
+    const warnings = action.rehearsalDiagnostics(impact, options);
+    host.report([...warnings, ...errors]);
+    return { ...impactJson(impact), failed: errors.length > 0 || (options.strict === true && warnings.length > 0) };
   });
 }
 
@@ -172,6 +180,19 @@ export function destroy(options: DestroyOptions = {}, caller?: Host<TeardownRepo
 }
 
 /** The live pools, their nodes and hand edits. */
-export function status(options: ProjectOptions = {}, caller?: Host): Promise<StatusResult> {
-  return call(caller, async () => (await import('./actions/status.js')).status(options));
+export function status(options: StatusOptions = {}, caller?: Host): Promise<StatusResult> {
+  return call(caller, async (host) => (await import('./actions/status.js')).status(options, host));
+}
+
+/** What a rehearsal needs of the cluster, with no secret, environment value or command line. */
+export function snapshot(options: SnapshotOptions = {}, caller?: Host): Promise<SnapshotResult> {
+  return call(caller, async (host) => (await import('./actions/snapshot.js')).snapshot(options, host));
+}
+
+/** Why a pod is pending, or why a node has drifted and what keeps it. */
+export function why(options: WhyOptions, caller?: Host): Promise<WhyResult> {
+  return call(caller, async (host) => {
+    const action = await import('./actions/why.js');
+    return action.whyJson(await action.why(options, host));
+  });
 }

@@ -8,6 +8,16 @@ export const codes = {
     summary: 'The API server accepts both the old object and the new one, but refuses to change one into the other.',
   },
   failOn: { name: 'fail-on', severity: 'error', summary: 'A pool has one of the impacts that `--fail-on` names.' },
+  partialSnapshot: {
+    name: 'partial-snapshot',
+    severity: 'warning',
+    summary: 'You may not list some kinds of object, so the snapshot lacks them.',
+  },
+  notInCluster: {
+    name: 'not-in-cluster',
+    severity: 'error',
+    summary: 'The pod or node that `why` names is not there.',
+  },
   notCompared: {
     name: 'not-compared',
     severity: 'note',

@@ -48,8 +48,36 @@ export interface ValidateOptions extends Options, EnvironmentOptions {
   readonly paths?: readonly string[] | undefined;
 }
 
+export interface SnapshotSource {
+  /** The cluster's state, as the file of `snapshot` or as what `kubectl get` printed. */
+  readonly snapshot?: string | readonly string[] | undefined;
+}
+
+/** With either of these, or without a config, the cluster is kubectl's. */
+export interface ClusterOptions extends ProjectOptions {
+  readonly kubeconfig?: string | undefined;
+  readonly context?: string | undefined;
+}
+
+export interface SnapshotOptions extends ClusterOptions {
+  /** The file to write. */
+  readonly output?: string | undefined;
+}
+
+export interface WhyOptions extends ClusterOptions, SnapshotSource {
+  /** `pod/NAMESPACE/NAME` or `node/NAME`. */
+  readonly object: string;
+}
+
+export interface StatusOptions extends ProjectOptions, SnapshotSource {
+  /** First waits until no node is drifted. */
+  readonly wait?: boolean | undefined;
+  /** How long. The default is an hour. */
+  readonly timeoutMs?: number | undefined;
+}
+
 /** A side is a config, an output folder or manifests. Without `env` or `envs`, every environment is compared. */
-export interface DiffOptions extends ProjectOptions, EnvironmentOptions {
+export interface DiffOptions extends ProjectOptions, EnvironmentOptions, SnapshotSource {
   readonly old?: string | undefined;
   /** The default is `config`. */
   readonly new?: string | undefined;
@@ -128,6 +156,10 @@ export interface ApplyOptions extends DeployOptions {
   readonly allowNodeReplacement?: boolean | undefined;
   readonly allowPoolDeletion?: boolean | undefined;
   readonly adopt?: boolean | undefined;
+  /** Afterwards waits until no node is drifted. */
+  readonly waitForNodes?: boolean | undefined;
+  /** How long. The default is an hour. */
+  readonly timeoutMs?: number | undefined;
   readonly revertEdits?: boolean | undefined;
   /** False does not wait until the controller, the classes and the pools are Ready. */
   readonly wait?: boolean | undefined;

@@ -41,6 +41,69 @@ export interface PoolReport {
   /** Null where the cluster is not known. */
   nodes: { total: number; affected: number; uncertain: number } | null;
   advice: string | null;
+  /** These four are null where the cluster is not known, and `pods` where its pods were not read. */
+  pods: PodsReport | null;
+  blockers: BlockerReport[] | null;
+  /** A cost is null where a price is unknown. */
+  monthlyCost: { before: number | null; after: number | null } | null;
+  roll: RollReport | null;
+}
+
+export interface PodsReport {
+  /** How many get another node. */
+  moved: number;
+  /** An `evicted` pod is left pending. Any other keeps its node. */
+  stranded: { pod: string; reason: string; node: string; evicted: boolean }[];
+  /** Evicted, with no controller to make them again. */
+  lost: string[];
+  moves: { pod: string; from: string; to: string }[];
+}
+
+export interface BlockerReport {
+  kind:
+    | 'pod-disruption-budget'
+    | 'do-not-disrupt'
+    | 'disruption-budget'
+    | 'limits'
+    | 'pod-fits-nowhere'
+    | 'not-initialized';
+  object: string;
+  reason: string;
+  fix: string;
+  nodes: string[];
+}
+
+export interface RollReport {
+  going: string[];
+  stuck: string[];
+  /** How many of those are only taken to drift. */
+  assumed: number;
+  launched: { name: string; instanceType: string; zone: string; capacityType: string }[];
+  waves: number;
+  /** Until the last node that can go has gone. Null where no NodeClaim tells how long a launch takes. */
+  seconds: number | null;
+  /** With each Spot node of unknown price at its on-demand price. */
+  monthlyCostAtMost: { before: number | null; after: number | null };
+  prices: { from: string; region: string; date: string; currency: string }[];
+  /** What could not be taken into account. */
+  unknown: string[];
+}
+
+export interface SnapshotReport {
+  /** The file's content. */
+  text: string;
+  nodes: number | null;
+  pods: number | null;
+  /** The kinds that may not be listed. */
+  unread: string[];
+}
+
+export interface WhyReport {
+  object: string;
+  state: 'pending' | 'running' | 'starting' | 'drifted' | 'deleting' | 'unmanaged' | 'unknown';
+  summary: string;
+  /** For a pending pod, one for each pool that refuses it. */
+  findings: (Place & { pool: string | null; reason: string; fix: string | null; path: string | null })[];
 }
 
 /** A file that may hold or alter a Karpenter object, and was not read. */

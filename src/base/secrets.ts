@@ -52,6 +52,13 @@ export class Redactor {
     return this.texts.has(value) ? SENSITIVE_PLACEHOLDER : value;
   }
 
+  /** For a value that may be a copy of a secret, or hold a long one. */
+  hideCopies(value: string): string {
+    const holdsLong =
+      this.expression && [...this.texts].some((text) => text.length >= DISTINCTIVE_LENGTH && value.includes(text));
+    return holdsLong ? this.hide(value) : this.hideWhole(value);
+  }
+
   /** Whether a value holds a sensitive one, at any depth. */
   finds(value: unknown): boolean {
     if (this.expression === undefined || value === undefined || value === null) return false;

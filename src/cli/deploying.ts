@@ -13,7 +13,7 @@ export function addDeployOptions(command: Command, input = "a config's file or f
     .addOption(
       new Option('--engine <program>', 'terraform, tofu or a path (default: the one on PATH)').env('KARPCTL_ENGINE'),
     )
-    .option('--verbose', "show Terraform's own plan too");
+    .option('--verbose', "show Terraform's own plan too, and every node and pod that moves");
 }
 
 /** Commander drops the `--`. Only what came after it can start with a dash, and that tells the two apart. */

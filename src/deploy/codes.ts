@@ -125,6 +125,11 @@ export const codes = {
     severity: 'warning',
     summary: 'After the apply no controller ran, or the cluster could not be read, so nothing was found Ready.',
   },
+  rollTimeout: {
+    name: 'roll-timeout',
+    severity: 'error',
+    summary: 'Drifted nodes were still there at the time-out of `status --wait` or `apply --wait-for-nodes`.',
+  },
   destroyTimeout: {
     name: 'destroy-timeout',
     severity: 'error',

@@ -81,7 +81,7 @@ export function isSameObject(entry: { kind: string; metadata: Metadata }, live: 
   return objectId(entry) === objectId(live) && (!written || !actual || written === actual);
 }
 
-export function readOwnReleases(cluster: KubeClient, { namespace }: Target): Promise<Release[]> {
+export function readOwnReleases(cluster: KubeClient, { namespace }: Pick<Target, 'namespace'>): Promise<Release[]> {
   const names = Object.values(RELEASES).map(({ name }) => name);
   return readReleases(cluster, names, namespace);
 }

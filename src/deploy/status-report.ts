@@ -8,7 +8,18 @@ export interface Readiness {
   reason: string | null;
 }
 
-export interface PoolStatus extends Readiness {
+export interface PoolSummary {
+  /** How many nodes run as each. */
+  capacityTypes: { spot: number; 'on-demand': number; reserved: number };
+  /** Null where a node's price is unknown. */
+  monthlyCost: number | null;
+  /** With each Spot node of unknown price at its on-demand price. */
+  monthlyCostAtMost: number | null;
+  /** What Karpenter wrote of nodes that have drifted, are blocked or do not come up. */
+  reasons: { condition: string; reason: string; message: string; nodes: string[] }[];
+}
+
+export interface PoolStatus extends Readiness, PoolSummary {
   name: string;
   inConfig: boolean;
   nodeClass: string;
@@ -47,4 +58,10 @@ export interface Status {
   pools: PoolStatus[];
   nodeClasses: ({ name: string; inConfig: boolean } & Readiness)[];
   differences: DifferenceStatus[];
+  /** Null where the pods were not read. `reason` is Karpenter's, where it has given one. */
+  pendingPods: { pod: string; reason: string | null }[] | null;
+  /** Where the costs are from. */
+  prices: { from: 'shipped' | 'pricing-api' | 'spot-price-history'; region: string; date: string; currency: string }[];
+  /** Null for a live cluster. `compared` tells whether there was a config to compare it with. */
+  snapshot: { takenAt: string | null; unread: string[]; compared: boolean } | null;
 }

@@ -4,8 +4,12 @@ import { holdsSecret } from '../analysis/impact/finding.js';
 import type { Located } from '../base/diagnostics/origin.js';
 import { objectId, type KubeObject, type NodePoolSpec } from '../karpenter/types.js';
 import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../base/tree.js';
-import { describeCluster, reachWithoutTerraform } from './access.js';
-import { hasStatus, type KubeClient } from '../clients/kube/client.js';
+import type { Prices } from '../catalog/prices.js';
+import type { ClusterState } from '../karpenter/cluster-state.js';
+import { unlessForbidden, type Reached } from './cluster/reach.js';
+import { addLive, liveState, readInventory, TROUBLES } from './cluster/read.js';
+import { summaryOf } from './cluster/summary.js';
+import type { KubeClient } from '../clients/kube/client.js';
 import { asManifest, condition, DEPLOYMENTS, type LiveObject } from '../clients/kube/resources.js';
 import { editsOf } from '../analysis/edits.js';
 import type { Release } from '../clients/helm/records.js';
@@ -21,7 +25,7 @@ import {
 import type { Live, LiveClaim } from './live.js';
 import { Redactor } from '../base/secrets.js';
 import { secretsOfReleases } from './secrets.js';
-import type { DifferenceStatus, Health, PoolStatus, Readiness, Status } from './status-report.js';
+import type { DifferenceStatus, Health, PoolStatus, PoolSummary, Readiness, Status } from './status-report.js';
 import type { Target } from './target.js';
 
 type Deployment = LiveObject<
@@ -38,7 +42,11 @@ function readiness(object: LiveObject): Readiness {
   return { ready: status === 'False' ? false : null, reason: cause?.message || message || reason || null };
 }
 
-function poolStatus(pool: LiveObject, claims: readonly LiveClaim[], inConfig: boolean): PoolStatus {
+function poolStatus(
+  pool: LiveObject,
+  claims: readonly LiveClaim[],
+  inConfig: boolean,
+): Omit<PoolStatus, keyof PoolSummary> {
   const { limits = {}, template } = pool.spec as NodePoolSpec;
   const used = (pool.status?.resources ?? {}) as Record<string, string | number>;
   const having = (type: string): number => claims.filter((claim) => condition(claim, type)?.status === 'True').length;
@@ -115,12 +123,17 @@ export interface Observed extends Pick<Live, 'pools' | 'classes' | 'claims'> {
   readonly releases: readonly Release[] | undefined;
   /** The config's objects that exist. */
   readonly existing: readonly LiveObject[];
+  readonly state: ClusterState;
+  readonly prices: Prices;
 }
 
-export function fleetStatus(target: Target, observed: Observed): Pick<Status, 'pools' | 'nodeClasses' | 'differences'> {
+type FleetStatus = Pick<Status, 'pools' | 'nodeClasses' | 'differences' | 'pendingPods' | 'prices'>;
+
+export function fleetStatus(target: Pick<Target, 'objects' | 'namespace'>, observed: Observed): FleetStatus {
   const { pools, classes, claims, releases, existing } = observed;
   const redactor = new Redactor().add(secretsOfReleases(releases ?? []));
   const hidden = <T extends Readiness>(row: T): T => ({ ...row, reason: row.reason && redactor.hide(row.reason) });
+  const { ofPool, ...summary } = summaryOf(observed.state, observed.prices, (text) => redactor.hide(text));
   const wanted = new Set(target.objects.map(({ value }) => objectId(value)));
   const live = new Map(existing.map((object) => [objectId(object), asManifest(object)]));
   const record = releases && findRelease(releases, releaseName('resources', target));
@@ -129,8 +142,10 @@ export function fleetStatus(target: Target, observed: Observed): Pick<Status, 'p
   for (const claim of claims) claimsOf.get(poolOf(claim) ?? '')?.push(claim);
   const byName = (a: { name: string }, b: { name: string }): number => byText(a.name, b.name);
   return {
+    ...summary,
     pools: pools
       .map((pool) => hidden(poolStatus(pool, claimsOf.get(pool.metadata.name) ?? [], wanted.has(objectId(pool)))))
+      .map((pool) => ({ ...pool, ...ofPool(pool.name) }))
       .sort(byName),
     nodeClasses: classes
       .map((each) => hidden({ name: each.metadata.name, inConfig: wanted.has(objectId(each)), ...readiness(each) }))
@@ -153,29 +168,26 @@ function releaseStatus(target: Target, releases: readonly Release[]): Status['re
   });
 }
 
-function unlessForbidden(error: unknown): undefined {
-  if (hasStatus(error, 403)) return undefined;
-  throw error;
-}
-
 async function provisionerHealth(cluster: KubeClient, { releases, namespace }: Target): Promise<Health | null> {
   const deployment = await cluster.get<Deployment>(DEPLOYMENTS, { name: RELEASES.provisioner.name, namespace });
   return deployment || releases.includes('provisioner') ? healthOf(deployment) : null;
 }
 
 /** Reads the cluster and compares it with the config. It needs no Terraform, and writes nothing. */
-export async function readStatus(target: Target, folder: string): Promise<Status> {
-  const eks = await describeCluster(target);
-  const cluster = await reachWithoutTerraform(target, eks, folder);
+export async function readStatus(target: Target, { eks, cluster }: Reached, prices: Prices): Promise<Status> {
   const releases = await readOwnReleases(cluster, target).catch(unlessForbidden);
   const fleet = await readFleet(cluster);
   const existing = (await findResources(cluster, target, fleet)).map(({ object }) => object);
   const [controller] = (await readControllers(cluster).catch(unlessForbidden)) ?? [];
+  const inventory = await readInventory(cluster, TROUBLES);
+  for (const claim of fleet.claims) addLive(inventory, claim);
+  inventory.kinds.add('NodeClaim');
   return {
     cluster: { name: eks.name, region: eks.region, version: eks.version, arn: eks.arn },
     releases: releases ? releaseStatus(target, releases) : null,
     controller: controller ? healthOf(controller) : null,
     provisioner: await provisionerHealth(cluster, target),
-    ...fleetStatus(target, { ...fleet, releases, existing }),
+    ...fleetStatus(target, { ...fleet, releases, existing, state: liveState(inventory), prices }),
+    snapshot: null,
   };
 }

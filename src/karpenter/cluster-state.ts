@@ -20,6 +20,8 @@ export interface ClaimFacts {
   readonly name: string;
   readonly labels: Readonly<StringMap>;
   readonly conditions: readonly StatusCondition[];
+  /** The annotations with the hashes of the pool and class that it was launched from. */
+  readonly hashes: Readonly<StringMap>;
   readonly created: Date | undefined;
   readonly imageID: string | undefined;
   readonly expireAfter: string | undefined;
@@ -106,12 +108,16 @@ export interface ClusterReservation {
 }
 
 export interface ClusterPool extends Located<NodePool> {
+  readonly hashes: Readonly<StringMap>;
   readonly conditions: readonly StatusCondition[];
   readonly isDeleting: boolean;
 }
 
 /** Without its user data and tags, which may hold secrets. */
 export interface ClusterClass extends Located<EC2NodeClass> {
+  readonly hashes: Readonly<StringMap>;
+  /** The IDs that its selectors match. */
+  readonly selected: Readonly<Record<'images' | 'subnets' | 'securityGroups', readonly string[]>>;
   readonly conditions: readonly StatusCondition[];
   /** The zones of its subnets, with their IDs. Undefined until Karpenter has resolved them. */
   readonly zones: ReadonlyMap<string, string | undefined> | undefined;
@@ -159,6 +165,11 @@ export function conditionOf(
 
 export function isDrifted({ claim }: ClusterNode): boolean {
   return conditionOf(claim, 'Drifted')?.status === 'True';
+}
+
+/** A NodeClaim that has no instance yet costs nothing. */
+export function isLaunched({ claim }: ClusterNode): boolean {
+  return (conditionOf(claim, 'Launched')?.status ?? 'True') === 'True';
 }
 
 /** Whether it needs another node when its own goes. DaemonSets' pods and static pods end with their node. */

@@ -51,6 +51,7 @@ export const FEATURES = {
   hashedCaBundle: '1.12.0', // A class's hash takes in the cluster's CA bundle.
   instanceStatusChecks: '1.12.0', // The controller calls DescribeInstanceStatus.
   zonalShift: '1.12.0', // The controller reads the cluster's zonal shifts.
+  timedDoNotDisrupt: '1.12.0', // A pod's do-not-disrupt annotation can be a duration.
   connectionTracking: '1.13.0', // That field of a class.
   cpuOptions: '1.13.0', // That field of a class.
   uniqueBudgetReasons: '1.13.0', // A budget cannot name a reason twice.
@@ -63,6 +64,7 @@ export const FEATURES = {
   optionalConsolidateAfter: '1.15.0', // consolidateAfter has a default.
   pacedRepair: '1.15.0', // Node repair keeps to budgets, with the reason Unhealthy.
   rebootForRepair: '1.15.0', // Node repair can reboot an instance.
+  terminateFirstDrift: '1.15.0', // A gate lets a drifted node end before its replacement launches.
   draDrivers: '1.15.0', // The settings for DRA drivers, and a class's annotation for sharing GPUs.
 } as const satisfies Record<string, KarpenterRelease>;
 

@@ -11,7 +11,7 @@ import { checkShape } from '../base/shape.js';
 import { isMap, type Value, type ValueMap } from '../base/tree.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
 import type { ClusterState } from '../karpenter/cluster-state.js';
-import { Inventory } from '../karpenter/cluster/inventory.js';
+import { ClusterInventory } from '../karpenter/cluster/inventory.js';
 import { KEPT_KINDS, keptKindOf, type KeptKindName } from '../karpenter/cluster/keep.js';
 import { clusterShapes } from '../karpenter/cluster/shapes.js';
 import { stateOf } from '../karpenter/cluster/state.js';
@@ -53,7 +53,7 @@ function documentsOf(path: string): Located<Value>[] {
   });
 }
 
-function addSnapshot(inventory: Inventory, { value, locate }: Located<ValueMap>, report: Report): void {
+function addSnapshot(inventory: ClusterInventory, { value, locate }: Located<ValueMap>, report: Report): void {
   const source = { value: value.snapshot, locate: locateUnder(locate, ['snapshot']) };
   const format = isMap(value.snapshot) ? value.snapshot.format : undefined;
   if (typeof format === 'number' && format > FORMAT) {
@@ -78,7 +78,7 @@ function addSnapshot(inventory: Inventory, { value, locate }: Located<ValueMap>,
   );
 }
 
-function addDocument(inventory: Inventory, document: Located<Value>, report: Report): void {
+function addDocument(inventory: ClusterInventory, document: Located<Value>, report: Report): void {
   const { value, locate } = document;
   if (isMap(value) && value.snapshot !== undefined) addSnapshot(inventory, { value, locate }, report);
   // An empty PodDisruptionBudgetList says that there is none. An empty List does not say of what.
@@ -90,10 +90,10 @@ function addDocument(inventory: Inventory, document: Located<Value>, report: Rep
 }
 
 /** Reads files and folders, or standard input for `-`. It throws where one cannot be read, or none holds a cluster. */
-export function readSnapshot(paths: readonly string[]): { inventory: Inventory; state: ClusterState } {
+export function readSnapshot(paths: readonly string[]): { inventory: ClusterInventory; state: ClusterState } {
   const found: Diagnostic[] = [];
   const report = reportTo(found);
-  const inventory = new Inventory();
+  const inventory = new ClusterInventory();
   for (const path of paths.flatMap((each) => (isFolder(each) ? filesIn(each, report) : [each]))) {
     for (const document of documentsOf(path)) addDocument(inventory, document, report);
   }
@@ -105,10 +105,10 @@ export function readSnapshot(paths: readonly string[]): { inventory: Inventory; 
 }
 
 /** A snapshot's text: a Kubernetes List with an object on each line, and then the pods, those that are alike together. */
-export function snapshotText(inventory: Inventory): string {
+export function snapshotText(inventory: ClusterInventory, replacer?: (key: string, value: unknown) => unknown): string {
   const { kinds, takenAt, cluster } = inventory;
   const lines = (objects: readonly Located<ValueMap>[]): string =>
-    `[${objects.map(({ value }) => `\n${JSON.stringify(value)}`).join(',')}\n]`;
+    `[${objects.map(({ value }) => `\n${JSON.stringify(value, replacer)}`).join(',')}\n]`;
   const items = (Object.keys(KEPT_KINDS) as KeptKindName[]).flatMap((kind) => inventory.of(kind) ?? []);
   const header = JSON.stringify({ format: FORMAT, takenAt, cluster, kinds: [...kinds].sort() });
   return `{"apiVersion":"v1","kind":"List",\n"snapshot":${header},\n"items":${lines(items)},\n"podSets":${lines(inventory.podSets)}}\n`;

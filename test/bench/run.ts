@@ -9,6 +9,7 @@ import { format } from 'prettier';
 import { parseAllDocuments } from 'yaml';
 import { installPrograms } from '../e2e/rig/install.js';
 import { prefixOf, programPath, ROOT } from '../e2e/rig/programs.js';
+import { clusterConfig, clusterSnapshot } from './cluster.js';
 import { config, deployment, environmentValues, helmfile, poolValues, repository, settingValues } from './inputs.js';
 
 const ENVIRONMENTS = 50;
@@ -37,6 +38,9 @@ const simulate = (pods: number) =>
     '--zones',
     'eu-west-1a,eu-west-1b,eu-west-1c',
   );
+
+const rehearse = (nodes: number) =>
+  karpctl('diff', '1.cluster.json', '2.cluster.json', '--snapshot', `${nodes}.snapshot.json`, '--format', 'json');
 
 const writtenManifests = (out: string) =>
   Array.from({ length: ENVIRONMENTS }, (_, index) => join(out, `env-${index}`, 'manifests'))
@@ -116,6 +120,13 @@ const ROWS: Row[] = [
     runs: 3,
     limit: { time: 15, megabytes: 512 },
   },
+  {
+    work: '`diff --snapshot`, a roll of 5,000 nodes with 150,000 pods',
+    peer: 'a tenth of it',
+    commands: [rehearse(5000), rehearse(500)],
+    runs: 3,
+    limit: { time: 12, megabytes: 2000 },
+  },
 ];
 
 function writeInputs(folder: string) {
@@ -130,6 +141,8 @@ function writeInputs(folder: string) {
     files[`${pools}.yaml`] = poolValues(pools);
     files[`${pools}.config.yaml`] = config([`${pools}.yaml`]);
   }
+  for (const release of [1, 2]) files[`${release}.cluster.json`] = clusterConfig(release);
+  for (const nodes of [500, 5000]) files[`${nodes}.snapshot.json`] = clusterSnapshot(nodes);
   for (const pods of [1000, 10000]) files[`${pods}.pods.yaml`] = deployment(pods);
   for (let index = 0; index < ENVIRONMENTS; index++) files[`env-${index}.yaml`] = environmentValues(index);
   for (const [name, text] of Object.entries({ ...files, ...repository(20000) })) {

@@ -42,8 +42,7 @@ function liveObjects({ rendered, observed }: Replayed) {
   });
 }
 
-/** What `plan` says of the edit, in the recorded cluster with these of its NodeClaims. */
-export async function planned(replayed: Replayed, claims: RecordedClaim[]) {
+export async function reviewed(replayed: Replayed, claims: RecordedClaim[]) {
   const versions = versionsOf(replayed.run);
   const wanted = target(replayed.rendered.after!, { version: versionOf(versions.after) });
   const releases = [
@@ -59,7 +58,13 @@ export async function planned(replayed: Replayed, claims: RecordedClaim[]) {
   const subnetsOf = async () => new Map(claims.map(({ name, instance }) => [name, instance!.subnet]));
   const diagnostics: Diagnostic[] = [];
   const tools = { resolver: { ...worldResolver, subnetsOf }, redactor: new Redactor(), report: reportTo(diagnostics) };
-  const { impact } = await judge({ target: wanted, proposal: plan, revertEdits: false }, cluster, tools);
+  const judged = await judge({ target: wanted, proposal: plan, revertEdits: false }, cluster, tools);
+  return { review: { ...judged, diagnostics }, target: wanted };
+}
+
+/** What `plan` says of the edit, in the recorded cluster with these of its NodeClaims. */
+export async function planned(replayed: Replayed, claims: RecordedClaim[]) {
+  const { impact, diagnostics } = (await reviewed(replayed, claims)).review;
   return { ...impact, diagnostics };
 }
 

@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import type { Json } from '../e2e/rig/kube-client.js';
 import type { ControllerCall } from '../e2e/rig/living/account.js';
 import { ROOT } from '../support/cli.js';
+import type { Dump } from './record/roll.js';
 import type { Rendered, Suite } from './scenario.js';
 
 /** A pool or class as the API server holds it. */
@@ -52,6 +53,8 @@ export interface Phase {
   events: string[];
   /** The distinct AWS calls that name one of the scenario's resources. `input` is there where the suite keeps requests. */
   calls: Partial<ControllerCall>[];
+  /** Where the suite follows rolls. */
+  cluster?: Dump;
 }
 
 export interface Observed {

@@ -47,6 +47,8 @@ export interface Suite {
   keepsRequests?: boolean;
   /** Keeps the zones in which EC2 offers each type that has a price. */
   keepsOfferings?: boolean;
+  /** Lets every roll run until the controller does no more, and keeps each scenario's objects before and after. */
+  followsRolls?: boolean;
   /** Ends by deleting every pool and class, and records what is left in AWS. */
   tearsDown?: boolean;
 }

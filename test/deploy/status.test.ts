@@ -2,6 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { formatStatus } from '../../src/cli/views/status.js';
 import { fleetStatus, healthOf } from '../../src/deploy/status.js';
 import { painter } from '../../src/base/diagnostics/text.js';
+import { loadPrices, shippedCatalog } from '../../src/catalog/store.js';
+import { stateWith } from '../support/cluster.js';
 import { claim, edited, live, NODE_CLASS, pool, release, target } from './fixtures.js';
 
 const is = (type: string, status = 'True', message?: string) => ({ type, status, message });
@@ -25,16 +27,24 @@ describe('status', () => {
       releases: null,
       controller: null,
       provisioner: healthOf(undefined),
-      ...fleetStatus(config, { ...fleet, releases, existing: [...fleet.pools, ...fleet.classes] }),
+      ...fleetStatus(config, {
+        ...fleet,
+        releases,
+        existing: [...fleet.pools, ...fleet.classes],
+        state: stateWith(claims),
+        prices: loadPrices(shippedCatalog(), 'eu-west-1'),
+      }),
+      snapshot: null,
     };
     expect(formatStatus(status, painter(false))).toBe(`Cluster: demo (eu-west-1, Kubernetes 1.34)
 Provisioner: unhealthy, 0 of 0 pods ready. It is not installed.
 
-POOL    CLASS    READY    NODES  DRIFTED  DELETING  CPU           MEMORY
-theirs  default  unknown  0/0    0        0         0/10 (0%)     0                  not in the config
-web     default  yes      1/2    1        0         12/100 (12%)  100Gi/400Gi (25%)
+POOL    CLASS    READY    NODES  DRIFTED  DELETING  SPOT  ON-DEMAND  CPU           MEMORY             A-MONTH
+theirs  default  unknown  0/0    0        0         0     0          0/10 (0%)     0                  $0.00    not in the config
+web     default  yes      1/2    1        0         0     0          12/100 (12%)  100Gi/400Gi (25%)  unknown
 
 The class "default" is not ready: No subnet matched
+web: 1 node drifted (Drifted)
 
 Differences (- live, + config):
   EC2NodeClass/default spec.userData: not applied yet

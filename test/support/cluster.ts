@@ -1,7 +1,9 @@
 // Objects as a cluster's API server gives them.
 
 import { reportTo } from '../../src/base/diagnostics/diagnostic.js';
-import { Inventory } from '../../src/karpenter/cluster/inventory.js';
+import { codes } from '../../src/clients/kube/codes.js';
+import { ClusterError } from '../../src/clients/kube/transport.js';
+import { ClusterInventory } from '../../src/karpenter/cluster/inventory.js';
 import { KEPT_KINDS } from '../../src/karpenter/cluster/keep.js';
 import { stateOf } from '../../src/karpenter/cluster/state.js';
 import type { Json } from '../e2e/rig/kube-client.js';
@@ -86,11 +88,22 @@ export function snapshotOf(objects: Json[], takenAt = '2026-01-05T12:00:00Z') {
 
 /** The state of a cluster that holds just these objects. The kinds in `unread` were not read. */
 export function stateWith(objects: Json[], unread: string[] = []) {
-  const inventory = new Inventory();
+  const inventory = new ClusterInventory();
   for (const kind of Object.keys(KEPT_KINDS)) if (!unread.includes(kind)) inventory.kinds.add(kind);
   for (const object of objects.flat()) inventory.add(object, (path) => ({ path }));
   const problems: Json[] = [];
   const state = stateOf(inventory, reportTo(problems));
   if (problems.length > 0) throw new Error(JSON.stringify(problems));
   return state;
+}
+
+/** A client of a cluster that holds these objects, or what a function gives at each look. It refuses the kinds in `forbidden`. */
+export function serving(objects: Json[] | (() => Json[]), forbidden: string[] = []): Json {
+  return {
+    async visit({ kind }: Json, each: (object: Json) => void) {
+      if (forbidden.includes(kind)) throw new ClusterError(codes.clusterCredentials, { message: 'Forbidden.' }, 403);
+      const all = (Array.isArray(objects) ? objects : objects()).flat();
+      for (const object of all) if (object.kind === kind) each(object);
+    },
+  };
 }

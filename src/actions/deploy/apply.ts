@@ -13,9 +13,11 @@ import { propose } from '../../deploy/plan/propose.js';
 import { unmetGuards } from '../../deploy/review/guards.js';
 import { hasWork, review, type Review } from '../../deploy/review/review.js';
 import { contact, tryContact, type Contact, type Session } from '../../deploy/session.js';
+import { misuse } from '../codes.js';
 import { reportOrFail, type ShowingHost } from '../host.js';
 import type { ApplyOptions } from '../options.js';
 import type { ReviewedPlan } from './json.js';
+import { awaitNodes, rehearsed } from './rehearse.js';
 import { openPlan, reopen } from './saved.js';
 import { argumentsOf, compileAndRender, confirm, inSession, unsilenced } from './shared.js';
 
@@ -48,20 +50,24 @@ async function carryOut(session: Session, { cluster }: Contact, approved: Approv
 /** Shows the plan, passes the guards, asks, looks again, and only then executes. It returns the plan that was shown. */
 export async function apply(options: ApplyOptions, host: ApplyHost): Promise<ReviewedPlan> {
   const args = argumentsOf(options);
+  if (options.timeoutMs !== undefined && !options.waitForNodes)
+    throw misuse('--timeout is the limit of --wait-for-nodes.', 'Add --wait-for-nodes, or leave it out.');
   const saved = openPlan(options, args);
   const deployable = saved ?? (await compileAndRender(options, host));
   const objections = ({ diagnostics, guards }: Review): Diagnostic[] => [
     ...unsilenced(diagnostics, deployable),
     ...unmetGuards(guards, options),
   ];
-  return inSession(deployable, options, host, async (session) => {
+  let roll: Parameters<typeof awaitNodes>[0] | undefined;
+  const applied = await inSession(deployable, options, host, async (session) => {
     // No flag gets past a cluster that cannot be reached: Terraform would drop its releases from the state.
     const met = await contact(session);
     const { proposal, file, text } = await ('rendered' in deployable
       ? propose(session, deployable.rendered, met, args.plan)
       : reopen(deployable, session, met));
     const input = { target: session.target, proposal, revertEdits: (saved ?? options).revertEdits === true };
-    const first = await review(session, input, met);
+    const first = await rehearsed(await review(session, input, met), session, met, deployable);
+    roll = { review: first, cluster: met.cluster, session };
     const shown = {
       proposal,
       review: first,
@@ -93,4 +99,6 @@ export async function apply(options: ApplyOptions, host: ApplyHost): Promise<Rev
     if (!(after instanceof KarpctlError)) checkInstalled(session.target, proposal, after.releases);
     return conclude(before ? await awaitReady(session, now.cluster, before) : []);
   });
+  if (options.waitForNodes && roll) await awaitNodes(roll, deployable, options);
+  return applied;
 }

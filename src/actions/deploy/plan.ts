@@ -6,6 +6,7 @@ import { tryContact } from '../../deploy/session.js';
 import type { ShowingHost } from '../host.js';
 import type { PlanOptions } from '../options.js';
 import type { ReviewedPlan } from './json.js';
+import { rehearsed } from './rehearse.js';
 import { argumentsOf, compileAndRender, inSession, unsilenced } from './shared.js';
 
 export async function plan(
@@ -19,7 +20,12 @@ export async function plan(
   return inSession(deployable, options, host, async (session) => {
     const met = await tryContact(session);
     const { proposal, file, text } = await propose(session, deployable.rendered, met, args.plan);
-    const judged = await review(session, { target, proposal, revertEdits }, met);
+    const judged = await rehearsed(
+      await review(session, { target, proposal, revertEdits }, met),
+      session,
+      met,
+      deployable,
+    );
     const diagnostics = unsilenced(judged.diagnostics, deployable);
     const shown = {
       proposal,

@@ -5,6 +5,7 @@ import { withLock } from '../../base/files/lock.js';
 import { engineArguments, type EngineArguments } from '../../clients/terraform/arguments.js';
 import { isIgnored } from '../../compiler/check/present.js';
 import type { Config } from '../../compiler/config/config.js';
+import type { Lowered } from '../../compiler/lower/fleet.js';
 import { codes } from '../../deploy/codes.js';
 import { renderedOf, type Rendered } from '../../deploy/plan/rendered.js';
 import { withSession, type Session } from '../../deploy/session.js';
@@ -20,6 +21,7 @@ export interface Deployable {
   readonly target: Target;
   readonly folder: string;
   readonly config?: Config;
+  readonly lowered?: Lowered;
   /** The one that made a saved plan. */
   readonly engine?: string;
 }
@@ -49,7 +51,13 @@ export async function compileAndRender(
   const target = targetOf(compilation, folder);
   const output = (await renderToFolders(new Map([[folder, compilation]]), host)).get(folder);
   if (!output) throw new Error('The folder was not rendered.');
-  return { target: withSecrets(target, output.secrets), folder, config, rendered: renderedOf(compilation, output) };
+  return {
+    target: withSecrets(target, output.secrets),
+    folder,
+    config,
+    lowered: compilation,
+    rendered: renderedOf(compilation, output),
+  };
 }
 
 export function inSession<T>(

@@ -14,6 +14,7 @@ import type { ClusterSources } from '../../sources/clusters.js';
 import { concernsNodes, identityOf } from '../../sources/plain.js';
 import type { DiffOptions } from '../options.js';
 import { comparable } from './invalid.js';
+import type { StagedOptions } from './snapshot.js';
 
 export interface ClusterComparison {
   readonly impact: FleetImpact;
@@ -58,11 +59,12 @@ function versionDoubts(before: ClusterSources, after: ClusterSources, options: D
   return [{ ...doubt('Karpenter', reason, is?.locate([])), ...change }];
 }
 
-export function compareCluster(was: ClusterSources, is: ClusterSources, options: DiffOptions): ClusterComparison {
+export function compareCluster(was: ClusterSources, is: ClusterSources, options: StagedOptions): ClusterComparison {
   const { before, after, doubts, outlined, diagnostics } = comparable(was, is, options);
   const classes = new Map(after.nodePools.map((pool) => [pool.value.metadata.name, classOf(pool)]));
   const everywhere = [...versionDoubts(was, is, options), ...doubts.filter(({ object }) => !object.includes('/'))];
-  const compared = compareFleets(before, after, { catalog: shippedCatalog() });
+  const live = before.nodePools.length + after.nodePools.length > 0 && options.stage?.offer({ side: after });
+  const compared = compareFleets(before, after, { catalog: shippedCatalog(), ...live });
   const impact = withDoubts(compared, ({ name, impact: own }) => {
     const reaching = doubts.filter(({ object }) => object === `NodePool/${name}` || object === classes.get(name));
     return own === 'created' && reaching.length === 0 ? [] : [...reaching, ...everywhere];

@@ -1,14 +1,15 @@
 import { compareFleets, unknownImpact } from '../../analysis/impact/compare.js';
 import { doubt, withDoubts } from '../../analysis/impact/doubts.js';
 import { acrossEnvironments, addedEnvironment, removedEnvironment } from '../../analysis/impact/environments.js';
-import type { Environment, FleetImpact, PoolImpact, Side } from '../../analysis/impact/types.js';
+import type { Environment, FleetImpact, ImpactOptions, PoolImpact, Side } from '../../analysis/impact/types.js';
 import { equal } from '../../base/tree.js';
 import { shippedCatalog } from '../../catalog/store.js';
 import type { Input } from './input.js';
 import { withChartDigests } from './local-charts.js';
 import type { Sides } from './sides.js';
+import type { SnapshotStage } from './snapshot.js';
 
-function compare(before: Input | string | undefined, after: Input): FleetImpact {
+function compare(before: Input | string | undefined, after: Input, live: ImpactOptions | undefined): FleetImpact {
   if (before === undefined) return addedEnvironment(after.side);
   if (typeof before === 'string') return unknownImpact(after.side, before);
   const sideOf = (own: Input, other: Input): Side => {
@@ -16,7 +17,7 @@ function compare(before: Input | string | undefined, after: Input): FleetImpact 
     return own.workloads && other.workloads ? { ...side, extras: [...(side.extras ?? []), ...own.workloads] } : side;
   };
   const catalog = before.catalog ?? after.catalog ?? shippedCatalog();
-  const impact = compareFleets(sideOf(before, after), sideOf(after, before), { catalog });
+  const impact = compareFleets(sideOf(before, after), sideOf(after, before), { catalog, ...live });
   const isUnseen = before.stack && after.stack && !(before.side.settings && after.side.settings);
   if (!isUnseen || equal(before.stack, after.stack)) return impact;
   const reason =
@@ -37,12 +38,16 @@ function withLostPools(impact: FleetImpact, declared: readonly string[]): FleetI
 }
 
 /** Compares each environment with itself. */
-export function compareSides({ before, after, invalidPools }: Sides): FleetImpact {
+export function compareSides({ before, after, invalidPools }: Sides, stage?: SnapshotStage): FleetImpact {
   const impacts = new Map<Environment, FleetImpact>();
-  for (const [name, input] of after)
-    impacts.set(name, withLostPools(compare(before.get(name), input), invalidPools?.get(name) ?? []));
+  for (const [name, input] of after) {
+    const live = stage?.offer({ ...input, environment: name });
+    impacts.set(name, withLostPools(compare(before.get(name), input, live), invalidPools?.get(name) ?? []));
+  }
   for (const [name, input] of before) {
-    if (!after.has(name) && typeof input !== 'string') impacts.set(name, removedEnvironment(input.side, name));
+    if (after.has(name) || typeof input === 'string') continue;
+    stage?.offer({ ...input, side: { ...input.side, nodePools: [] }, environment: name });
+    impacts.set(name, removedEnvironment(input.side, name));
   }
   return acrossEnvironments(impacts);
 }

@@ -9,16 +9,16 @@ import { withSlashes, type Revision } from '../../sources/revision.js';
 import { chosenEnvironments } from '../environments.js';
 import { environmentsOf, lacksInput } from '../finding.js';
 import { reportOrFail, type Host } from '../host.js';
-import type { DiffOptions } from '../options.js';
 import { compareSides } from './compare.js';
 import { asWarning } from './invalid.js';
 import { readNewSide } from './sides.js';
+import type { StagedOptions } from './snapshot.js';
 
 /** Compares two sides of which one at least is a config or an output folder. With a revision, that is the old side. */
-export type CompareInputs = (options: DiffOptions, host: Host, revision?: Revision) => Promise<FleetImpact>;
+export type CompareInputs = (options: StagedOptions, host: Host, revision?: Revision) => Promise<FleetImpact>;
 
 export interface Task {
-  readonly options: DiffOptions;
+  readonly options: StagedOptions;
   readonly host: Host;
   readonly compareInputs: CompareInputs;
   readonly revision?: Revision | undefined;
@@ -56,7 +56,7 @@ export async function compareConfigs(
       impacts.push([
         key,
         old === undefined
-          ? compareSides(await readNewSide(options))
+          ? compareSides(await readNewSide(options), options.stage)
           : await task.compareInputs(options, task.host, task.revision),
       ]);
     } catch (error) {

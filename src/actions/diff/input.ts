@@ -7,6 +7,7 @@ import type { Catalog } from '../../catalog/catalog.js';
 import { compile, type CompileOptions } from '../../compiler/compile.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { effectiveSettings } from '../../compiler/emit/settings.js';
+import type { Lowered } from '../../compiler/lower/fleet.js';
 import { catalogOf } from '../../compiler/lower/launch.js';
 import { coalesce } from '../../formats/helm-values/coalesce.js';
 import type { KubeObject } from '../../karpenter/types.js';
@@ -19,6 +20,8 @@ export interface Input {
   readonly side: Side;
   /** Absent for plain manifests, in which other kinds are skipped. */
   readonly workloads?: readonly Located<KubeObject>[] | undefined;
+  /** Only of a config. */
+  readonly lowered?: Lowered | undefined;
   /** A config's own table of instance types. */
   readonly catalog?: Catalog | undefined;
   /** By release, the digests of a config's local charts. */
@@ -50,6 +53,7 @@ async function configInput(options: CompileOptions): Promise<Input> {
       controller: { value: values, locate: controller.locate },
     },
     workloads,
+    lowered: compiled,
     catalog: catalogOf(config),
     charts: localCharts(config),
     diagnostics,

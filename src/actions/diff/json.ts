@@ -1,4 +1,5 @@
 import type { Cause, FleetImpact, PoolImpact } from '../../analysis/impact/types.js';
+import type { PoolRehearsal } from '../../analysis/rehearse/types.js';
 import { formatPath } from '../../base/diagnostics/path.js';
 import type { CauseReport, DiffReport, EditReport, PoolReport, SharedReport } from '../results.js';
 
@@ -35,6 +36,39 @@ function sharedJson({ environments = [null] }: Pick<Cause, 'environments'>): Sha
   return { environments: [...environments] };
 }
 
+function rehearsalJson(
+  rehearsal: PoolRehearsal | undefined,
+): Pick<PoolReport, 'pods' | 'blockers' | 'monthlyCost' | 'roll'> {
+  if (!rehearsal) return { pods: null, blockers: null, monthlyCost: null, roll: null };
+  const { pods, blockers, going, stuck, assumed, launched, time, cost, unknown } = rehearsal;
+  const stranded = pods?.stranded.map(({ pod, reason, node, isEvicted }) => ({
+    pod,
+    reason,
+    node,
+    evicted: isEvicted,
+  }));
+  return {
+    pods:
+      pods && stranded ? { moved: pods.moves.length, stranded, lost: [...pods.lost], moves: [...pods.moves] } : null,
+    blockers: blockers.map(({ kind, object, reason, fix, nodes }) => ({
+      kind,
+      object,
+      reason,
+      fix,
+      nodes: [...nodes],
+    })),
+    monthlyCost: { before: cost.before.monthly ?? null, after: cost.after?.monthly ?? null },
+    roll: {
+      ...{ going: [...going], stuck: [...stuck], assumed, launched: [...launched] },
+      waves: time?.waves ?? 0,
+      seconds: time ? (time.seconds ?? null) : 0,
+      monthlyCostAtMost: { before: cost.before.monthlyAtMost ?? null, after: cost.after?.monthlyAtMost ?? null },
+      prices: [...new Set([...cost.before.sources, ...(cost.after?.sources ?? [])])],
+      unknown: [...unknown],
+    },
+  };
+}
+
 function poolJson({
   name,
   environment = null,
@@ -45,6 +79,7 @@ function poolJson({
   pace,
   nodes,
   advice,
+  rehearsal,
 }: PoolImpact): PoolReport {
   const nextWindow = pace?.now?.nextWindow;
   return {
@@ -63,6 +98,7 @@ function poolJson({
       : null,
     nodes: nodes ?? null,
     advice: advice ?? null,
+    ...rehearsalJson(rehearsal),
   };
 }
 

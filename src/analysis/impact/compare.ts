@@ -14,7 +14,7 @@ import { classFieldFindings, poolFieldFindings } from './fields.js';
 import { wholeObject, type Finding, type Pair } from './finding.js';
 import { populationOf } from './narrowing.js';
 import { neuronFindings } from './neuron.js';
-import { claimsByPool, countNodes, heldAgainst } from './nodes.js';
+import { claimsByPool, countNodes, heldAgainst, nameClaims } from './nodes.js';
 import { extraFindings, otherFindings } from './others.js';
 import { paceOf } from './pace.js';
 import { refusalsOf } from './refusals.js';
@@ -134,6 +134,7 @@ function summarize(name: string, findings: readonly Finding[], claims: readonly 
     causes,
     harmless: judged.filter(({ impact }) => impact === 'none'),
     nodes,
+    ...(claims && { claims: nameClaims(findings, claims) }),
   };
 }
 

@@ -13,7 +13,8 @@ export function withDoubts(impact: FleetImpact, doubtsOf: (pool: PoolImpact) => 
     const doubts = doubtsOf(pool);
     if (doubts.length === 0) return pool;
     const isWorse = pool.impact === 'deleted' || pool.impact === 'all';
-    return { ...pool, impact: isWorse ? pool.impact : 'unknown', causes: [...pool.causes, ...doubts] };
+    const nodes = pool.nodes && { nodes: { ...pool.nodes, uncertain: pool.nodes.total - pool.nodes.affected } };
+    return { ...pool, ...nodes, impact: isWorse ? pool.impact : 'unknown', causes: [...pool.causes, ...doubts] };
   });
   return { ...impact, pools, changed: impact.changed || pools.some((pool) => pool.impact !== 'none') };
 }

@@ -37,13 +37,22 @@ export function heldAgainst(found: Finding, claims: readonly NodeClaim[]): Cause
   return { ...cause, impact, reason: keepsReason ? cause.reason : 'The running nodes that no longer fit drift.' };
 }
 
-export function countNodes(findings: readonly Finding[], claims: readonly NodeClaim[]): PoolImpact['nodes'] {
-  const nodes = { total: claims.length, affected: 0, uncertain: 0 };
+export function nameClaims(
+  findings: readonly Finding[],
+  claims: readonly NodeClaim[],
+): NonNullable<PoolImpact['claims']> {
+  const names = { affected: [] as string[], uncertain: [] as string[] };
   for (const claim of claims) {
     const answers = findings.map((found) => reaches(found, claim));
-    if (answers.includes(true)) nodes.affected++;
-    else if (answers.includes(undefined)) nodes.uncertain++;
+    if (answers.includes(true)) names.affected.push(claim.metadata.name);
+    else if (answers.includes(undefined)) names.uncertain.push(claim.metadata.name);
   }
+  return names;
+}
+
+export function countNodes(findings: readonly Finding[], claims: readonly NodeClaim[]): PoolImpact['nodes'] {
+  const named = nameClaims(findings, claims);
+  const nodes = { total: claims.length, affected: named.affected.length, uncertain: named.uncertain.length };
   const surplus = Math.max(0, ...findings.map(({ keeps = Infinity }) => claims.length - keeps));
   const affected = Math.max(nodes.affected, surplus);
   const most = Math.min(nodes.total, nodes.affected + nodes.uncertain + surplus);

@@ -3,6 +3,7 @@ import type { Located, Site } from '../../base/diagnostics/origin.js';
 import type { EC2NodeClass, KubeObject, NodePool, StringMap } from '../../karpenter/types.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
 import type { Value, ValueMap } from '../../base/tree.js';
+import type { PoolRehearsal } from '../rehearse/types.js';
 
 /**
  * What a change does to a pool's nodes. `some` and `all` are replaced within budgets, `deleted` go all at once, and
@@ -123,6 +124,10 @@ export interface PoolImpact {
   readonly pace?: Pace | undefined;
   /** Where NodeClaims were given. `affected` are surely replaced or deleted, and `uncertain` more may be. */
   readonly nodes?: { readonly total: number; readonly affected: number; readonly uncertain: number } | undefined;
+  /** The names of the NodeClaims that drift or are deleted, and of those that may. A static pool's surplus is in neither. */
+  readonly claims?: { readonly affected: readonly string[]; readonly uncertain: readonly string[] } | undefined;
+  /** Where the cluster's state was given. */
+  readonly rehearsal?: PoolRehearsal | undefined;
   /** What to do instead, such as `retire: true` for a deleted pool. */
   readonly advice?: string | undefined;
 }
@@ -130,6 +135,14 @@ export interface PoolImpact {
 export interface FleetImpact {
   /** The environments that were compared. */
   readonly environments?: readonly Environment[] | undefined;
+  /** Present where a snapshot stood in for the cluster. */
+  readonly snapshot?:
+    | {
+        readonly takenAt: Date | undefined;
+        /** What the rehearsed config silences. */
+        readonly ignore: readonly { readonly code: string; readonly object?: string | undefined }[];
+      }
+    | undefined;
   /** Every pool of either side, by environment and name. */
   readonly pools: readonly PoolImpact[];
   readonly refusals: readonly RefusedEdit[];

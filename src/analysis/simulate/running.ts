@@ -18,6 +18,8 @@ export type { Departures } from './roll.js';
 export interface PlacedRefusal extends Omit<PoolRefusal, 'path'> {
   /** The requirement, taint or limit that refuses the pod, or else the pool's name. */
   readonly site: () => Site;
+  /** Only its limits keep it from launching a node for the pod. */
+  readonly isLimit: boolean;
 }
 
 interface Displaced {
@@ -67,6 +69,7 @@ export function reschedule(lowered: SimulatedConfig, state: ClusterState, depart
   const placed = ({ path, ...refusal }: PoolRefusal): PlacedRefusal => ({
     ...allAsWritten(refusal),
     reason: conceal.text(refusal.reason),
+    isLimit: path?.()[1] === 'limits',
     site: () => pools.get(refusal.pool)?.locate(path?.() ?? ['metadata', 'name']) ?? {},
   });
   const told = new Map<readonly PoolRefusal[], Pick<Stranding, 'reason' | 'refusals'>>();

@@ -37,3 +37,12 @@ export function unicodeEscape(character: string): string {
   const hex = (character.codePointAt(0) ?? 0).toString(16);
   return hex.length > 4 ? `\\U${hex.padStart(8, '0')}` : `\\u${hex.padStart(4, '0')}`;
 }
+
+/** A length of time, no finer than an estimate deserves: `40 seconds`, `12 minutes`, `3.5 hours`, `4 days`. */
+export function roughly(seconds: number): string {
+  if (seconds < 60) return count(Math.round(seconds), 'second');
+  if (seconds < 3600 || (seconds < 7200 && seconds !== 3600)) return count(Math.round(seconds / 60), 'minute');
+  return seconds < 48 * 3600
+    ? count(Math.round(seconds / 1800) / 2, 'hour')
+    : count(Math.round(seconds / 86_400), 'day');
+}

@@ -4,20 +4,24 @@ import type { Taken } from '../../deploy/apply/adopt.js';
 import { addCompileOptions } from '../compiling.js';
 import { addDeployOptions, deployOptions } from '../deploying.js';
 import { hostOf, type Io } from '../io.js';
-import { addExamples } from '../options.js';
+import { addExamples, parseTimeout } from '../options.js';
 import { formatTaken } from '../views/adoption.js';
 import { formatPlan } from '../views/plan.js';
 
 async function action(command: Command, io: Io): Promise<void> {
+  const { timeout, verbose } = command.opts<{ timeout?: number; verbose?: boolean }>();
   const taken: Taken[] = [];
-  const show = (shown: ReviewedPlan): void => io.out.write(`${formatPlan(shown, io.out.paint)}\n`);
+  const show = (shown: ReviewedPlan): void => io.out.write(`${formatPlan(shown, io.out.paint, verbose)}\n`);
   const { apply } = await import('../../actions/deploy/apply.js');
   try {
-    const { changed } = await apply(deployOptions(command), {
-      ...hostOf(io),
-      show,
-      onTaken: (each) => taken.push(each),
-    });
+    const { changed } = await apply(
+      { ...deployOptions(command), timeoutMs: timeout },
+      {
+        ...hostOf(io),
+        show,
+        onTaken: (each) => taken.push(each),
+      },
+    );
     io.out.write(changed ? 'Applied.\n' : 'No changes.\n');
   } finally {
     io.out.write(taken.map(formatTaken).join(''));
@@ -29,6 +33,8 @@ export function define(command: Command, io: Io): void {
     .option('--auto-approve', 'do not ask')
     .option('--allow-node-replacement', 'go on where nodes are replaced, or may be')
     .option('--allow-pool-deletion', 'go on where nodes are removed at once, as with a deleted pool')
+    .option('--wait-for-nodes', 'then follow the roll, until no node is drifted')
+    .option('--timeout <duration>', 'with --wait-for-nodes: fail after this long (default: 1h)', parseTimeout)
     .option('--adopt', 'take over pools, classes, CRDs and releases that already exist')
     .option('--revert-edits', 'also undo what was edited or deleted outside karpctl')
     .option('--no-wait', 'do not wait until the controller, classes and pools are Ready')

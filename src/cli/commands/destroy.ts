@@ -1,17 +1,10 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { PlannedTeardown } from '../../actions/deploy/destroy.js';
-import { durationMs } from '../../karpenter/duration.js';
 import { addCompileOptions } from '../compiling.js';
 import { addDeployOptions, deployOptions } from '../deploying.js';
 import { hostOf, type Io } from '../io.js';
-import { addExamples } from '../options.js';
+import { addExamples, parseTimeout } from '../options.js';
 import { formatTeardown } from '../views/teardown.js';
-
-function parseTimeout(text: string): number {
-  const ms = durationMs(/^\d+$/.test(text) ? `${text}s` : text);
-  if (ms === undefined || ms < 0) throw new InvalidArgumentError('Write a duration, such as 90s, 30m or 2h.');
-  return ms;
-}
 
 async function action(command: Command, io: Io): Promise<void> {
   const show = (shown: PlannedTeardown): void =>

@@ -9,6 +9,7 @@ import { addExamples, formatOption } from '../options.js';
 import { formatPlan } from '../views/plan.js';
 
 interface Flags {
+  readonly verbose?: boolean;
   readonly out?: string;
   readonly format: 'text' | 'json';
   readonly detailedExitcode?: boolean;
@@ -25,9 +26,9 @@ function ending({ proposal, review, changed }: ReviewedPlan, saved: string | und
 }
 
 async function action(command: Command, io: Io): Promise<void> {
-  const { out, format, detailedExitcode } = command.opts<Flags>();
+  const { out, format, detailedExitcode, verbose } = command.opts<Flags>();
   const show = (shown: ReviewedPlan): void =>
-    io.out.write(format === 'json' ? writeJson(planJson(shown)) : `${formatPlan(shown, io.out.paint)}\n`);
+    io.out.write(format === 'json' ? writeJson(planJson(shown)) : `${formatPlan(shown, io.out.paint, verbose)}\n`);
   const { plan } = await import('../../actions/deploy/plan.js');
   const result = await plan(deployOptions(command), { ...hostOf(io), show });
   if (!result.failed) (format === 'json' ? io.err : io.out).write(ending(result, out));

@@ -10,6 +10,7 @@ import type { Cause, Environment, FleetImpact, Impact, Pace, PoolImpact } from '
 import { describeRequirement } from '../../karpenter/requirements.js';
 import type { Requirement } from '../../karpenter/types.js';
 import { isMap, type Value } from '../../base/tree.js';
+import { hasWarnings, isRehearsed } from './rehearsal.js';
 
 type Edit = Omit<Cause, 'impact'>;
 
@@ -30,18 +31,20 @@ const WORST_FIRST = Object.keys(HEADLINES) as Impact[];
 /** A pool, for all the environments in which it reads alike. */
 export type SharedPool = PoolImpact & { readonly environments: readonly Environment[] };
 
-function poolKey({ environment, causes, harmless, ...rest }: PoolImpact): string {
-  return JSON.stringify([rest, causes.map(editKey), harmless.map(editKey)]);
+function poolKey({ environment, causes, harmless, rehearsal, ...rest }: PoolImpact): string {
+  // A rehearsal is of one cluster.
+  return JSON.stringify([rest, rehearsal && environment, causes.map(editKey), harmless.map(editKey)]);
 }
 
 /** The pools with something to say, the worst first. */
 export function poolsToShow({ pools }: FleetImpact): SharedPool[] {
-  const changed = pools.filter(({ impact, harmless }) => impact !== 'none' || harmless.length > 0);
+  const changed = pools.filter((pool) => pool.impact !== 'none' || pool.harmless.length > 0 || isRehearsed(pool));
   const shared = sharing(
     changed.map((pool) => [pool.environment ?? null, pool] as const),
     poolKey,
   );
-  return WORST_FIRST.flatMap((impact) => shared.filter((pool) => pool.impact === impact));
+  const sorted = WORST_FIRST.flatMap((impact) => shared.filter((pool) => pool.impact === impact));
+  return [...sorted.filter(hasWarnings), ...sorted.filter((pool) => !hasWarnings(pool))];
 }
 
 /** `dev and prod`. Nothing where only one environment was compared, or no named one. */
@@ -66,14 +69,17 @@ function describeRate({ atATime, nextWindow }: NonNullable<Pace['now']>): string
 }
 
 /** `all nodes replaced`, or with NodeClaims `12 of 40 nodes replaced, 4 at a time, next window Mon 09:00 UTC`. */
-export function headline({ impact, nodes, pace }: PoolImpact): string {
+export function headline({ impact, nodes, pace, rehearsal }: PoolImpact): string {
   if (!nodes || impact === 'created' || impact === 'none') return HEADLINES[impact];
   const { total, affected, uncertain } = nodes;
   if (impact === 'deleted')
     return total > 0 ? `pool deleted, with its ${count(total, 'node')} at once` : 'empty pool deleted';
   if (total === 0) return 'no nodes to replace';
   const amount = uncertain === 0 ? affected : `${affected === 0 ? 'up' : affected} to ${affected + uncertain}`;
-  return [`${amount} of ${count(total, 'node')} replaced`, ...(pace?.now ? describeRate(pace.now) : [])].join(', ');
+  const rate = pace?.now ? describeRate(pace.now) : [];
+  const stuck =
+    rehearsal?.stuck.length && pace?.now?.nextWindow !== 'never' ? [`but ${rehearsal.stuck.length} cannot go`] : [];
+  return [`${amount} of ${count(total, 'node')} replaced`, ...rate, ...stuck].join(', ');
 }
 
 /** Users' text must not steer the terminal. */
@@ -139,7 +145,7 @@ export function subject({ object, field }: Edit): string {
 }
 
 /** `pools.yaml:3:5 (nodePools.web.weight)`, or nothing where no line set it. */
-export function place({ site: { origin, path } }: Edit): string | undefined {
+export function place({ site: { origin, path } }: Pick<Edit, 'site'>): string | undefined {
   if (!origin || (origin.kind === 'flag' && origin.sensitive)) return undefined;
   return printable(describeOrigin(origin) + (path?.length ? ` (${formatPath(path)})` : ''));
 }

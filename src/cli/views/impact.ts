@@ -1,6 +1,7 @@
 import type { Cause, FleetImpact, Impact, PoolImpact } from '../../analysis/impact/types.js';
 import type { Paint, Style } from '../../base/diagnostics/text.js';
 import { headline, place, poolsToShow, printable, subject, valueLines, verdict, whereOf } from './impact-words.js';
+import { rehearsalFooter, rehearsalLines } from './rehearsal.js';
 
 const STYLES: Record<Impact, Style> = {
   deleted: 'red',
@@ -34,10 +35,13 @@ function harmlessLines(edit: Cause, paint: Paint, where?: string): string[] {
   return [paint('dim', `  ${subject(edit)}${within(where)}: ${change}`)];
 }
 
-function poolLines(pool: PoolImpact, paint: Paint, where: string | undefined): string[] {
+function poolLines(pool: PoolImpact, paint: Paint, where: string | undefined, verbose: boolean): string[] {
   const { name, impact, causes, harmless, pace, advice } = pool;
   return [
     `${paint('bold', printable(name))}${within(where)}${within(pool.source && printable(pool.source))}: ${paint(STYLES[impact], headline(pool))}`,
+    ...rehearsalLines(pool, verbose).map(
+      ({ label, text, isWarning }) => `  ${isWarning ? paint('red', label) : label}: ${printable(text)}`,
+    ),
     ...causes.flatMap((cause) => editLines(cause, paint)),
     ...harmless.flatMap((edit) => harmlessLines(edit, paint)),
     ...(pace ? [`  pace: ${printable(pace.summary)}`] : []),
@@ -46,7 +50,7 @@ function poolLines(pool: PoolImpact, paint: Paint, where: string | undefined): s
 }
 
 /** What a change does to nodes, for a terminal: the pools that it touches, the worst first, and a summary. */
-export function formatImpact(impact: FleetImpact, paint: Paint): string {
+export function formatImpact(impact: FleetImpact, paint: Paint, verbose = false): string {
   const { refusals, others } = impact;
   const refused = refusals.flatMap((edit) => [
     ...editLines(edit, paint, whereOf(edit, impact)),
@@ -57,13 +61,13 @@ export function formatImpact(impact: FleetImpact, paint: Paint): string {
     `    ${printable(reason)}`,
   ]);
   const blocks = [
-    ...poolsToShow(impact).map((pool) => poolLines(pool, paint, whereOf(pool, impact))),
+    ...poolsToShow(impact).map((pool) => poolLines(pool, paint, whereOf(pool, impact), verbose)),
     ...(others.length > 0
       ? [['Other changes', ...others.flatMap((edit) => harmlessLines(edit, paint, whereOf(edit, impact)))]]
       : []),
     ...(refused.length > 0 ? [[paint('red', 'Refused by the API server'), ...refused]] : []),
     ...(unread.length > 0 ? [[paint('yellow', 'Changed, and not read'), ...unread]] : []),
-    [verdict(impact)],
+    [verdict(impact), ...rehearsalFooter(impact).map((line) => paint('dim', line))],
   ];
   return blocks.map((lines) => `${lines.join('\n')}\n`).join('\n');
 }

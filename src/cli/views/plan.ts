@@ -69,7 +69,7 @@ export function joinBlocks(blocks: readonly (readonly string[])[]): string {
   return blocks.flatMap((lines) => (lines.length > 0 ? [`${lines.join('\n')}\n`] : [])).join('\n');
 }
 
-export function formatPlan({ proposal, review }: ReviewedPlan, paint: Paint): string {
+export function formatPlan({ proposal, review }: ReviewedPlan, paint: Paint, verbose = false): string {
   const steps = ownSteps(proposal, review);
   const retained = retainedGroups(proposal).map((name) => `  ${name}`);
   return joinBlocks([
@@ -79,7 +79,7 @@ export function formatPlan({ proposal, review }: ReviewedPlan, paint: Paint): st
     steps.length > 0 ? [`${paint('bold', 'Besides Terraform')}:`, ...steps.map((step) => `  * ${step}`)] : [],
     [
       `${paint('bold', 'Nodes')}:`,
-      formatImpact(review.impact, paint)
+      formatImpact(review.impact, paint, verbose)
         .trimEnd()
         .replace(/^(?=.)/gm, '  '),
     ],

@@ -1,10 +1,15 @@
 import type { Paint } from '../../base/diagnostics/text.js';
+import { count } from '../../base/diagnostics/wording.js';
+import { describeSources, formatMoney } from '../../catalog/prices.js';
 import type { DifferenceStatus, Health, PoolStatus, Readiness, Status } from '../../deploy/status-report.js';
 import { parseQuantity, quantityValue } from '../../karpenter/quantity.js';
 import { formatTable } from '../table.js';
 import { printable, valueLines } from './impact-words.js';
 
 const GIB = 2 ** 30;
+const MOST_LINES = 5;
+/** Karpenter's reason for a pending pod names every pool. */
+const LONGEST_REASON = 300;
 
 const CAUSES: Record<DifferenceStatus['cause'], string> = {
   edited: 'changed outside karpctl',
@@ -31,12 +36,25 @@ function ready({ ready }: Readiness): string {
   return ready ? 'yes' : 'no';
 }
 
-function poolTable(pools: readonly PoolStatus[]): string {
+function monthly({ monthlyCost, monthlyCostAtMost }: PoolStatus, currency: string): string {
+  if (monthlyCostAtMost === null) return 'unknown';
+  return `${monthlyCost === null ? 'at most ' : ''}${formatMoney(monthlyCostAtMost, currency)}`;
+}
+
+function poolTable({ pools, prices, snapshot }: Status): string {
   if (pools.length === 0) return 'The cluster has no pools.\n';
   const resources = [...new Set(pools.flatMap((pool) => Object.keys(pool.resources)))];
   const heading = (name: string): string => (name === 'nodes' ? 'NODE-LIMIT' : name.toUpperCase());
-  return formatTable([
-    ['POOL', 'CLASS', 'READY', 'NODES', 'DRIFTED', 'DELETING', ...resources.map(heading), ''],
+  const hasReserved = pools.some(({ capacityTypes }) => capacityTypes.reserved > 0);
+  const types = ['spot', 'on-demand', ...(hasReserved ? (['reserved'] as const) : [])] as const;
+  const sources =
+    prices.length > 0 &&
+    describeSources(
+      prices,
+      pools.some(({ monthlyCost }) => monthlyCost === null),
+    );
+  const table = formatTable([
+    ['POOL', 'CLASS', 'READY', 'NODES', 'DRIFTED', 'DELETING', ...[...types, ...resources].map(heading), 'A-MONTH', ''],
     ...pools.map((pool) => [
       pool.name,
       pool.nodeClass,
@@ -44,10 +62,13 @@ function poolTable(pools: readonly PoolStatus[]): string {
       `${pool.nodes.ready}/${pool.nodes.total}`,
       String(pool.nodes.drifted),
       String(pool.nodes.deleting),
+      ...types.map((type) => String(pool.capacityTypes[type])),
       ...resources.map((name) => (pool.resources[name] ? use(name, pool.resources[name]) : '-')),
-      pool.inConfig ? '' : 'not in the config',
+      monthly(pool, prices[0]?.currency ?? 'USD'),
+      pool.inConfig || snapshot?.compared === false ? '' : 'not in the config',
     ]),
   ]);
+  return sources ? `${table}${sources}\n` : table;
 }
 
 function healthLine(name: string, health: Health | null, paint: Paint): string {
@@ -68,6 +89,52 @@ function notReady({ pools, nodeClasses }: Status, paint: Paint): string {
   return [...lines('class', nodeClasses), ...lines('pool', pools)].join('');
 }
 
+function shortened(text: string): string {
+  return printable(text.length > LONGEST_REASON ? `${text.slice(0, LONGEST_REASON)}...` : text);
+}
+
+function reasonLines({ name, reasons }: PoolStatus, paint: Paint): string[] {
+  const states: Record<string, string> = { Drifted: 'drifted', Event: 'held up' };
+  const lines = reasons.map(({ condition, reason, message, nodes }) => {
+    const state = states[condition] ?? `not ${condition.toLowerCase()}`;
+    const text = `${count(nodes.length, 'node')} ${state} (${printable(reason)})`;
+    return `${printable(name)}: ${condition === 'Drifted' ? text : paint('red', text)}${message ? `: ${shortened(message)}` : ''}`;
+  });
+  return clipped(lines, 'reason');
+}
+
+function clipped(lines: readonly string[], noun: string): string[] {
+  const rest = lines.length - MOST_LINES;
+  return rest > 1
+    ? [...lines.slice(0, MOST_LINES), `and ${count(rest, `more ${noun}`)}, which --format json lists`]
+    : [...lines];
+}
+
+function pendingBlock({ pendingPods }: Status, paint: Paint): string {
+  if (!pendingPods) return 'Whether pods are pending is unknown, since they were not read.\n';
+  if (pendingPods.length === 0) return '';
+  const lines = pendingPods.map(({ pod, reason }) => `${printable(pod)}${reason ? `: ${shortened(reason)}` : ''}`);
+  const advice = `"karpctl why pod/${printable(pendingPods[0]?.pod ?? '')}" says why each pool refuses one.`;
+  const body = [...clipped(lines, 'pod'), advice].map((line) => `  ${line}\n`).join('');
+  return `${paint('red', count(pendingPods.length, 'pending pod'))}:\n${body}`;
+}
+
+function title({ cluster: { name, region, version }, snapshot }: Status): string {
+  const facts = [
+    region,
+    version && `Kubernetes ${version}`,
+    snapshot && `snapshot${snapshot.takenAt ? ` of ${snapshot.takenAt}` : ''}`,
+  ];
+  return printable(`${name || 'unnamed'} (${facts.filter(Boolean).join(', ')})`);
+}
+
+function allAsWritten({ snapshot }: Status): string {
+  if (!snapshot) return "The config's pools and classes are live as written.\n";
+  return snapshot.compared
+    ? "The snapshot's pools and classes are as the config says. It keeps no user data or tags.\n"
+    : '';
+}
+
 function differenceLines({ object, field, live, config, cause }: DifferenceStatus, paint: Paint): string[] {
   if (field === null) return [`  ${object}: ${cause === 'edited' ? 'deleted outside karpctl' : 'not in the cluster'}`];
   const edit = {
@@ -86,7 +153,7 @@ function differenceLines({ object, field, live, config, cause }: DifferenceStatu
 }
 
 export function formatStatus(status: Status, paint: Paint): string {
-  const { cluster, releases, differences } = status;
+  const { releases, differences } = status;
   const rows = releases?.map(({ name, status, revision, version }) => [
     name,
     status,
@@ -95,15 +162,20 @@ export function formatStatus(status: Status, paint: Paint): string {
   ]);
   const edits = differences.flatMap((difference) => differenceLines(difference, paint));
   return [
-    `${paint('bold', 'Cluster')}: ${cluster.name} (${cluster.region}, Kubernetes ${cluster.version})\n` +
+    `${paint('bold', 'Cluster')}: ${title(status)}\n` +
       healthLine('Controller', status.controller, paint) +
       healthLine('Provisioner', status.provisioner, paint),
     rows ? formatTable([['RELEASE', 'STATUS', 'REVISION', 'CHART'], ...rows]) : '',
-    poolTable(status.pools),
-    notReady(status, paint),
+    poolTable(status),
+    notReady(status, paint) +
+      status.pools
+        .flatMap((pool) => reasonLines(pool, paint))
+        .map((line) => `${line}\n`)
+        .join(''),
+    pendingBlock(status, paint),
     edits.length > 0
       ? `${paint('bold', 'Differences')} (- live, + config):\n${edits.join('\n')}\n`
-      : "The config's pools and classes are live as written.\n",
+      : allAsWritten(status),
   ]
     .filter(Boolean)
     .join('\n');

@@ -15,7 +15,7 @@ import { RELEASE_KEYS, type Target } from '../target.js';
 import { NO_ADOPTION, planAdoption, reportCaveats, reportOtherController, type Adoption } from './adoption.js';
 import { chartDoubts } from './charts.js';
 import * as findings from './findings.js';
-import { forecast, type ForecastInput } from './forecast.js';
+import { forecast, type Forecast, type ForecastInput } from './forecast.js';
 import {
   accessGuards,
   adoptionGuards,
@@ -44,6 +44,8 @@ export interface Review {
   /** The objects that karpctl writes itself, after Terraform. */
   readonly writes: readonly KubeObject[];
   readonly protection: ProtectionSteps;
+  /** The pools and classes that the cluster will have, where it could be read. */
+  readonly objects?: Forecast['objects'];
 }
 
 export interface ReviewInput {
@@ -101,7 +103,16 @@ export async function judge(
     ...accessGuards(proposal.accessLosses, staying.length),
   ];
   const protection = protectionSteps(facts, outcome.removals);
-  return { impact, known: true, guards, adoption, stuck: stuckReleases(facts), writes: outcome.writes, protection };
+  return {
+    impact,
+    known: true,
+    guards,
+    adoption,
+    stuck: stuckReleases(facts),
+    writes: outcome.writes,
+    protection,
+    objects: outcome.objects,
+  };
 }
 
 export async function judgeBlind(

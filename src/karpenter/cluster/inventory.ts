@@ -74,7 +74,7 @@ function isWanted(object: ValueMap, kind: KeptKindName): boolean {
 }
 
 /** The objects of a cluster, cut down to what is kept. It is filled from the API server, a snapshot or plain lists. */
-export class Inventory {
+export class ClusterInventory {
   /** The kinds that were read, even where the cluster has none. */
   readonly kinds = new Set<string>();
   takenAt: Date | undefined;
@@ -110,7 +110,10 @@ export class Inventory {
   }
 
   /** The objects of a kind that have its shape. The others are reported. */
-  shaped<Kind extends keyof ClusterShapes & KeptKindName>(kind: Kind, report: Report): Checked<Kind>[] | undefined {
+  shaped<Kind extends keyof ClusterShapes & KeptKindName>(
+    kind: Kind,
+    report: Report,
+  ): CheckedObject<Kind>[] | undefined {
     return this.of(kind)?.flatMap((source) => {
       const value = checkShape(source, clusterShapes()[kind] as ZodMiniType, report) as Shaped<Kind> | undefined;
       return value ? [{ ...value, source }] : [];
@@ -137,4 +140,4 @@ export class Inventory {
   }
 }
 
-export type Checked<Kind extends keyof ClusterShapes> = Shaped<Kind> & { readonly source: Located<ValueMap> };
+export type CheckedObject<Kind extends keyof ClusterShapes> = Shaped<Kind> & { readonly source: Located<ValueMap> };

@@ -13,7 +13,11 @@ function all(keys: string): Record<string, true> {
 
 const conditions = all('type status reason message lastTransitionTime');
 const named = all('name namespace');
-const metadata = { ...named, ...all('labels creationTimestamp deletionTimestamp'), annotations: all(DO_NOT_DISRUPT) };
+const hashes = ['karpenter.sh/nodepool', 'karpenter.k8s.aws/ec2nodeclass'].map(
+  (key) => `${key}-hash ${key}-hash-version`,
+);
+const annotations = all([DO_NOT_DISRUPT, ...hashes].join(' '));
+const metadata = { ...named, ...all('labels creationTimestamp deletionTimestamp'), annotations };
 const container = { resources: all('requests limits'), restartPolicy: true, ports: all('hostPort hostIP protocol') };
 const podSpec = {
   containers: container,
@@ -49,6 +53,7 @@ export const KEPT_KINDS = {
     status: { conditions, ...all('nodeName providerID imageID capacity allocatable') },
   }),
   Node: kind('v1', 'nodes', {
+    metadata: { ...metadata, annotations: all(DO_NOT_DISRUPT) },
     spec: all('providerID taints unschedulable'),
     status: { conditions: all('type status'), ...all('capacity allocatable') },
   }),

@@ -3,7 +3,7 @@ import { conditionOf, DO_NOT_DISRUPT, type ClaimFacts, type ClusterNode } from '
 import { LABEL } from '../labels.js';
 import { amountsOf, type Amounts } from '../pods/requests.js';
 import type { Taint } from '../types.js';
-import type { Checked, Inventory } from './inventory.js';
+import type { CheckedObject, ClusterInventory } from './inventory.js';
 
 const INITIALIZED = 'karpenter.sh/initialized';
 const NO_LIMITS: ReadonlyMap<string, number> = new Map();
@@ -12,11 +12,12 @@ export function dateOf(text: string | undefined): Date | undefined {
   return text === undefined ? undefined : new Date(text);
 }
 
-function factsOf({ metadata, spec, status }: Checked<'NodeClaim'>): ClaimFacts {
+function factsOf({ metadata, spec, status }: CheckedObject<'NodeClaim'>): ClaimFacts {
   return {
     name: metadata.name,
     labels: metadata.labels ?? {},
     conditions: status?.conditions ?? [],
+    hashes: metadata.annotations ?? {},
     created: dateOf(metadata.creationTimestamp),
     imageID: status?.imageID,
     expireAfter: spec?.expireAfter,
@@ -26,11 +27,14 @@ function factsOf({ metadata, spec, status }: Checked<'NodeClaim'>): ClaimFacts {
 }
 
 /** Until a node is initialized, Karpenter goes by its NodeClaim for the resources that the Node does not report yet. */
-function joined(node: Checked<'Node'> | undefined, claim: Checked<'NodeClaim'> | undefined): ClusterNode {
+function joined(node: CheckedObject<'Node'> | undefined, claim: CheckedObject<'NodeClaim'> | undefined): ClusterNode {
   const labels = { ...claim?.metadata.labels, ...node?.metadata.labels };
   const pool = labels[LABEL.nodePool];
-  const holds = (type: string): boolean => conditionOf(claim?.status, type)?.status === 'True';
-  const isInitialized = pool === undefined || labels[INITIALIZED] === 'true' || holds('Initialized');
+  // Karpenter and the kubelet write their conditions at once. An object without them was cut short, and tells of no fault.
+  const step = conditionOf(claim?.status, 'Initialized');
+  const hasNode = node !== undefined || Boolean(claim?.status?.nodeName);
+  const isInitialized =
+    pool === undefined || labels[INITIALIZED] === 'true' || (step ? step.status === 'True' : hasNode);
   const amounts = (field: 'capacity' | 'allocatable'): Amounts => {
     const own = amountsOf(node?.status?.[field]);
     if (node && isInitialized) return own;
@@ -45,7 +49,7 @@ function joined(node: Checked<'Node'> | undefined, claim: Checked<'NodeClaim'> |
     capacity: amounts('capacity'),
     allocatable: amounts('allocatable'),
     volumeLimits: NO_LIMITS,
-    isReady: node ? conditionOf(node.status, 'Ready')?.status === 'True' : holds('Ready'),
+    isReady: hasNode && (conditionOf((node ?? claim)?.status, 'Ready')?.status ?? 'True') === 'True',
     isInitialized,
     isCordoned: node?.spec?.unschedulable === true,
     isDeleting: Boolean(claim?.metadata.deletionTimestamp ?? node?.metadata.deletionTimestamp),
@@ -53,7 +57,7 @@ function joined(node: Checked<'Node'> | undefined, claim: Checked<'NodeClaim'> |
   };
 }
 
-export function nodesOf(inventory: Inventory, report: Report): ClusterNode[] | undefined {
+export function nodesOf(inventory: ClusterInventory, report: Report): ClusterNode[] | undefined {
   const nodes = inventory.shaped('Node', report);
   const claims = inventory.shaped('NodeClaim', report);
   if (!nodes && !claims) return undefined;

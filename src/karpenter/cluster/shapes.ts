@@ -24,6 +24,7 @@ function build() /* eslint-disable-line @typescript-eslint/explicit-function-ret
   const requirements = array(object({ key: z.string(), operator, values: texts, minValues: optional(z.int()) }));
   const of = <T extends z.core.$ZodShape>(shape: T): z.ZodMiniOptional<z.ZodMiniObject<T>> => optional(object(shape));
   const budget = object({ nodes: text, reasons: texts, schedule: text, duration: text });
+  const ids = optional(array(object({ id: z.string() })));
   const terms = array(looseObject({}));
   const pod = object({
     ...{ name: z.string(), node: text, labels, claims: texts, doNotDisrupt: text, started: time },
@@ -59,6 +60,8 @@ function build() /* eslint-disable-line @typescript-eslint/explicit-function-ret
       status: of({
         conditions,
         subnets: optional(array(object({ id: z.string(), zone: z.string(), zoneID: text }))),
+        amis: ids,
+        securityGroups: ids,
         capacityReservations: optional(array(reservation)),
       }),
     }),

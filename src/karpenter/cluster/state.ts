@@ -7,7 +7,7 @@ import type { ClusterReservation, ClusterState } from '../cluster-state.js';
 import { LABEL } from '../labels.js';
 import { readWorkloads, type Workload } from '../pods/workload.js';
 import type { EC2NodeClass, KubeObject, NodePool } from '../types.js';
-import type { Checked, Inventory } from './inventory.js';
+import type { CheckedObject, ClusterInventory } from './inventory.js';
 import { KEPT_KINDS } from './keep.js';
 import { dateOf, nodesOf } from './nodes.js';
 import { clusterShapes } from './shapes.js';
@@ -38,7 +38,7 @@ function podsOf(source: Located<ValueMap>, report: Report): ClusterPod[] {
   }));
 }
 
-function budgetOf({ metadata, spec, status, source }: Checked<'PodDisruptionBudget'>): ClusterBudget {
+function budgetOf({ metadata, spec, status, source }: CheckedObject<'PodDisruptionBudget'>): ClusterBudget {
   const { unhealthyPodEvictionPolicy, ...rest } = spec;
   return {
     ...{ kind: 'PodDisruptionBudget', name: metadata.name, namespace: metadata.namespace ?? 'default', source },
@@ -49,7 +49,11 @@ function budgetOf({ metadata, spec, status, source }: Checked<'PodDisruptionBudg
 }
 
 /** The object as a manifest would have it. */
-function manifestOf<T>({ source, metadata, spec }: Checked<'NodePool' | 'EC2NodeClass' | 'NodeOverlay'>): Located<T> {
+function manifestOf<T>({
+  source,
+  metadata,
+  spec,
+}: CheckedObject<'NodePool' | 'EC2NodeClass' | 'NodeOverlay'>): Located<T> {
   const { apiVersion, kind } = source.value;
   const { name, labels } = metadata;
   return {
@@ -58,14 +62,16 @@ function manifestOf<T>({ source, metadata, spec }: Checked<'NodePool' | 'EC2Node
   };
 }
 
-function classOf(found: Checked<'EC2NodeClass'>): ClusterClass {
-  const { conditions = [], subnets } = found.status ?? {};
+function classOf(found: CheckedObject<'EC2NodeClass'>): ClusterClass {
+  const { conditions = [], subnets, amis, securityGroups } = found.status ?? {};
   const zones = subnets && new Map(subnets.map(({ zone, zoneID }) => [zone, zoneID]));
-  return { ...manifestOf<EC2NodeClass>(found), conditions, zones };
+  const ids = (items: readonly { id: string }[] = []): string[] => [...new Set(items.map(({ id }) => id))];
+  const selected = { images: ids(amis), subnets: ids(subnets), securityGroups: ids(securityGroups) };
+  return { ...manifestOf<EC2NodeClass>(found), hashes: found.metadata.annotations ?? {}, conditions, zones, selected };
 }
 
 function reservationsOf(
-  { metadata, status }: Checked<'EC2NodeClass'>,
+  { metadata, status }: CheckedObject<'EC2NodeClass'>,
   nodes: readonly ClusterNode[],
 ): ClusterReservation[] {
   return (status?.capacityReservations ?? []).map((each) => ({
@@ -77,7 +83,7 @@ function reservationsOf(
   }));
 }
 
-function eventOf({ involvedObject, reason = '', message = '', lastTimestamp }: Checked<'Event'>): ClusterEvent {
+function eventOf({ involvedObject, reason = '', message = '', lastTimestamp }: CheckedObject<'Event'>): ClusterEvent {
   const { kind, name, namespace = 'default' } = involvedObject;
   return {
     object: `${kind}/${kind === 'Pod' ? `${namespace}/` : ''}${name}`,
@@ -88,7 +94,7 @@ function eventOf({ involvedObject, reason = '', message = '', lastTimestamp }: C
 }
 
 /** What an inventory says of the cluster. An object of the wrong shape is reported as an error, and left out. */
-export function stateOf(inventory: Inventory, report: Report): ClusterState {
+export function stateOf(inventory: ClusterInventory, report: Report): ClusterState {
   const nodes = nodesOf(inventory, report);
   const classes = inventory.shaped('EC2NodeClass', report);
   const daemonSets = inventory.of('DaemonSet');
@@ -106,6 +112,7 @@ export function stateOf(inventory: Inventory, report: Report): ClusterState {
     reservations: classes?.flatMap((each) => reservationsOf(each, nodes ?? [])),
     pools: inventory.shaped('NodePool', report)?.map((found) => ({
       ...manifestOf<NodePool>(found),
+      hashes: found.metadata.annotations ?? {},
       conditions: found.status?.conditions ?? [],
       isDeleting: found.metadata.deletionTimestamp !== undefined,
     })),

@@ -2,13 +2,13 @@ import type { Report } from '../../base/diagnostics/diagnostic.js';
 import type { ClusterVolume } from '../cluster-state.js';
 import { HOSTNAME_LABEL } from '../labels.js';
 import type { Requirement } from '../types.js';
-import type { Checked, Inventory } from './inventory.js';
+import type { CheckedObject, ClusterInventory } from './inventory.js';
 
 const EBS = 'ebs.csi.aws.com';
 const IS_DEFAULT = 'storageclass.kubernetes.io/is-default-class';
 
 /** Karpenter drops the host of a local volume, since no new node could have it. */
-function ofVolume({ spec = {} }: Checked<'PersistentVolume'>): ClusterVolume {
+function ofVolume({ spec = {} }: CheckedObject<'PersistentVolume'>): ClusterVolume {
   const isLocal = Boolean(spec.local ?? spec.hostPath);
   const terms = (spec.nodeAffinity?.required?.nodeSelectorTerms ?? []).map(({ matchExpressions = [] }) =>
     (matchExpressions as Requirement[]).filter(({ key }) => !isLocal || key !== HOSTNAME_LABEL),
@@ -16,7 +16,7 @@ function ofVolume({ spec = {} }: Checked<'PersistentVolume'>): ClusterVolume {
   return { isBound: true, terms, driver: spec.awsElasticBlockStore ? EBS : spec.csi?.driver, isLocal };
 }
 
-function ofClass({ allowedTopologies = [], provisioner }: Checked<'StorageClass'>): ClusterVolume {
+function ofClass({ allowedTopologies = [], provisioner }: CheckedObject<'StorageClass'>): ClusterVolume {
   const terms = allowedTopologies.map(({ matchLabelExpressions = [] }) =>
     matchLabelExpressions.map(({ key, values = [] }): Requirement => ({ key, operator: 'In', values })),
   );
@@ -24,11 +24,14 @@ function ofClass({ allowedTopologies = [], provisioner }: Checked<'StorageClass'
 }
 
 /** Each PersistentVolumeClaim by `NAMESPACE/NAME`, with what its volume or its StorageClass asks of a node. */
-export function volumesOf(inventory: Inventory, report: Report): Map<string, ClusterVolume> | undefined {
+export function volumesOf(inventory: ClusterInventory, report: Report): Map<string, ClusterVolume> | undefined {
   const claims = inventory.shaped('PersistentVolumeClaim', report);
   const volumes = new Map(inventory.shaped('PersistentVolume', report)?.map((each) => [each.metadata.name, each]));
   const classes = inventory.shaped('StorageClass', report) ?? [];
-  const resolve = ({ volumeName, storageClassName }: Checked<'PersistentVolumeClaim'>['spec'] = {}): ClusterVolume => {
+  const resolve = ({
+    volumeName,
+    storageClassName,
+  }: CheckedObject<'PersistentVolumeClaim'>['spec'] = {}): ClusterVolume => {
     const unknown = { isBound: Boolean(volumeName), terms: undefined, driver: undefined, isLocal: false };
     if (volumeName) {
       const volume = volumes.get(volumeName);

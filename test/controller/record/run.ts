@@ -6,6 +6,7 @@ import { idOf, versionsOf, type Rendered, type Suite } from '../scenario.js';
 import { applyObjects, COLLECTIONS, rewrite, type Applied } from './apply.js';
 import { createGroups } from './groups.js';
 import { createObserver } from './observe.js';
+import { dumpCluster, untilRollsRest } from './roll.js';
 import { askVerdicts, catchUp, missingOfNodes, missingOfObjects, WITNESSES } from './settle.js';
 import { createStage, type Stage } from './stage.js';
 import { startTimeline } from './timeline.js';
@@ -82,14 +83,16 @@ export async function runScenarios(suite: Suite, run: string, all: Rendered[], l
     await catchUp(stage);
     await stage.each((rendered) => (isEdit ? renewPendingPods(stage, rendered) : createWorkloads(stage, rendered)));
     const nodesSettle = () => stage.until('nodes and pods', (rendered) => missingOfNodes(stage, rendered, isEdit));
-    await nodesSettle();
+    await (isEdit && suite.followsRolls ? untilRollsRest(stage) : nodesSettle());
     let verdicts = await askVerdicts(stage);
     if (all.some(({ scenario }) => scenario.untilReplaced)) {
       await nodesSettle();
       verdicts = await askVerdicts(stage);
     }
+    const dump = suite.followsRolls ? await dumpCluster(stage) : undefined;
     for (const rendered of stage.active().filter((each) => each[phase])) {
-      observed.get(rendered)![phase] = observer.phaseOf(rendered, verdicts, applied.get(rendered)!.refused);
+      const seen = observer.phaseOf(rendered, verdicts, applied.get(rendered)!.refused);
+      observed.get(rendered)![phase] = dump ? { ...seen, calls: [], cluster: dump(rendered) } : seen;
     }
     timeline.happenings.length = 0;
   }

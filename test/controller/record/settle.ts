@@ -109,7 +109,7 @@ export function missingOfNodes(stage: Stage, rendered: Rendered, isEdited: boole
 }
 
 /**
- * Asks the controller about every launched NodeClaim. Each gets a `Drifted` condition of unknown status, which only the
+ * Asks the controller about every launched NodeClaim that stays. Each gets a `Drifted` condition of unknown status, which only the
  * controller's check for drift removes or makes true. So a claim that it has not looked at has no verdict.
  */
 export async function askVerdicts(stage: Stage) {
@@ -120,7 +120,7 @@ export async function askVerdicts(stage: Stage) {
   await stage.each(async (rendered) => {
     const names = stage
       .partOf(rendered)
-      .claims.filter((claim) => holds(claim, 'Launched'))
+      .claims.filter((claim) => holds(claim, 'Launched') && !claim.metadata.deletionTimestamp)
       .map(({ metadata }) => metadata.name);
     claimsOf.set(rendered, names);
     for (const name of names) {

@@ -109,6 +109,15 @@ export async function startAccount(module: string, instanceTypes?: readonly stri
   }
 
   aws.use(serve);
-  return { ...aws, query, controllerCalls, instances: fleet.all, launchTemplates: templates, offerings, leftovers };
+  return {
+    ...aws,
+    query,
+    controllerCalls,
+    instances: fleet.all,
+    launchTemplates: templates,
+    offerings,
+    priceOf,
+    leftovers,
+  };
 }
 export type Account = Awaited<ReturnType<typeof startAccount>>;

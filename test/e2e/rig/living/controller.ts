@@ -25,7 +25,7 @@ export function superviseController(cluster: Cluster, view: View, awsEnv: Env, l
   const log = createWriteStream(logFile);
   /** The entries of its log at the level of errors. */
   const errors: Json[] = [];
-  let running: { version: string; health: string; child: ReturnType<typeof startProcess> } | undefined;
+  let running: { version: string; health: string; metrics: string; child: ReturnType<typeof startProcess> } | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   defer(() => log.end());
 
@@ -59,7 +59,8 @@ export function superviseController(cluster: Cluster, view: View, awsEnv: Env, l
     const version = metadata.labels[VERSION_LABEL];
     const child = startProcess(installedRelease(version).binary, [], { env, buffer: false, reject: false });
     for (const input of [child.stdout, child.stderr]) createInterface({ input: input! }).on('line', hear);
-    running = { version, child, health: `http://127.0.0.1:${env.HEALTH_PROBE_PORT}/readyz` };
+    const metrics = `http://127.0.0.1:${env.METRICS_PORT}/metrics`;
+    running = { version, child, metrics, health: `http://127.0.0.1:${env.HEALTH_PROBE_PORT}/readyz` };
   }
 
   view.deployments.on((deployment, before, isGone) => {
@@ -81,5 +82,6 @@ export function superviseController(cluster: Cluster, view: View, awsEnv: Env, l
     if (hasEnded()) throw new Error(`Karpenter ${version} ended early. Its log is ${logFile}.`);
   }
 
-  return { errors, ready, logFile };
+  const metrics = async () => (await fetch(running!.metrics)).text();
+  return { errors, ready, metrics, logFile };
 }
