@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { DescribeClusterCommand } from '@aws-sdk/client-eks';
 import { eksClient } from '../clients/aws/clients.js';
 import { awsErrorCode, awsFailure } from '../clients/aws/errors.js';
+import { callerOf } from '../clients/aws/identity.js';
+import type { AwsIdentity } from '../base/aws-identity.js';
 import { failure, KarpctlError } from '../base/diagnostics/diagnostic.js';
 import { KubeClient, hasStatus } from '../clients/kube/client.js';
 import { codes as clusterCodes } from '../clients/kube/codes.js';
@@ -16,6 +18,8 @@ export interface EksCluster {
   readonly name: string;
   readonly arn: string;
   readonly region: string;
+  /** As whom it was read. With the region, this makes the cluster the options of every other AWS client. */
+  readonly identity?: AwsIdentity | undefined;
   readonly endpoint: string;
   readonly caData: string;
   readonly version: string;
@@ -26,8 +30,24 @@ export interface EksCluster {
   readonly isAutoMode?: boolean | undefined;
 }
 
-export async function describeCluster({ cluster: name, region: given }: Target): Promise<EksCluster> {
-  const eks = await eksClient({ region: given });
+/** Another account may well have a cluster of the same name. */
+async function checkAccount({ account, identity, region, cluster, written }: Target): Promise<void> {
+  if (account === undefined) return;
+  const caller = await callerOf({ region, identity });
+  if (caller.account === account) return;
+  const profile = identity?.profile;
+  throw failure(codes.wrongAccount, {
+    ...written?.().config.locate(['terraform', 'account']),
+    message: `The cluster "${cluster}" is in the account ${account}, but ${profile === undefined ? 'these credentials are' : `the profile "${profile}" is`} of ${caller.account} (${caller.arn}).`,
+    fix: `Use credentials of ${account}. terraform.profile or terraform.assumeRole chooses them for each environment.`,
+  });
+}
+
+/** Every command that works on a cluster starts here, so none gets further in the wrong account. */
+export async function describeCluster(target: Target): Promise<EksCluster> {
+  const { cluster: name, identity } = target;
+  await checkAccount(target);
+  const eks = await eksClient({ region: target.region, identity });
   try {
     const answer = await eks.send(new DescribeClusterCommand({ name })).catch((error: unknown) => {
       if (awsErrorCode(error) !== 'ResourceNotFoundException') throw awsFailure(error, 'eks:DescribeCluster');
@@ -35,6 +55,7 @@ export async function describeCluster({ cluster: name, region: given }: Target):
     const region = await eks.config.region();
     const { arn = '', endpoint, certificateAuthority, version = '', status, ...more } = answer?.cluster ?? {};
     const traits = {
+      identity,
       authenticationMode: more.accessConfig?.authenticationMode,
       ipFamily: more.kubernetesNetworkConfig?.ipFamily,
       issuer: more.identity?.oidc?.issuer,

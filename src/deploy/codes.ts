@@ -11,6 +11,11 @@ export const codes = {
     severity: 'error',
     summary: "EKS has no cluster of the config's name in this account and region, or it has no endpoint yet.",
   },
+  wrongAccount: {
+    name: 'wrong-account',
+    severity: 'error',
+    summary: 'The AWS credentials are of another account than `terraform.account`.',
+  },
   wrongCluster: {
     name: 'wrong-cluster',
     severity: 'error',

@@ -52,7 +52,7 @@ export async function withSession<T>(
   const redactor = new Redactor().add(Object.values(target.secrets));
   const terraform = new Terraform(findEngine(chosen, root), root, redactor, progress);
   const eks = await describeCluster(target);
-  const [ec2, ssm] = await Promise.all([ec2Client({ region: eks.region }), ssmClient({ region: eks.region })]);
+  const [ec2, ssm] = await Promise.all([ec2Client(eks), ssmClient(eks)]);
   const resolver = awsResolver({ ec2, ssm, kubernetesVersion: eks.version });
   try {
     return await work({ target, folder, eks, terraform, ec2, resolver, redactor, progress });

@@ -1,6 +1,7 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { repositoryToPush } from '../compiler/config/provisioner-settings.js';
 import { DEFAULT_NAMESPACE, kubeconfigSetting } from '../compiler/config/terraform-settings.js';
+import type { AwsIdentity } from '../base/aws-identity.js';
 import { failure } from '../base/diagnostics/diagnostic.js';
 import type { Located } from '../base/diagnostics/origin.js';
 import type { Secret } from '../compiler/emit/output.js';
@@ -22,6 +23,9 @@ export const RELEASE_KEYS = Object.keys(RELEASES) as readonly ReleaseKey[];
 export interface Target {
   readonly cluster: string;
   readonly region: string | undefined;
+  /** The only account that may be worked in. */
+  readonly account?: string | undefined;
+  readonly identity?: AwsIdentity | undefined;
   readonly namespace: string;
   /** Absolute, under `~`, or relative to the output folder. Without one, the AWS CLI gives a token. */
   readonly kubeconfig: string | undefined;
@@ -81,6 +85,8 @@ export function targetOf(lowered: Lowered, folder: string): Target {
   return {
     cluster: config.name,
     region: config.region,
+    account: config.terraform.account?.toString(),
+    identity: { profile: config.terraform.profile, assumeRole: config.terraform.assumeRole },
     namespace: config.terraform.namespace ?? DEFAULT_NAMESPACE,
     kubeconfig: kubeconfigOf(lowered, folder),
     context: config.terraform.kubeContext,

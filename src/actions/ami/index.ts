@@ -129,7 +129,7 @@ export async function ami(options: AmiOptions, host: Host): Promise<AmiReport & 
   if (terms.length === 0)
     throw misuse('There is no EC2NodeClass to list.', 'Name a config, or manifests that hold one.');
   const kubernetes = await kubernetesOf(options, compilation);
-  const ssm = await ssmClient({ region: options.region ?? config.region });
+  const ssm = await ssmClient({ region: options.region ?? config.region, identity: config.terraform });
   try {
     const region = await regionOf(ssm, 'ssm:GetParameter');
     const releases = new AmiReleases(ssm);

@@ -75,6 +75,18 @@ function backend({ was, is }: KeyChange): Verdict {
   );
 }
 
+/** The account that a side is bound to. Credentials of another are refused, or cannot come of its role. */
+function accountOf(settings: ValueMap): Value | undefined {
+  const role = terraformKey(settings, 'assumeRole');
+  return terraformKey(settings, 'account') ?? (typeof role === 'string' ? role.split(':')[4] : undefined);
+}
+
+function credentials({ before, after }: KeyChange): Verdict {
+  const [was, is] = [accountOf(before), accountOf(after)];
+  if (was === undefined || is === undefined) return OTHER_ACCESS;
+  return was === is ? harmless('The account stays the same.') : OTHER_CLUSTER;
+}
+
 function controller({ is }: KeyChange): Verdict {
   if (is === false) return cautious('The controller is uninstalled. Until yours runs, no node launches or terminates.');
   return unknown('karpctl now installs the controller. Nodes may drift if yours has another version or other values.');
@@ -139,6 +151,10 @@ export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
   'terraform.childModule': unknown(
     'Every resource gets another address. Unless the state is moved too, Terraform destroys them all, pools included.',
   ),
+  'terraform.account': ({ was, is }) =>
+    was === undefined || is === undefined ? harmless('It only makes karpctl refuse other accounts.') : OTHER_CLUSTER,
+  'terraform.profile': credentials,
+  'terraform.assumeRole': credentials,
   'terraform.kubeconfig': OTHER_ACCESS,
   'terraform.kubeContext': OTHER_ACCESS,
   'terraform.namespace': {

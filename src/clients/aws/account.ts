@@ -8,7 +8,7 @@ import {
   paginateListFargateProfiles,
   type FargateProfileSelector,
 } from '@aws-sdk/client-eks';
-import { eksClient, iamClient, kmsClient } from './clients.js';
+import { eksClient, iamClient, kmsClient, type AwsOptions } from './clients.js';
 import { allItems } from './describe.js';
 import { awsErrorCode, callAws } from './errors.js';
 
@@ -51,9 +51,9 @@ function unlessAbsent<T>(action: string, call: () => Promise<T>): Promise<T | un
   );
 }
 
-async function policiesOf(region: string, RoleName: string): Promise<string[]> {
+async function policiesOf(aws: AwsOptions, RoleName: string): Promise<string[]> {
   const { paginateListAttachedRolePolicies, paginateListRolePolicies } = await import('@aws-sdk/client-iam');
-  return using(iamClient({ region }), async (client) => {
+  return using(iamClient(aws), async (client) => {
     const attached = await unlessAbsent('iam:ListAttachedRolePolicies', () =>
       allItems(paginateListAttachedRolePolicies({ client }, { RoleName }), (page) => page.AttachedPolicies),
     );
@@ -64,8 +64,8 @@ async function policiesOf(region: string, RoleName: string): Promise<string[]> {
   });
 }
 
-function fargateSelectors(region: string, clusterName: string): Promise<FargateProfileSelector[]> {
-  return using(eksClient({ region }), async (client) => {
+function fargateSelectors(aws: AwsOptions, clusterName: string): Promise<FargateProfileSelector[]> {
+  return using(eksClient(aws), async (client) => {
     const names = await callAws('eks:ListFargateProfiles', () =>
       allItems(paginateListFargateProfiles({ client }, { clusterName }), (page) => page.fargateProfileNames),
     );
@@ -80,11 +80,11 @@ function fargateSelectors(region: string, clusterName: string): Promise<FargateP
   });
 }
 
-async function defaultEbsKey(region: string, ec2: EC2Client): Promise<CustomerKey | undefined> {
+async function defaultEbsKey(aws: AwsOptions, ec2: EC2Client): Promise<CustomerKey | undefined> {
   const { KmsKeyId } = await callAws('ec2:GetEbsDefaultKmsKeyId', () => ec2.send(new GetEbsDefaultKmsKeyIdCommand()));
   if (!KmsKeyId || KmsKeyId.endsWith('alias/aws/ebs')) return undefined;
   const { DescribeKeyCommand, GetKeyPolicyCommand, paginateListGrants } = await import('@aws-sdk/client-kms');
-  return using(kmsClient({ region }), async (client) => {
+  return using(kmsClient(aws), async (client) => {
     const described = await callAws('kms:DescribeKey', () => client.send(new DescribeKeyCommand({ KeyId: KmsKeyId })));
     const { Arn: KeyId = KmsKeyId, KeyManager, KeyState = 'Enabled' } = described.KeyMetadata ?? {};
     if (KeyManager === 'AWS') return undefined;
@@ -98,41 +98,41 @@ async function defaultEbsKey(region: string, ec2: EC2Client): Promise<CustomerKe
   });
 }
 
-export function accountReader(region: string, clusterName: string, ec2: EC2Client): AccountReader {
+export function accountReader(aws: AwsOptions, clusterName: string, ec2: EC2Client): AccountReader {
   return {
     async hasRole(RoleName) {
       const { GetRoleCommand } = await import('@aws-sdk/client-iam');
-      const found = await using(iamClient({ region }), (iam) =>
+      const found = await using(iamClient(aws), (iam) =>
         unlessAbsent('iam:GetRole', () => iam.send(new GetRoleCommand({ RoleName }))),
       );
       return found !== undefined;
     },
-    policiesOf: (role) => policiesOf(region, role),
+    policiesOf: (role) => policiesOf(aws, role),
     async hasOidcProvider(OpenIDConnectProviderArn) {
       const { GetOpenIDConnectProviderCommand: Command } = await import('@aws-sdk/client-iam');
-      const found = await using(iamClient({ region }), (iam) =>
+      const found = await using(iamClient(aws), (iam) =>
         unlessAbsent('iam:GetOpenIDConnectProvider', () => iam.send(new Command({ OpenIDConnectProviderArn }))),
       );
       return found !== undefined;
     },
     async hasAssociation(namespace, serviceAccount) {
       const command = new ListPodIdentityAssociationsCommand({ clusterName, namespace, serviceAccount });
-      const { associations = [] } = await using(eksClient({ region }), (eks) =>
+      const { associations = [] } = await using(eksClient(aws), (eks) =>
         callAws('eks:ListPodIdentityAssociations', () => eks.send(command)),
       );
       return associations.length > 0;
     },
     accessEntries: () =>
-      using(eksClient({ region }), (client) =>
+      using(eksClient(aws), (client) =>
         callAws('eks:ListAccessEntries', () =>
           allItems(paginateListAccessEntries({ client }, { clusterName }), (page) => page.accessEntries),
         ),
       ),
-    fargateSelectors: () => fargateSelectors(region, clusterName),
+    fargateSelectors: () => fargateSelectors(aws, clusterName),
     async encryptsByDefault() {
       const command = new GetEbsEncryptionByDefaultCommand();
       return (await callAws('ec2:GetEbsEncryptionByDefault', () => ec2.send(command))).EbsEncryptionByDefault === true;
     },
-    defaultEbsKey: () => defaultEbsKey(region, ec2),
+    defaultEbsKey: () => defaultEbsKey(aws, ec2),
   };
 }

@@ -8,6 +8,9 @@ import type { IAMClient } from '@aws-sdk/client-iam';
 import type { KMSClient } from '@aws-sdk/client-kms';
 import type { SQSClient } from '@aws-sdk/client-sqs';
 import type { SSMClient } from '@aws-sdk/client-ssm';
+import type { STSClient } from '@aws-sdk/client-sts';
+import type { AwsIdentity } from '../../base/aws-identity.js';
+import type { AwsCredentials } from './identity.js';
 import { callAws, hasExpired } from './errors.js';
 import { proxyAgent } from '../../base/proxy.js';
 
@@ -16,6 +19,8 @@ export interface AwsOptions {
   readonly region?: string | undefined;
   /** A profile of the shared AWS config. The default is the SDK's usual chain of credentials. */
   readonly profile?: string | undefined;
+  /** A config's own profile and role. */
+  readonly identity?: AwsIdentity | undefined;
   /** Tries of one request, the first included. The default is `AWS_MAX_ATTEMPTS`, or 6. */
   readonly maxAttempts?: number | undefined;
 }
@@ -23,6 +28,7 @@ export interface AwsOptions {
 interface ClientConfig {
   region?: string;
   profile?: string;
+  credentials?: () => Promise<AwsCredentials>;
   maxAttempts?: number;
   ignoreCache: boolean;
   requestHandler: {
@@ -57,6 +63,16 @@ function clientConfig({ region, profile, maxAttempts }: AwsOptions): ClientConfi
   };
 }
 
+/** The SDK keeps the credentials until they are about to expire, and then asks again. */
+function configWithIdentity(options: AwsOptions): ClientConfig {
+  const config = clientConfig(options);
+  const { identity = {} } = options;
+  if (identity.profile === undefined && identity.assumeRole === undefined) return config;
+  const credentials = async (): Promise<AwsCredentials> =>
+    (await import('./identity.js')).credentialsOf(identity, options, config.requestHandler);
+  return { ...config, profile: identity.profile ?? config.profile, credentials };
+}
+
 /** What all of the SDK's clients have. */
 interface SdkClient {
   readonly config: { readonly credentials: (options: { forceRefresh: boolean }) => Promise<unknown> };
@@ -88,7 +104,7 @@ function create<T extends SdkClient>(Client: new (config: ClientConfig) => T, op
   const wasSet = NO_NOTICE in process.env;
   process.env[NO_NOTICE] ??= 'true';
   try {
-    const client = new Client(clientConfig(options));
+    const client = new Client(configWithIdentity(options));
     renewExpiredCredentials(client);
     return client;
   } finally {
@@ -112,6 +128,10 @@ export async function eksClient(options: AwsOptions = {}): Promise<EKSClient> {
 
 export async function ssmClient(options: AwsOptions = {}): Promise<SSMClient> {
   return create((await import('@aws-sdk/client-ssm')).SSMClient, options);
+}
+
+export async function stsClient(options: AwsOptions = {}): Promise<STSClient> {
+  return create((await import('@aws-sdk/client-sts')).STSClient, options);
 }
 
 export async function sqsClient(options: AwsOptions = {}): Promise<SQSClient> {

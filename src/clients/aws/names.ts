@@ -1,4 +1,4 @@
-import { eventBridgeClient, sqsClient } from './clients.js';
+import { eventBridgeClient, sqsClient, type AwsOptions } from './clients.js';
 import { awsErrorCode, callAws } from './errors.js';
 
 function exists(action: string, absent: RegExp, call: () => Promise<unknown>): Promise<boolean> {
@@ -13,17 +13,17 @@ function exists(action: string, absent: RegExp, call: () => Promise<unknown>): P
   );
 }
 
-export async function queueExists(region: string, name: string): Promise<boolean> {
+export async function queueExists(aws: AwsOptions, name: string): Promise<boolean> {
   const { GetQueueUrlCommand } = await import('@aws-sdk/client-sqs');
-  const sqs = await sqsClient({ region });
+  const sqs = await sqsClient(aws);
   const call = (): Promise<unknown> => sqs.send(new GetQueueUrlCommand({ QueueName: name }));
   return exists('sqs:GetQueueUrl', /QueueDoesNotExist|NonExistentQueue/, call).finally(() => sqs.destroy());
 }
 
 /** Looks on the default event bus. */
-export async function ruleExists(region: string, name: string): Promise<boolean> {
+export async function ruleExists(aws: AwsOptions, name: string): Promise<boolean> {
   const { DescribeRuleCommand } = await import('@aws-sdk/client-eventbridge');
-  const events = await eventBridgeClient({ region });
+  const events = await eventBridgeClient(aws);
   const call = (): Promise<unknown> => events.send(new DescribeRuleCommand({ Name: name }));
   return exists('events:DescribeRule', /ResourceNotFound/, call).finally(() => events.destroy());
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { tokenArguments, type AwsIdentity } from '../../base/aws-identity.js';
 import { failure } from '../../base/diagnostics/diagnostic.js';
 import { didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { codes } from './codes.js';
@@ -92,9 +93,15 @@ export function inClusterConfig(): KubeConfig {
 }
 
 /** An EKS cluster, with a token from the AWS CLI, as the generated Terraform reaches it. */
-export function eksConfig(eks: { name: string; region: string; endpoint: string; caData: string }): KubeConfig {
+export function eksConfig(eks: {
+  name: string;
+  region: string;
+  endpoint: string;
+  caData: string;
+  identity?: AwsIdentity | undefined;
+}): KubeConfig {
   const config = new KubeConfig();
-  const args = ['eks', 'get-token', '--cluster-name', eks.name, '--region', eks.region, '--output', 'json'];
+  const args = tokenArguments(eks.name, eks.region, eks.identity);
   config.loadFromClusterAndUser(
     withProxy({ name: eks.name, server: eks.endpoint, caData: eks.caData, skipTLSVerify: false }),
     { name: 'aws', exec: { command: 'aws', args } },

@@ -22,6 +22,11 @@ export const codes = {
     summary:
       'Environments of different clusters have the same Terraform backend, so applying one would undo the other.',
   },
+  backendVariable: {
+    name: 'backend-variable',
+    severity: 'error',
+    summary: "A `{{placeholder}}` in the backend's settings has no value.",
+  },
   unknownIgnore: {
     name: 'misspelt-ignore',
     severity: 'warning',

@@ -7,6 +7,8 @@ import { flagLayers } from '../../formats/helm-values/flags.js';
 import type { Layer } from '../../formats/helm-values/layer.js';
 import { getPath, isMap, withPath, type ValueMap } from '../../base/tree.js';
 import { codes } from '../../base/codes.js';
+import { withAccount } from './account.js';
+import { filledBackend } from './backend.js';
 import type { Config } from './config.js';
 import { readDocuments } from './documents/read.js';
 import { environmentNames, withEnvironment } from './environment.js';
@@ -54,7 +56,7 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
   const environments = environmentNames(root);
   const source = withFlags(withEnvironment(root, options.env), options);
   const settings = checkShape(source, settingsSchema, report, misplaced);
-  if (options.env !== undefined) checkSharedState(root, options.env, report);
+  if (options.env !== undefined) checkSharedState(root, options.env, options.vars, report);
   else for (const name of environments) checkShape(withEnvironment(root, name), settingsSchema, report, misplaced);
   const lacksName = project.form === 'module' && source.value.name == null;
   if (lacksName) {
@@ -68,9 +70,12 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
   if (!settings || lacksName) throw new KarpctlError([]);
 
   const helm = options.helm ?? 3;
-  const written = { value: (source.value.vars ?? {}) as ValueMap, locate: locateUnder(source.locate, ['vars']) };
   const find = (path: string): string => (options.relocate ?? String)(resolve(project.folder, path));
-  const reading = { find, cache, helm, vars: templateVariables(written, options.vars ?? {}, report) };
+  const reading = { find, cache, helm, vars: templateVariables(source, options, report) };
+  const terraform = withAccount(settings.terraform ?? {}, settings.region, source.locate, report);
+  const backend = terraform.backend && {
+    backend: filledBackend(terraform.backend, reading.vars, source.locate, report),
+  };
   const layersOf = async (release: 'controller' | 'resources', path: Path): Promise<Layer[]> => {
     const value = getPath(settings, path);
     const own = isMap(value)
@@ -100,7 +105,7 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
       ...(settings.ignore ?? []).map((each) => (typeof each === 'string' ? { code: each } : each)),
       ...(options.ignore ?? []),
     ],
-    terraform: withTypedTags(settings.terraform ?? {}, source.locate),
+    terraform: withTypedTags({ ...terraform, ...backend }, source.locate),
     provisioner: settings.provisioner ?? {},
     documents: readDocuments(resources, report),
     layers: {

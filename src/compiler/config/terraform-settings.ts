@@ -50,6 +50,18 @@ const backend = z
 /** The config's `terraform` key. */
 export const terraformSettings = z.strictObject({
   backend: setting(backend, 'Where Terraform keeps its state, such as {s3: {bucket, key, region}}.'),
+  account: setting(
+    z.union([matching(/^\d{12}$/, "an AWS account's 12 digits"), z.number()]),
+    'The AWS account of the cluster. Credentials of any other are refused.',
+  ),
+  profile: setting(
+    matching(/^[^\s-][^\r\n]*$/, "an AWS profile's name"),
+    'The AWS profile to use, in place of AWS_PROFILE and of keys in the environment.',
+  ),
+  assumeRole: setting(
+    matching(/^(arn:aws[a-z-]*:iam::\d{12}:role\/)?([\w+=,.@-]+\/)*[\w+=,.@-]{1,64}$/, "an IAM role's name or ARN"),
+    'The IAM role to work as: its ARN, or its name in `account`.',
+  ),
   childModule: setting(z.boolean(), 'Leaves out the provider and backend blocks, so that your own root can call it.'),
   kubeconfig: setting(text, 'A kubeconfig file to reach the cluster with, in place of `aws eks get-token`.'),
   kubeContext: setting(text, "The kubeconfig's context. Alone, it is looked up in ~/.kube/config."),

@@ -1,7 +1,7 @@
 // The config's own maps of free keys are not Helm values, so YAML 1.1 must not change what was typed in them.
 
 import type { Report } from '../../base/diagnostics/diagnostic.js';
-import type { Located } from '../../base/diagnostics/origin.js';
+import { locateUnder, type Located } from '../../base/diagnostics/origin.js';
 import type { Path } from '../../base/diagnostics/path.js';
 import { getKey, isMap, withPath, type Value, type ValueMap } from '../../base/tree.js';
 import { codes } from './codes.js';
@@ -33,14 +33,24 @@ function asTyped(value: Value, path: Path, source: Located<unknown>, report: Rep
   return value;
 }
 
-/** The variables of templates: the config's `vars`, and over them those of `--var`, in which `a.b` reaches into a map. */
-export function templateVariables(
-  vars: Located<ValueMap>,
-  flags: Readonly<Record<string, string>>,
-  report: Report,
-): ValueMap {
+/** The config's `vars`, and over them those of `--var`, in which `a.b` reaches into a map. */
+function ownVariables(vars: Located<ValueMap>, flags: Readonly<Record<string, string>>, report: Report): ValueMap {
   return Object.entries(flags).reduce(
     (all, [name, value]) => withPath(all, getKey(all, name) === undefined ? name.split('.') : [name], value),
     asTyped(vars.value, [], vars, report) as ValueMap,
   );
+}
+
+/** The variables of templates and of the backend: `env`, `name` and `region`, and over them the user's own. */
+export function templateVariables(
+  { value, locate }: Located<ValueMap>,
+  {
+    env,
+    vars = {},
+  }: { readonly env?: string | undefined; readonly vars?: Readonly<Record<string, string>> | undefined },
+  report: Report,
+): ValueMap {
+  const known = Object.entries({ env, name: value.name, region: value.region }).filter(([, text]) => text != null);
+  const written = { value: isMap(value.vars) ? value.vars : {}, locate: locateUnder(locate, ['vars']) };
+  return { ...(Object.fromEntries(known) as ValueMap), ...ownVariables(written, vars, report) };
 }

@@ -6,9 +6,9 @@ import { readInFlight, type Creation, type InFlight } from '../apply/in-flight.j
 import type { TerraformState } from '../../clients/terraform/plan-json.js';
 import type { Import } from '../../clients/terraform/terraform.js';
 
-async function importId({ id }: Creation, { name, region }: EksCluster): Promise<string | undefined> {
+async function importId({ id }: Creation, { name, region, identity }: EksCluster): Promise<string | undefined> {
   if (typeof id !== 'object') return id;
-  const eks = await eksClient({ region });
+  const eks = await eksClient({ region, identity });
   try {
     const command = new ListPodIdentityAssociationsCommand({ clusterName: name, ...id });
     const { associations = [] } = await callAws('eks:ListPodIdentityAssociations', () => eks.send(command));

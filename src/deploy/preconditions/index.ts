@@ -72,7 +72,7 @@ export async function unmetPreconditions(
     proposal,
     eks,
     resolver,
-    account: accountReader(eks.region, eks.name, ec2),
+    account: accountReader(eks, eks.name, ec2),
     cluster: () => {
       if (!(met instanceof KarpctlError)) return met.cluster;
       throw new KarpctlError([diagnostic(codes.unchecked, { message: 'The cluster could not be read.' })]);

@@ -17,7 +17,7 @@ function describe(puts: readonly Put[]): string {
 /** Two states that hold one queue each delete it from under the other. */
 export async function reportTakenNames({ eks, terraform }: Session, { puts }: Proposal, report: Report): Promise<void> {
   const lookUp = (put: Put): Promise<boolean | KarpctlError> =>
-    (isQueue(put) ? queueExists : ruleExists)(eks.region, put.name).catch((error: unknown) => {
+    (isQueue(put) ? queueExists : ruleExists)(eks, put.name).catch((error: unknown) => {
       if (error instanceof KarpctlError) return error;
       throw error;
     });

@@ -106,6 +106,15 @@ function checkUnused({ config, controller, fleet }: Lowered, report: Report): vo
     });
   };
   if (terraform.childModule) unused(['backend'], 'a child module uses the state of the root that calls it');
+  for (const key of terraform.childModule ? ['account', 'profile', 'assumeRole'] : []) {
+    if (getPath(terraform, [key]) === undefined) continue;
+    report(codes.unusedSetting, {
+      ...config.locate(['terraform', key], 'key'),
+      severity: 'note',
+      message: `terraform.${key} holds only for karpctl's own calls, since a child module has no providers.`,
+      fix: 'Set the same in the providers of the root that calls it.',
+    });
+  }
   if (!(terraform.crds ?? terraform.controller ?? true))
     unused(['charts', 'crds'], 'karpctl does not install the CRDs');
   if (terraform.controller !== false) return;

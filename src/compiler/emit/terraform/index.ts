@@ -44,6 +44,9 @@ export function terraformFiles(
     const kubeconfig = kubeconfigSetting(config.terraform);
     addProviders(stack, karpenter.cluster, {
       region: optionalLiteral(config.region),
+      account: config.terraform.account?.toString(),
+      profile: optionalLiteral(config.terraform.profile),
+      assumeRole: config.terraform.assumeRole,
       kubeconfig: kubeconfig && configPath(kubeconfig, toConfig),
       context: optionalLiteral(kubeContext),
     });

@@ -4,6 +4,7 @@ import { AwsProvider } from '@cdktf/provider-aws/lib/provider/index.js';
 import { HelmProvider, type HelmProviderKubernetes } from '@cdktf/provider-helm/lib/provider/index.js';
 import { TerraformOutput } from 'cdktf';
 import type { Construct } from 'constructs';
+import { SESSION_NAME, tokenArguments, type AwsIdentity } from '../../../base/aws-identity.js';
 import type { ClusterLookup } from './constructs/cluster.js';
 import { hclString } from './expression.js';
 import type { PrintedBlock, JsonObject } from './hcl/print.js';
@@ -44,29 +45,37 @@ export function terraformBlock(
 }
 
 /** A token from `aws eks get-token` is fetched when it is needed, so it cannot expire in a long apply. */
-function tokenAccess({ eks, clusterName, region }: ClusterLookup): HelmProviderKubernetes {
+function tokenAccess({ eks, clusterName, region }: ClusterLookup, identity: AwsIdentity): HelmProviderKubernetes {
   return {
     host: eks.endpoint,
     clusterCaCertificate: hclString`base64decode(${eks.fqn}.certificate_authority[0].data)`,
     exec: {
       apiVersion: 'client.authentication.k8s.io/v1beta1',
       command: 'aws',
-      args: ['eks', 'get-token', '--cluster-name', clusterName, '--region', region, '--output', 'json'],
+      args: tokenArguments(clusterName, region, identity),
     },
   };
 }
 
-export interface Access {
+export interface Access extends AwsIdentity {
+  readonly account: string | undefined;
   readonly region: string | undefined;
   readonly kubeconfig: string | undefined;
   readonly context: string | undefined;
 }
 
-export function addProviders(stack: Construct, cluster: ClusterLookup, { region, kubeconfig, context }: Access): void {
+export function addProviders(stack: Construct, cluster: ClusterLookup, access: Access): void {
+  const { region, account, profile, assumeRole, kubeconfig, context } = access;
   const scope = fileScope(stack, 'providers');
-  new AwsProvider(scope, 'aws', { region });
+  new AwsProvider(scope, 'aws', {
+    region,
+    profile,
+    allowedAccountIds: account === undefined ? undefined : [account],
+    assumeRole: assumeRole === undefined ? undefined : [{ roleArn: assumeRole, sessionName: SESSION_NAME }],
+  });
   new HelmProvider(scope, 'helm', {
-    kubernetes: kubeconfig === undefined ? tokenAccess(cluster) : { configPath: kubeconfig, configContext: context },
+    kubernetes:
+      kubeconfig === undefined ? tokenAccess(cluster, access) : { configPath: kubeconfig, configContext: context },
   });
 }
 

@@ -15,7 +15,7 @@ const LABELS: Readonly<Record<string, number>> = {
   locals: 0,
 };
 
-const NESTED_BLOCKS = ['lifecycle', 'precondition', 'validation'];
+const NESTED_BLOCKS = ['lifecycle', 'precondition', 'validation', 'assume_role'];
 
 /** The arguments that say what a block is come first. CDKTF sorts them all by name. */
 const LEADING = [
