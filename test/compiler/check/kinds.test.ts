@@ -95,7 +95,14 @@ const day = (duration: string) => ({ nodes: '0', schedule: '0 4 * * *', duration
 const DO_NOT_DISRUPT = { 'karpenter.sh/do-not-disrupt': 'true' };
 const waiting = (consolidateAfter: string) => [pool({ expireAfter: '24h', disruption: { consolidateAfter } })];
 
+const fixed = (entry: Record<string, unknown>) => ({
+  pools: {
+    edge: { nodeClassRef: { ...pool().spec.template.spec.nodeClassRef, name: 'default' }, requirements: [], ...entry },
+  },
+});
+
 kind('a disruption that never happens', [
+  ['only endless windows of zero', 'note disruption-never-happens', budgeted([day('24h')])],
   [
     'a window under a lasting zero',
     'warning disruption-never-happens',
@@ -125,9 +132,9 @@ kind('a disruption that never happens', [
   [
     'fewer nodes than replicas',
     'warning static-pool-at-limit',
-    [pool({ replicas: 3, limits: { nodes: 2 } })],
-    [pool({ replicas: 0, limits: { nodes: 0 } })],
-    [pool({ replicas: 3 })],
+    fixed({ replicas: 3, limits: { nodes: 2 } }),
+    fixed({ replicas: 0, limits: { nodes: 0 } }),
+    fixed({ replicas: 3 }),
   ],
 ]);
 
@@ -138,7 +145,21 @@ const pair = (a: Record<string, unknown>, b: Record<string, unknown>) => [
 const onDemand = { requirements: [among(CAPACITY, 'on-demand')] };
 const taints = [{ key: 'team', effect: 'NoSchedule' }];
 
+const withWindows = (more: Record<string, unknown>) => [
+  pool({ name: 'default' }),
+  pool({ name: 'windows', nodeClassRef: { ...pool().spec.template.spec.nodeClassRef, name: 'win' }, ...more }),
+  nodeClass(),
+  nodeClass({ name: 'win', alias: 'windows2022@latest' }),
+];
+
 kind('a pool that another shadows', [
+  [
+    'Linux behind Windows',
+    'note windows-pool-first',
+    withWindows({}),
+    withWindows({ taints }),
+    withWindows({ name: 'a' }),
+  ],
   [
     'a narrower one',
     'warning shadowed-pool',
@@ -215,6 +236,11 @@ const imageOn = (name: string, device: string) => [
 ];
 
 kind('disks', [
+  [
+    'below the Windows image',
+    'warning volume-smaller-than-image',
+    [nodeClass({ alias: 'windows2022@latest', blockDeviceMappings: [disk('/dev/sda1', '30Gi')] })],
+  ],
   [
     'Windows on the device of Linux',
     'warning wrong-root-device',
@@ -388,7 +414,7 @@ kind("the controller's values", [
     { values: { logLevel: 'debug' } },
   ],
   [
-    'a percentage for a fraction',
+    'a negative overhead',
     'error invalid-controller-value',
     settings({ vmMemoryOverheadPercent: -1 }),
     settings({ vmMemoryOverheadPercent: 0.05 }),

@@ -77,8 +77,8 @@ export type Input = unknown[] | Fields;
 
 export function filesOf(input: Input): Record<string, string> {
   if (Array.isArray(input)) return { 'all.yaml': asYaml(input) };
-  const { values = {}, nodeClass: entry, version = '1.14.1', ...rest } = input;
-  const karpenter_resources = { values: [{ ec2NodeClasses: { default: entry ?? {} } }] };
+  const { values = {}, nodeClass: entry, pools: nodePools = {}, version = '1.14.1', ...rest } = input;
+  const karpenter_resources = { values: [{ nodePools, ec2NodeClasses: { default: entry ?? {} } }] };
   const karpenter = { version, values: [values], karpenter_resources };
   return { 'karpctl.yaml': asYaml([{ name: 'demo', ...rest, karpenter }]) };
 }

@@ -43,7 +43,7 @@ function checkAlias(nodeClass: Located<EC2NodeClass>, kubernetes: number | undef
   report(codes.missingAmiRelease, {
     ...nodeClass.locate(path),
     message: `${reason}, so the alias finds no image and no node launches.`,
-    fix: `Pin a release that has images for Kubernetes 1.${kubernetes}.`,
+    fix: `Pin a release that has images for Kubernetes 1.${kubernetes}. "karpctl ami --write" pins the newest.`,
   });
 }
 

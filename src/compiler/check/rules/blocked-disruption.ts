@@ -40,6 +40,8 @@ function checkBudgets(pool: Located<NodePool>, budgets: Budget[], { catalog }: R
   if (endless.length > 0) {
     return report(codes.blockedDisruption, {
       ...pool.locate(BUDGETS, 'key'),
+      // With no budget that lets a node go, the pool may be frozen on purpose.
+      severity: budgets.some(({ nodes = '10%' }) => Number.parseInt(nodes) > 0) ? 'warning' : 'note',
       message: `The windows of zero nodes leave no time between them, so the pool "${metadata.name}" never disrupts a node for ${listed(endless, 'or')}.`,
       fix: 'Shorten a duration, so that a window ends before the next begins.',
     });

@@ -1,9 +1,9 @@
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import type { Catalog, TypeSet } from '../../../catalog/catalog.js';
-import { amiAlias } from '../../../karpenter/ami.js';
+import { AMI_TRAITS, amiAlias } from '../../../karpenter/ami.js';
 import { diskFamily, namedImages } from '../images.js';
 import type { Rule } from '../rule.js';
-import { deviceOf, gibibytesOf, rootDevice } from '../volumes.js';
+import { deviceOf, gibibytesOf, isSmall, rootDevice } from '../volumes.js';
 
 export const codes = {
   volumeBelowImage: {
@@ -17,6 +17,8 @@ export const codes = {
 /** The size in GiB of Bottlerocket's system disk, and of that of its NVIDIA variant. */
 const PLAIN_GIB = 2;
 const NVIDIA_GIB = 4;
+
+const WINDOWS_GIB = 50;
 
 /** What Karpenter 1.15 gives that disk so that newer images fit. */
 const NEWEST_GIB = 6;
@@ -32,17 +34,26 @@ export const imageSize: Rule = {
   renderedClass(nodeClass, { catalog, poolsOf, launchOf }, report) {
     const { spec } = nodeClass.value;
     const { family, isAws } = diskFamily(spec);
-    if (family !== 'Bottlerocket') return;
     const mappings = spec.blockDeviceMappings ?? [];
     const index = mappings.findIndex((each) => deviceOf(each) === rootDevice(family));
     const size = gibibytesOf(mappings[index]);
-    if (size === undefined || size >= NVIDIA_GIB) return;
+    if (size === undefined) return;
+    const path = ['spec', 'blockDeviceMappings', index, 'ebs', 'volumeSize'];
+    // A root that is too small for any use has a diagnostic of its own.
+    if (isAws && AMI_TRAITS[family].os === 'windows' && size < WINDOWS_GIB && !isSmall(`${size}Gi`)) {
+      return report(codes.volumeBelowImage, {
+        ...nodeClass.locate(path),
+        severity: 'warning',
+        message: `The snapshot of EKS's Windows images has ${WINDOWS_GIB}Gi, so EC2 refuses to launch a node with ${size}Gi.`,
+        fix: `Set volumeSize to ${WINDOWS_GIB}Gi or more.`,
+      });
+    }
+    if (family !== 'Bottlerocket' || size >= NVIDIA_GIB) return;
     const alias = amiAlias(spec);
     const types = alias ? poolsOf(nodeClass.value).reduce((set, { value }) => set | launchOf(value).types, 0n) : 0n;
     const gpus = types & nvidiaTypes(catalog);
     const isNamed = namedImages(spec).some(({ text, isOfficial }) => isOfficial && text.includes('nvidia'));
     const isOnlyNvidia = isNamed ? spec.amiSelectorTerms.length === 1 : gpus !== 0n && gpus === types;
-    const path = ['spec', 'blockDeviceMappings', index, 'ebs', 'volumeSize'];
     const fix = `Set volumeSize to ${NEWEST_GIB}Gi, which is the default of Karpenter 1.15.`;
     if (size < PLAIN_GIB || isNamed || gpus !== 0n) {
       const [image, least] = size < PLAIN_GIB ? ['image', PLAIN_GIB] : ['NVIDIA image', NVIDIA_GIB];

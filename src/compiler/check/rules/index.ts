@@ -62,6 +62,7 @@ import { unstatedVersion } from './unstated-version.js';
 import { userDataFormat } from './user-data-format.js';
 import { userDataParts } from './user-data-parts.js';
 import { userDataSize } from './user-data-size.js';
+import { windowsFirst } from './windows-first.js';
 import { zones } from './zones.js';
 
 /** The rules for stock pools and classes, and for the values. */
@@ -129,5 +130,6 @@ export const STOCK_RULES: readonly Rule[] = [
   userDataFormat,
   userDataParts,
   userDataSize,
+  windowsFirst,
   zones,
 ];

@@ -33,7 +33,7 @@ export const latestAmi: Rule = {
     report(codes.unpinnedAmi, {
       ...nodeClass.locate(['spec', 'amiSelectorTerms', alias.index, 'alias']),
       message: `With ${name}@latest, every AMI release replaces all nodes of the class "${metadata.name}".`,
-      fix: `To choose when, pin a release: ${name}@${alias.family === 'Bottlerocket' ? 'vX.Y.Z' : 'vYYYYMMDD'}.`,
+      fix: `To choose when, pin a release: ${name}@${alias.family === 'Bottlerocket' ? 'vX.Y.Z' : 'vYYYYMMDD'}. "karpctl ami --write" pins the newest.`,
     });
   },
 };
