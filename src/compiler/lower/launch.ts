@@ -14,6 +14,7 @@ import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import { has } from '../../karpenter/features.js';
 import type { Config } from '../config/config.js';
 import type { LoweringContext, Fleet } from './fleet.js';
+import { installsController } from './wiring.js';
 
 const catalogs = new WeakMap<Config, Catalog>();
 
@@ -24,12 +25,13 @@ export function catalogOf(config: Config): Catalog {
   return catalog;
 }
 
-/** The gate is off by default. Where karpctl does not install the controller, it may be on. */
+/** karpctl switches the gate on for an overlay, unless the user has set it. In another's controller it may be on. */
 function readsOverlays({ config, version, controller }: LoweringContext): boolean {
   if (!has(version, 'nodeOverlays')) return false;
   if (config.form !== 'module' || config.terraform.controller === false) return true;
   const gates = envValue(getPath(controller.value, ['controller', 'env']), 'FEATURE_GATES');
   const setting = gates ?? getPath(controller.value, ['settings', 'featureGates', 'nodeOverlay']);
+  if (setting === undefined) return installsController(config);
   return (
     holdsUnknown(setting) ||
     setting === true ||

@@ -68,6 +68,19 @@ describe('feature gates', () => {
     ]);
   });
 
+  test('an overlay counts in a simulation, unless its gate is switched off', async () => {
+    const dongles = { ...OVERLAY, spec: { requirements: [], capacity: { 'example.com/dongle': '1' } } };
+    const containers = [{ name: 'main', resources: { limits: { 'example.com/dongle': 1 } } }];
+    const pod = JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'one' }, spec: { containers } });
+    const exitCode = async (controller: object) => {
+      const folder = project({ ...files(configWith({ extraObjects: { dongles } }, controller)), 'pod.yaml': pod });
+      return (await karpctl(folder, ['simulate', 'pod.yaml'])).exitCode;
+    };
+    expect([await exitCode({}), await exitCode({ settings: { featureGates: { nodeOverlay: false } } })]).toEqual([
+      0, 1,
+    ]);
+  });
+
   test('manifests get a note, and reservations a warning only while their gate is off by default', async () => {
     expect(brief(await validate({ 'all.yaml': JSON.stringify(OVERLAY) }, 'all.yaml'))).toEqual([
       expect.stringMatching(/^note feature-gate-off/),
