@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { failure } from '../../src/base/diagnostics/diagnostic.js';
 import { codes } from '../../src/clients/aws/codes.js';
 import { checkPreconditions } from '../../src/deploy/preconditions/index.js';
-import type { Surroundings } from '../../src/deploy/preconditions/precondition.js';
+import type { Circumstances } from '../../src/deploy/preconditions/precondition.js';
 import { change, edited, NODE_CLASS, pool, proposal, target } from './fixtures.js';
 
 const ACCOUNT = 'arn:aws:iam::111122223333';
@@ -31,7 +31,7 @@ const capacity = (...values: string[]) =>
   edited(pool(), 'spec.template.spec.requirements', [{ key: 'karpenter.sh/capacity-type', operator: 'In', values }]);
 const volume = (ebs: object) => edited(NODE_CLASS, 'spec.blockDeviceMappings', [{ ebs }] as never);
 
-// The parts of a cluster that a case changes have many shapes.
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- The parts that a case changes have many shapes.
 type Given = Record<string, any>;
 
 /** A cluster that has all that it needs, but for what is given. `isApplied` says that the stack is there already. */
@@ -79,7 +79,7 @@ async function check({ eks, needs, account, kube, objects = [NODE_CLASS, pool()]
       get: async (kind: Given, { name }: Given) => (await list(kind)).find((each) => each.metadata.name === name),
     }),
     live: { pools: isApplied ? objects : [], classes: [], controllers: more.controllers ?? [] },
-  } as unknown as Surroundings);
+  } as unknown as Circumstances);
 }
 const brief = async (given: Given) => (await check(given)).map(({ severity, code }) => `${severity} ${code}`).join();
 

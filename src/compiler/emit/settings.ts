@@ -3,7 +3,7 @@ import { getPath, type ValueMap } from '../../base/tree.js';
 import { DEFAULT_NAMESPACE, kubeconfigSetting } from '../config/terraform-settings.js';
 import type { Lowered } from '../lower/fleet.js';
 import { accessEntryType, nodeProfileUse } from './terraform/class-names.js';
-import { ipFamilyOf } from './terraform/network.js';
+import { ipFamilyOf } from '../lower/network.js';
 
 /** The keys whose default follows another key, which then is the line to show. */
 const FOLLOWS: Readonly<Record<string, string>> = {

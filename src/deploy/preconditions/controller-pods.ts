@@ -11,7 +11,7 @@ import { unmetLabels } from '../../karpenter/requirements.js';
 import type { Taint } from '../../karpenter/types.js';
 import { siteOfSetting, siteOfValue } from '../sites.js';
 import { codes } from './codes.js';
-import { creates, installsController, type Precondition, type Surroundings } from './precondition.js';
+import { creates, installsController, type Precondition, type Circumstances } from './precondition.js';
 import { fitsWildcard } from './wildcard.js';
 
 type ClusterNode = LiveObject<{ unschedulable?: boolean; taints?: Taint[] }>;
@@ -40,8 +40,8 @@ function over(under: Value | undefined, value: Value): Value {
   return Object.fromEntries(all.filter(([, item]) => item !== null));
 }
 
-function runsController({ target, needs }: Surroundings): boolean {
-  return target.releases.includes('controller') && String(needs.pods.replicas as number) !== '0';
+function runsController({ target, needs }: Circumstances): boolean {
+  return target.releases.includes('controller') && Number(needs.pods.replicas ?? 2) !== 0;
 }
 
 /** Why a node does not take the pods. It follows "is" or "are". */
@@ -59,7 +59,7 @@ function obstacleOn(node: ClusterNode, pod: PodSpec): string | undefined {
   return taint && `tainted ${describeTaint(taint)}`;
 }
 
-async function isOnFargate({ account, target, needs: { pods } }: Surroundings): Promise<boolean> {
+async function isOnFargate({ account, target, needs: { pods } }: Circumstances): Promise<boolean> {
   const labels = Object.entries({
     'app.kubernetes.io/name': pods.nameOverride || 'karpenter',
     'app.kubernetes.io/instance': 'karpenter',
@@ -76,10 +76,10 @@ async function isOnFargate({ account, target, needs: { pods } }: Surroundings): 
 /** Fargate takes the pods that a profile selects, even where a node has room. */
 export const fargateIdentity: Precondition = {
   what: "whether the controller's pods go to Fargate, which has no Pod Identity",
-  async check(surroundings) {
-    const { needs, proposal, target } = surroundings;
-    if (!runsController(surroundings) || needs.identity !== 'pod-identity' || !needs.controllerRole) return [];
-    if (!(await isOnFargate(surroundings))) return [];
+  async check(circumstances) {
+    const { needs, proposal, target } = circumstances;
+    if (!runsController(circumstances) || needs.identity !== 'pod-identity' || !needs.controllerRole) return [];
+    if (!(await isOnFargate(circumstances))) return [];
     return [
       {
         code: codes.noPodIdentityAgent,
@@ -94,14 +94,14 @@ export const fargateIdentity: Precondition = {
 
 export const roomForController: Precondition = {
   what: "that the controller's pods have somewhere to run",
-  async check(surroundings) {
-    const { needs, proposal, target, cluster } = surroundings;
-    if (!runsController(surroundings)) return [];
+  async check(circumstances) {
+    const { needs, proposal, target, cluster } = circumstances;
+    if (!runsController(circumstances)) return [];
     const pod = over(CHART_DEFAULTS, needs.pods) as PodSpec;
     const all = await cluster().list<ClusterNode>(NODES);
     const nodes = all.filter(({ metadata }) => metadata.labels?.[COMPUTE_TYPE] !== 'fargate');
     const obstacles = nodes.map((node) => obstacleOn(node, pod));
-    if (obstacles.includes(undefined) || (await isOnFargate(surroundings))) return [];
+    if (obstacles.includes(undefined) || (await isOnFargate(circumstances))) return [];
     const reasons = [...new Set(obstacles)].map((obstacle) => {
       const amount = obstacles.filter((each) => each === obstacle).length;
       return `${count(amount, 'node is', 'nodes are')} ${obstacle}`;
@@ -120,12 +120,12 @@ export const roomForController: Precondition = {
 
 export const dnsForController: Precondition = {
   what: 'that the controller can resolve names',
-  async check(surroundings) {
-    const { needs, proposal, target, cluster, eks } = surroundings;
+  async check(circumstances) {
+    const { needs, proposal, target, cluster, eks } = circumstances;
     const policy = needs.pods.dnsPolicy ?? 'ClusterFirst';
     const usesClusterDns =
       policy === 'ClusterFirstWithHostNet' || (policy === 'ClusterFirst' && !needs.pods.hostNetwork);
-    if (!runsController(surroundings) || !usesClusterDns) return [];
+    if (!runsController(circumstances) || !usesClusterDns) return [];
     const selector = { namespace: 'kube-system', labelSelector: 'kubernetes.io/service-name=kube-dns' };
     const slices = await cluster().list<Slice>(ENDPOINT_SLICES, selector);
     const servers = slices.flatMap(({ endpoints }) => endpoints ?? []).filter((it) => it.conditions?.ready !== false);

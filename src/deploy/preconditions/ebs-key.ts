@@ -7,7 +7,7 @@ import { objectId, type EC2NodeClassSpec } from '../../karpenter/types.js';
 import { stemOf } from '../plan/account/names.js';
 import { siteOfField } from '../sites.js';
 import { codes } from './codes.js';
-import { classesOf, isNewObject, type Precondition, type Surroundings } from './precondition.js';
+import { classesOf, isNewObject, type Precondition, type Circumstances } from './precondition.js';
 import { fitsWildcard } from './wildcard.js';
 
 /** No launch with a key works without these two. */
@@ -39,7 +39,7 @@ function mayAllow({ policy }: CustomerKey, isPrincipal: (principal: string) => b
   );
 }
 
-async function accessTo(key: CustomerKey, { needs, eks, account }: Surroundings): Promise<'yes' | 'no' | 'unknown'> {
+async function accessTo(key: CustomerKey, { needs, eks, account }: Circumstances): Promise<'yes' | 'no' | 'unknown'> {
   const role = needs.controllerRole;
   const accountId = eks.arn.split(':')[4];
   const isRole = (arn: string): boolean => arn.includes(`:${accountId}:role/`) && arn.endsWith(`/${role?.name}`);
@@ -54,17 +54,17 @@ async function accessTo(key: CustomerKey, { needs, eks, account }: Surroundings)
 
 export const defaultEbsKey: Precondition = {
   what: "that the controller may use the account's default EBS key",
-  async check(surroundings) {
-    const { target, account, eks, needs } = surroundings;
+  async check(circumstances) {
+    const { target, account, eks, needs } = circumstances;
     const possible = classesOf(target).filter(({ value }) => usesDefaultKey(value.spec, true));
     const key = possible.length > 0 ? await account.defaultEbsKey() : undefined;
     if (!key) return [];
     const certain = possible.filter(({ value }) => usesDefaultKey(value.spec, false));
     const users = certain.length === possible.length || (await account.encryptsByDefault()) ? possible : certain;
-    const fresh = users.find(({ value }) => isNewObject(value, surroundings));
+    const fresh = users.find(({ value }) => isNewObject(value, circumstances));
     const user = fresh ?? users[0];
     const isEnabled = key.state === 'Enabled';
-    const access = user && isEnabled ? await accessTo(key, surroundings) : 'no';
+    const access = user && isEnabled ? await accessTo(key, circumstances) : 'no';
     if (!user || access === 'yes') return [];
     if (access === 'unknown') return [{ because: `That is ${key.arn}, and karpctl does not read your own policies.` }];
     const fault = isEnabled

@@ -3,7 +3,7 @@
 import { DAEMON_SETS } from '../../clients/kube/resources.js';
 import { siteOfSetting } from '../sites.js';
 import { codes } from './codes.js';
-import { awsCommand, creates, installsController, type Precondition, type Surroundings } from './precondition.js';
+import { awsCommand, creates, installsController, type Precondition, type Circumstances } from './precondition.js';
 
 const ASSOCIATION = /^aws_eks_pod_identity_association\.(controller|provisioner)$/;
 
@@ -23,16 +23,16 @@ export const accessEntries: Precondition = {
   },
 };
 
-function bindsBy(identity: string, { needs, target }: Surroundings): boolean {
+function bindsBy(identity: string, { needs, target }: Circumstances): boolean {
   return needs.identity === identity && (needs.controllerRole !== undefined || target.releases.includes('provisioner'));
 }
 
 export const podIdentityAgent: Precondition = {
   what: 'that the Pod Identity agent runs',
-  async check(surroundings) {
-    const { eks, proposal, target, cluster } = surroundings;
+  async check(circumstances) {
+    const { eks, proposal, target, cluster } = circumstances;
     // The nodes of Auto Mode have it built in.
-    if (!bindsBy('pod-identity', surroundings) || eks.isAutoMode) return [];
+    if (!bindsBy('pod-identity', circumstances) || eks.isAutoMode) return [];
     const sets = await cluster().list(DAEMON_SETS, { metadataOnly: true });
     const names = sets.flatMap(({ metadata }) => [metadata.name, metadata.labels?.['app.kubernetes.io/name'] ?? '']);
     if (names.some((name) => name.includes('pod-identity-agent'))) return [];
@@ -50,9 +50,9 @@ export const podIdentityAgent: Precondition = {
 
 export const oidcProvider: Precondition = {
   what: "that IAM has the cluster's OIDC provider",
-  async check(surroundings) {
-    const { eks, proposal, target, account } = surroundings;
-    if (!bindsBy('irsa', surroundings)) return [];
+  async check(circumstances) {
+    const { eks, proposal, target, account } = circumstances;
+    if (!bindsBy('irsa', circumstances)) return [];
     if (!eks.issuer) return [{ because: 'EKS names no issuer for the cluster.' }];
     const [, partition, , , accountId] = eks.arn.split(':');
     const arn = `arn:${partition}:iam::${accountId}:oidc-provider/${eks.issuer.replace('https://', '')}`;

@@ -14,7 +14,7 @@ import { ownControllersGates } from './gates.js';
 import { accessEntries, oidcProvider, podIdentityAgent } from './identity.js';
 import { nodesCanJoin } from './joining.js';
 import { cniPolicy, dnsFamily, selectedNetwork } from './network.js';
-import type { Lack, Precondition, Surroundings, Unsettled } from './precondition.js';
+import type { Lack, Precondition, Circumstances, Unsettled } from './precondition.js';
 import { spotRole } from './spot.js';
 
 const PRECONDITIONS: readonly Precondition[] = [
@@ -27,19 +27,19 @@ const PRECONDITIONS: readonly Precondition[] = [
 const MAY_CURE =
   /(^|\.)(aws_(eks_(addon|cluster|node_group|fargate_profile)|ec2_tag|subnet|security_group|autoscaling_group|kms_\w+|ebs_\w+|iam_(openid_connect_provider|service_linked_role)))\./;
 
-async function attempt({ check }: Precondition, surroundings: Surroundings): Promise<(Lack | Unsettled)[]> {
+async function attempt({ check }: Precondition, circumstances: Circumstances): Promise<(Lack | Unsettled)[]> {
   try {
-    return await check(surroundings);
+    return await check(circumstances);
   } catch (error) {
     if (!(error instanceof KarpctlError)) throw error;
     return [{ because: error.diagnostics[0]?.message ?? '' }];
   }
 }
 
-export async function checkPreconditions(surroundings: Surroundings): Promise<Diagnostic[]> {
-  const { proposal, needs } = surroundings;
+export async function checkPreconditions(circumstances: Circumstances): Promise<Diagnostic[]> {
+  const { proposal, needs } = circumstances;
   const mayBeCured = proposal.changes.some(({ address, action }) => action !== 'delete' && MAY_CURE.test(address));
-  const results = await Promise.all(PRECONDITIONS.map((each) => attempt(each, surroundings)));
+  const results = await Promise.all(PRECONDITIONS.map((each) => attempt(each, circumstances)));
   const found: Diagnostic[] = [];
   const unchecked = new Map<string, string[]>();
   PRECONDITIONS.forEach(({ what }, index) => {

@@ -7,10 +7,10 @@ import { codes as stackCodes } from '../../compiler/emit/terraform/codes.js';
 import { AMI_TRAITS, effectiveAmiFamily } from '../../karpenter/ami.js';
 import { objectId } from '../../karpenter/types.js';
 import { siteOfField } from '../sites.js';
-import { awsCommand, classesOf, type Lack, type Precondition, type Surroundings } from './precondition.js';
+import { awsCommand, classesOf, type Lack, type Precondition, type Circumstances } from './precondition.js';
 
 /** The names of the roles that an access entry or aws-auth lets in. IAM's names ignore case. */
-async function admittedRoles({ eks, account, cluster }: Surroundings): Promise<string[]> {
+async function admittedRoles({ eks, account, cluster }: Circumstances): Promise<string[]> {
   const entries = eks.authenticationMode === 'CONFIG_MAP' ? [] : await account.accessEntries();
   const map =
     eks.authenticationMode === 'API'
@@ -25,12 +25,12 @@ async function admittedRoles({ eks, account, cluster }: Surroundings): Promise<s
 
 export const nodesCanJoin: Precondition = {
   what: "that the nodes' roles may join the cluster",
-  async check(surroundings) {
-    const { target, needs, eks } = surroundings;
+  async check(circumstances) {
+    const { target, needs, eks } = circumstances;
     const others = classesOf(target).filter(
       ({ value: { spec } }) => spec.role && bareRoleName(spec.role) !== needs.admittedRole,
     );
-    const admitted = others.length > 0 ? await admittedRoles(surroundings) : [];
+    const admitted = others.length > 0 ? await admittedRoles(circumstances) : [];
     const lacks = new Map<string, Lack>();
     for (const nodeClass of others) {
       const { value } = nodeClass;

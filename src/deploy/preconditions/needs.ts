@@ -3,7 +3,7 @@ import { getPath, type ValueMap } from '../../base/tree.js';
 import type { Ignore } from '../../compiler/config/options.js';
 import { nameStem, nodeRoleName } from '../../compiler/config/terraform-settings.js';
 import { accessEntryType } from '../../compiler/emit/terraform/class-names.js';
-import { ipFamilyOf } from '../../compiler/emit/terraform/network.js';
+import { ipFamilyOf } from '../../compiler/lower/network.js';
 import type { Lowered } from '../../compiler/lower/fleet.js';
 
 /** What a config's demands on the cluster follow from, besides its objects. A saved plan holds it. */

@@ -12,13 +12,13 @@ import {
   isNewObject,
   type Lack,
   type Precondition,
-  type Surroundings,
+  type Circumstances,
 } from './precondition.js';
 
 const VPC_CNI = { name: 'aws-node', namespace: 'kube-system' };
 const STOCK_POLICY = /^Amazon(EKSWorkerNodePolicy|EKS_CNI_Policy|EC2ContainerRegistry|SSMManagedInstanceCore)/;
 
-async function cniUsesNodeRole({ cluster, account }: Surroundings): Promise<boolean> {
+async function cniUsesNodeRole({ cluster, account }: Circumstances): Promise<boolean> {
   if (!(await cluster().get(DAEMON_SETS, VPC_CNI))) return false;
   const own = await cluster().get(SERVICE_ACCOUNTS, VPC_CNI);
   if (own?.metadata.annotations?.['eks.amazonaws.com/role-arn']) return false;
@@ -27,10 +27,10 @@ async function cniUsesNodeRole({ cluster, account }: Surroundings): Promise<bool
 
 export const cniPolicy: Precondition = {
   what: 'that the VPC CNI may assign IPv6 addresses',
-  async check(surroundings) {
-    const { eks, needs, account, proposal, target } = surroundings;
+  async check(circumstances) {
+    const { eks, needs, account, proposal, target } = circumstances;
     if (eks.ipFamily !== 'ipv6' || needs.ipFamily === 'ipv6' || needs.nodeRole === undefined) return [];
-    if (!(await cniUsesNodeRole(surroundings))) return [];
+    if (!(await cniUsesNodeRole(circumstances))) return [];
     const isNew = creates(proposal, /^aws_iam_role\.node$/);
     const isLosing = proposal.changes.some(({ address }) => address === 'aws_iam_role_policy.node_cni_ipv6');
     const others = isNew || isLosing ? [] : await account.policiesOf(needs.nodeRole);
@@ -50,8 +50,8 @@ export const cniPolicy: Precondition = {
 
 export const dnsFamily: Precondition = {
   what: "the cluster's IP family",
-  check(surroundings) {
-    const { eks, target } = surroundings;
+  check(circumstances) {
+    const { eks, target } = circumstances;
     return classesOf(target).flatMap((nodeClass): Lack[] => {
       const { value } = nodeClass;
       const server = getPath(value, ['spec', 'kubelet', 'clusterDNS', 0]);
@@ -61,7 +61,7 @@ export const dnsFamily: Precondition = {
       return [
         {
           code: codes.wrongIpFamily,
-          blocks: isNewObject(value, surroundings),
+          blocks: isNewObject(value, circumstances),
           ...siteOfField(target, nodeClass, ['spec', 'kubelet', 'clusterDNS']),
           object: objectId(value),
           message: `The class "${value.metadata.name}" gives pods an IPv6 name server, and the cluster "${eks.name}" is IPv4, so they resolve no name.`,
@@ -80,10 +80,10 @@ const SELECTED = [
 /** The review has the classes that exist, and says where a look-up fails. */
 export const selectedNetwork: Precondition = {
   what: 'the subnets and security groups',
-  async check(surroundings) {
-    const { eks, target, resolver } = surroundings;
+  async check(circumstances) {
+    const { eks, target, resolver } = circumstances;
     const lacks: Lack[] = [];
-    for (const nodeClass of classesOf(target).filter(({ value }) => isNewObject(value, surroundings))) {
+    for (const nodeClass of classesOf(target).filter(({ value }) => isNewObject(value, circumstances))) {
       const { value } = nodeClass;
       const resolved = await resolver.resolve(value.spec);
       for (const { field, noun, example } of SELECTED.filter(({ key }) => resolved[key]?.length === 0)) {

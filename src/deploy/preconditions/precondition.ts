@@ -10,7 +10,7 @@ import type { Resolver } from '../selectors/resolver.js';
 import type { Target } from '../target.js';
 import type { ClusterNeeds } from './needs.js';
 
-export interface Surroundings {
+export interface Circumstances {
   readonly target: Target;
   readonly needs: ClusterNeeds;
   readonly proposal: Proposal;
@@ -38,7 +38,7 @@ export interface Precondition {
   /** It follows "karpctl could not check". */
   readonly what: string;
   /** A worded failure that it throws makes it unchecked. */
-  readonly check: (surroundings: Surroundings) => Promise<(Lack | Unsettled)[]> | (Lack | Unsettled)[];
+  readonly check: (circumstances: Circumstances) => Promise<(Lack | Unsettled)[]> | (Lack | Unsettled)[];
 }
 
 export function creates({ changes }: Proposal, address: RegExp): boolean {
@@ -49,7 +49,7 @@ export function installsController({ releases }: Proposal): boolean {
   return releases.controller?.action === 'create';
 }
 
-export function isNewObject(object: KubeObject, { live }: Surroundings): boolean {
+export function isNewObject(object: KubeObject, { live }: Circumstances): boolean {
   return live !== undefined && ![...live.pools, ...live.classes].some((each) => objectId(each) === objectId(object));
 }
 

@@ -18,14 +18,14 @@ function mayLaunch({ value }: Located<NodePool>, type: string): boolean {
 
 export const spotRole: Precondition = {
   what: "that the account has Spot's service-linked role",
-  async check(surroundings) {
-    const { target, account, needs } = surroundings;
+  async check(circumstances) {
+    const { target, account, needs } = circumstances;
     const all = target.objects.filter(({ value }) => value.kind === 'NodePool' && value.spec) as Located<NodePool>[];
     const pools = all.filter(
       (pool) => !isAutoModePool(pool.value) && !isRetired(pool.value) && mayLaunch(pool, 'spot'),
     );
     const stranded = pools.filter((pool) => !mayLaunch(pool, 'on-demand'));
-    const fresh = stranded.find(({ value }) => isNewObject(value, surroundings));
+    const fresh = stranded.find(({ value }) => isNewObject(value, circumstances));
     const pool = fresh ?? stranded[0] ?? pools[0];
     if (!pool || (await account.hasRole(SPOT_ROLE))) return [];
     const { name } = pool.value.metadata;

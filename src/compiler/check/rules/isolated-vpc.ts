@@ -1,7 +1,8 @@
+import { bareRoleName } from '../../../base/aws-names.js';
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import { has } from '../../../karpenter/features.js';
-import { nodeRoleClasses } from '../../emit/terraform/class-names.js';
-import { isolationPath, nodeProfileName } from '../../emit/terraform/network.js';
+import { nodeRoleName } from '../../config/terraform-settings.js';
+import { isolationPath, nodeProfileName } from '../../lower/network.js';
 import { toSilence, type Rule } from '../rule.js';
 
 export const codes = {
@@ -16,13 +17,13 @@ export const codes = {
 export const isolatedVpc: Rule = {
   codes,
   nodeClass({ value, locate }, context, report) {
-    const { config, controller, version, declared } = context;
+    const { config, controller, version } = context;
     const isolation = isolationPath(context);
     if (!isolation || !value.spec.role) return;
     const role = locate(['spec', 'role']);
     const rendersRole = config.form === 'module' && config.block === undefined;
     const hasProfile =
-      rendersRole && nodeRoleClasses({ ...context, fleet: declared }).some((each) => each.value === value);
+      rendersRole && bareRoleName(value.spec.role) === nodeRoleName(config.name ?? '', config.terraform);
     const cure = hasProfile
       ? `Give the class "instanceProfile: ${nodeProfileName(context)}", which karpctl's Terraform creates for the node role.`
       : 'Put the role in an instance profile of your own, and name that in instanceProfile, in place of role.';

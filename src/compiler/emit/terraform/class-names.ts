@@ -8,7 +8,7 @@ import { AMI_TRAITS, effectiveAmiFamily } from '../../../karpenter/ami.js';
 import { objectId, type EC2NodeClass } from '../../../karpenter/types.js';
 import type { Lowered } from '../../lower/fleet.js';
 import { byText } from '../../../base/tree.js';
-import { isolationPath, nodeProfileName } from './network.js';
+import { isolationPath, nodeProfileName } from '../../lower/network.js';
 
 /** Something in AWS, and the first class that names it. */
 export interface Named {

@@ -12,7 +12,7 @@ import { localChart } from './constructs/release.js';
 import { controllerServiceAccount, webhookValues } from './controller-names.js';
 import { hcl, hclString } from './expression.js';
 import { literal, literalMap } from './hcl/template.js';
-import { ipFamilyOf, nodeProfileName } from './network.js';
+import { ipFamilyOf, nodeProfileName } from '../../lower/network.js';
 import { configPath, modulePath } from './paths.js';
 import type { KarpenterProps, NodeClassProps, ProvisionerProps, ReleaseProps } from './props.js';
 import type { SecretVariables } from './secrets.js';

@@ -2,7 +2,7 @@
 
 import { getPath, type ValueMap } from '../../../base/tree.js';
 import { isRemoval, type Change } from '../../../clients/terraform/plan-json.js';
-import { IPV6_POLICY, NODE_PROFILE_PREFIX } from '../../../compiler/emit/terraform/network.js';
+import { IPV6_POLICY, NODE_PROFILE_PREFIX } from '../../../compiler/lower/network.js';
 import { isNodeRole, textOf } from './names.js';
 
 /** The managed policies of the node role. Two in one group do the same job. */

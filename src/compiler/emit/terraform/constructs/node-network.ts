@@ -5,7 +5,7 @@ import type { Construct } from 'constructs';
 import { jsonencode } from '../expression.js';
 import { allow, policyDocument } from '../iam/policy.js';
 import { commented } from '../layout.js';
-import { IPV6_POLICY } from '../network.js';
+import { IPV6_POLICY } from '../../../lower/network.js';
 import type { KarpenterProps } from '../props.js';
 import type { ClusterLookup } from './cluster.js';
 import type { StackRole } from './role.js';

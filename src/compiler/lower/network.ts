@@ -1,13 +1,13 @@
-// What an IPv6 cluster and an isolated VPC need of IAM. Both the checks and the stack read it, so it loads no CDKTF.
+// What an IPv6 cluster and an isolated VPC need of IAM.
 
 import { isIPv6 } from 'node:net';
-import { fitName } from '../../../base/aws-names.js';
-import type { Path } from '../../../base/diagnostics/path.js';
-import { getPath } from '../../../base/tree.js';
-import { isTrue } from '../../../karpenter/gates.js';
-import type { EC2NodeClass } from '../../../karpenter/types.js';
-import { nameStem } from '../../config/terraform-settings.js';
-import type { Lowered } from '../../lower/fleet.js';
+import { fitName } from '../../base/aws-names.js';
+import type { Path } from '../../base/diagnostics/path.js';
+import { getPath } from '../../base/tree.js';
+import { isTrue } from '../../karpenter/gates.js';
+import type { EC2NodeClass } from '../../karpenter/types.js';
+import { nameStem } from '../config/terraform-settings.js';
+import type { Lowered } from './fleet.js';
 
 export const NODE_PROFILE_PREFIX = 'KarpctlNodeProfile';
 export const IPV6_POLICY = 'KarpctlIPv6CNI';
