@@ -47,6 +47,11 @@ export const codes = {
     summary:
       'Adoption leaves something to do: a former owner still acts, or the old release holds more than the config.',
   },
+  otherNames: {
+    name: 'other-names',
+    severity: 'warning',
+    summary: "Karpenter's roles, queue or rules exist under names that `terraform.names` lacks.",
+  },
   nameTaken: {
     name: 'name-taken',
     severity: 'error',

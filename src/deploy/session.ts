@@ -80,9 +80,9 @@ export function tryContact(session: Session): Promise<Contact | KarpctlError> {
   });
 }
 
-export async function readState({ terraform, eks, redactor }: Session): Promise<TerraformState> {
+export async function readState({ target, terraform, eks, redactor }: Session): Promise<TerraformState> {
   const state = await terraform.state();
-  checkStateOwner(state, eks);
+  checkStateOwner(state, eks, target.awsNames);
   redactor.add([...state.resources.values()].flatMap(secretsInState));
   return state;
 }

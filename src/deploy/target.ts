@@ -1,6 +1,6 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { repositoryToPush } from '../compiler/config/provisioner-settings.js';
-import { DEFAULT_NAMESPACE, kubeconfigSetting } from '../compiler/config/terraform-settings.js';
+import { DEFAULT_NAMESPACE, givenNames, kubeconfigSetting } from '../compiler/config/terraform-settings.js';
 import type { AwsIdentity } from '../base/aws-identity.js';
 import { failure } from '../base/diagnostics/diagnostic.js';
 import type { Located } from '../base/diagnostics/origin.js';
@@ -31,6 +31,8 @@ export interface Target {
   readonly kubeconfig: string | undefined;
   readonly context: string | undefined;
   readonly version: KarpenterVersion;
+  /** The names that the config gives AWS resources in place of karpctl's own. */
+  readonly awsNames?: readonly string[];
   /** The controller's values that can reach running nodes. */
   readonly controllerValues: ValueMap;
   /** The tag that the controller's values give its image. */
@@ -91,6 +93,7 @@ export function targetOf(lowered: Lowered, folder: string): Target {
     kubeconfig: kubeconfigOf(lowered, folder),
     context: config.terraform.kubeContext,
     version,
+    awsNames: givenNames(config.terraform),
     controllerValues: nodeFacing(lowered.controller.value),
     imageTag: typeof tag === 'string' ? tag : undefined,
     releases: releasesOf(lowered),

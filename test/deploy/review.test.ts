@@ -318,6 +318,40 @@ describe("Terraform's actual plan", () => {
     for (const given of [{}, env('AWS_REGION', 'eu-west-1'), env('GOGC', '50')]) expect(await needs(given)).toEqual([]);
   });
 
+  it("lists the controller's changed values, and what the upgrade guide says of them", async () => {
+    const others = async (more = {}) => {
+      const user = {
+        replicas: 2,
+        podLabels: { token: 'old' },
+        serviceAccount: { name: 'karpenter' },
+        settings: { featureGates: { reservedCapacity: false } },
+      };
+      const running = release('karpenter', [], {
+        chart: { name: 'karpenter', version: '1.6.0' },
+        values: [{ chart: {}, user }],
+      });
+      const values = { replicas: 3, podLabels: { token: 'new' } };
+      const { impact, needs } = await judged({
+        target: { controllerSetup: { values, terraform: { controllerRole: 'mine' } } },
+        live: { releases: [release('karpenter-resources', APPLIED), running] },
+        releases: change('controller', 'update', { version: '1.7.1', published: true, ...more }),
+      });
+      expect(needs).toEqual([]);
+      return impact.others;
+    };
+    const shown = await others();
+    expect(shown.filter(({ caution }) => caution).map(({ reason }) => reason)).toEqual([
+      expect.stringContaining('iam:ListInstanceProfiles'),
+      expect.stringContaining('open capacity reservations'),
+    ]);
+    expect(shown.slice(-3)).toMatchObject([
+      { object: 'Karpenter podLabels.token', old: undefined, new: undefined },
+      { field: 'replicas', old: 2, new: 3 },
+      { field: 'settings.featureGates.reservedCapacity', old: false, new: undefined },
+    ]);
+    expect((await others({ hasSecrets: true })).at(-2)).toMatchObject({ object: 'Karpenter replicas', new: undefined });
+  });
+
   describe('that deploys a controller', () => {
     // Leaving Karpenter 1.0, which writes v3, drifts the Neuron nodes of this alias.
     const bottlerocket = edited(NODE_CLASS, 'spec.amiSelectorTerms', [{ alias: 'bottlerocket@latest' }]);

@@ -14,6 +14,7 @@ import { unmetGuards } from '../../deploy/review/guards.js';
 import { hasWork, review, type Review } from '../../deploy/review/review.js';
 import { contact, tryContact, type Contact, type Session } from '../../deploy/session.js';
 import { misuse } from '../codes.js';
+import type { Takeover } from '../../deploy/takeover/index.js';
 import { reportOrFail, type ShowingHost } from '../host.js';
 import type { ApplyOptions } from '../options.js';
 import type { ReviewedPlan } from './json.js';
@@ -24,6 +25,8 @@ import { argumentsOf, compileAndRender, confirm, inSession, unsilenced } from '.
 export interface ApplyHost extends ShowingHost<ReviewedPlan> {
   /** Hears of each release that is taken over, since the user must know of it even where the apply fails halfway. */
   readonly onTaken: (taken: Taken) => void;
+  /** The same for AWS's resources. */
+  readonly onTakeover?: (takeover: Takeover) => void;
 }
 
 function localStateNote(path: string): Diagnostic {
@@ -36,6 +39,7 @@ function localStateNote(path: string): Diagnostic {
 async function carryOut(session: Session, { cluster }: Contact, approved: Approved, host: ApplyHost): Promise<void> {
   const state = join(session.terraform.folder, STATE_FILE);
   const hadState = existsSync(state);
+  if (approved.proposal.takeover) host.onTakeover?.(approved.proposal.takeover);
   try {
     await execute(session, cluster, approved, host.onTaken);
   } catch (error) {

@@ -1,6 +1,6 @@
 // What each key of a config does to nodes. A row covers all that lies under its key, and a key without one is unknown.
 
-import { bareRoleName } from '../../base/aws-names.js';
+import { bareRoleName, fitName, NAME_LIMITS } from '../../base/aws-names.js';
 import { equal, getPath, type Value, type ValueMap } from '../../base/tree.js';
 import { cautious, harmless, unknown, type Verdict } from './finding.js';
 
@@ -34,7 +34,38 @@ function isSameRole(was: Value | undefined, is: Value | undefined): boolean {
   return was.startsWith('arn:') !== is.startsWith('arn:') && bareRoleName(was) === bareRoleName(is);
 }
 
-function nodeRole({ was, is, before }: KeyChange): Verdict {
+const givenName = (settings: ValueMap, key: string): Value | undefined =>
+  getPath(settings, ['terraform', 'names', key]);
+
+/** The node role's name on one side, whoever makes it. */
+function roleOf(settings: ValueMap): string {
+  const text = (value: Value | undefined): string | undefined => (typeof value === 'string' ? value : undefined);
+  const stem = [settings.name, terraformKey(settings, 'nameSuffix')].flatMap((part) => text(part) ?? []).join('-');
+  const given = text(terraformKey(settings, 'nodeRole') ?? givenName(settings, 'nodeRole'));
+  return given ?? fitName(`KarpenterNodeRole-${stem}`, NAME_LIMITS.role);
+}
+
+function nodeRoleName({ before, after }: KeyChange): Verdict | undefined {
+  if ([before, after].some((settings) => terraformKey(settings, 'nodeRole') !== undefined)) return undefined;
+  const [was, is] = [before, after].map((settings) => roleOf(settings).replace(/^\//, ''));
+  if (was === is) return harmless('It is the same role.');
+  return unknown(
+    `The node role gets another name or path, so Terraform deletes the old one. ${CUT_OFF} ${KEEP_ACCESS}`,
+  );
+}
+
+function morePolicies(who: string): KeyEffect {
+  return ({ was, is }) => {
+    const [before = [], after = []] = [was, is].map((list) => (Array.isArray(list) ? list : []));
+    if (before.every((policy) => after.includes(policy))) return harmless('The role loses no policy.');
+    return cautious(`No node drifts, but ${who} at once what only a removed policy allows.`);
+  };
+}
+
+function nodeRole({ was, is, before, after }: KeyChange): Verdict {
+  if (is === undefined && bareRoleName(roleOf(before)) === bareRoleName(roleOf(after))) {
+    return harmless('It is the same role, which "karpctl apply --adopt" takes over.');
+  }
   if (was === undefined) return unknown(`Terraform deletes the node role that it created. ${CUT_OFF} ${KEEP_ACCESS}`);
   if (isSameRole(was, is)) return harmless('It is the same role.');
   if (terraformKey(before, 'accessEntry') === false) return harmless('The old role and its access stay as they are.');
@@ -50,7 +81,7 @@ function accessEntry({ was, is, before, after }: KeyChange): Verdict | undefined
 }
 
 function nameSuffix({ before }: KeyChange): Verdict {
-  if (terraformKey(before, 'nodeRole') !== undefined) return CONTROLLER_ACCESS;
+  if ((terraformKey(before, 'nodeRole') ?? givenName(before, 'nodeRole')) !== undefined) return CONTROLLER_ACCESS;
   return unknown(`The node role gets another name, so Terraform deletes the old one. ${CUT_OFF} ${KEEP_ACCESS}`);
 }
 
@@ -164,6 +195,12 @@ export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
   'terraform.tags': harmless("The tags are updated in place, and are not the nodes'."),
   'terraform.permissionsBoundary': permissionsBoundary,
   'terraform.nameSuffix': nameSuffix,
+  'terraform.names.nodeRole': nodeRoleName,
+  'terraform.names.controllerRole': CONTROLLER_ACCESS,
+  'terraform.names.queue': cautious('No node drifts. Unless the queue is taken over, its unread notices are lost.'),
+  'terraform.names.rules': harmless('The rules only feed the queue.'),
+  'terraform.nodePolicies': morePolicies('running nodes lose'),
+  'terraform.controllerPolicies': morePolicies('the controller loses'),
   'terraform.nodeRole': nodeRole,
   'terraform.accessEntry': accessEntry,
   'terraform.controllerRole': CONTROLLER_ACCESS,

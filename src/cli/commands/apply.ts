@@ -1,16 +1,15 @@
 import type { Command } from 'commander';
 import type { ReviewedPlan } from '../../actions/deploy/json.js';
-import type { Taken } from '../../deploy/apply/adopt.js';
 import { addCompileOptions } from '../compiling.js';
 import { addDeployOptions, deployOptions } from '../deploying.js';
 import { hostOf, type Io } from '../io.js';
 import { addExamples, parseTimeout } from '../options.js';
-import { formatTaken } from '../views/adoption.js';
+import { formatTaken, formatTakeover } from '../views/adoption.js';
 import { formatPlan } from '../views/plan.js';
 
 async function action(command: Command, io: Io): Promise<void> {
   const { timeout, verbose } = command.opts<{ timeout?: number; verbose?: boolean }>();
-  const taken: Taken[] = [];
+  const taken: string[] = [];
   const show = (shown: ReviewedPlan): void => io.out.write(`${formatPlan(shown, io.out.paint, verbose)}\n`);
   const { apply } = await import('../../actions/deploy/apply.js');
   try {
@@ -19,12 +18,13 @@ async function action(command: Command, io: Io): Promise<void> {
       {
         ...hostOf(io),
         show,
-        onTaken: (each) => taken.push(each),
+        onTaken: (each) => taken.push(formatTaken(each)),
+        onTakeover: (each) => taken.push(formatTakeover(each)),
       },
     );
     io.out.write(changed ? 'Applied.\n' : 'No changes.\n');
   } finally {
-    io.out.write(taken.map(formatTaken).join(''));
+    io.out.write(taken.join(''));
   }
 }
 
@@ -35,7 +35,7 @@ export function define(command: Command, io: Io): void {
     .option('--allow-pool-deletion', 'go on where nodes are removed at once, as with a deleted pool')
     .option('--wait-for-nodes', 'then follow the roll, until no node is drifted')
     .option('--timeout <duration>', 'with --wait-for-nodes: fail after this long (default: 1h)', parseTimeout)
-    .option('--adopt', 'take over pools, classes, CRDs and releases that already exist')
+    .option('--adopt', 'take over the pools, releases, roles and queue that already exist')
     .option('--revert-edits', 'also undo what was edited or deleted outside karpctl')
     .option('--no-wait', 'do not wait until the controller, classes and pools are Ready')
     .action(() => action(command, io));

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { bareRoleName, fitName, NAME_LIMITS } from '../../base/aws-names.js';
+import { EVENTS } from '../../karpenter/interruption.js';
 
 export const DEFAULT_NAMESPACE = 'kube-system';
 
@@ -26,6 +27,33 @@ const seconds = z.int().check(z.minimum(1));
 const role = matching(
   /^(arn:aws[a-z-]*:iam::\d{12}:role\/([\w+=,.@-]+\/)*)?[\w+=,.@-]{1,64}$/,
   "an IAM role's name or ARN",
+);
+
+const roleWithPath = matching(
+  /^\/?([\w+=,.@-]+\/)*[\w+=,.@-]{1,64}$/,
+  "an IAM role's name, after its path if it has one",
+);
+const queue = matching(/^[\w-]{1,80}$/, "an SQS queue's name");
+
+const names = z.strictObject({
+  nodeRole: setting(roleWithPath, "The node role's name. Changing it replaces every node."),
+  controllerRole: setting(roleWithPath, "The name of the controller's role."),
+  queue: setting(queue, "The interruption queue's name."),
+  rules: setting(
+    z.strictObject(
+      Object.fromEntries(
+        EVENTS.map(([key, , , type]) => [key, setting(matching(/^[\w.-]{1,64}$/, "a rule's name"), `For "${type}".`)]),
+      ),
+    ),
+    'The names of the EventBridge rules that feed the queue.',
+  ),
+});
+
+const policies = z.array(
+  matching(
+    /^(arn:aws[a-z-]*:iam::(\d{12}|aws):policy\/)?([\w+=,.@-]+\/)*[\w+=,.@-]{1,128}$/,
+    "an IAM policy's ARN, or the name of one that AWS manages",
+  ),
 );
 
 const chartSource = z.union([
@@ -81,6 +109,9 @@ export const terraformSettings = z.strictObject({
     matching(/^[\w-]{1,32}$/, 'up to 32 letters, digits, hyphens and underscores'),
     'Ends the names of roles, policies, the queue and rules. Two clusters of one name in one account need it.',
   ),
+  names: setting(names, 'Other names for what Terraform manages. `apply --adopt` takes over those that exist.'),
+  nodePolicies: setting(policies, "More managed policies for the node role: ARNs, or the names of AWS's own."),
+  controllerPolicies: setting(policies, "More managed policies for the controller's role."),
   nodeRole: setting(role, 'The name or ARN of your own role for the nodes. Without it, one is created.'),
   accessEntry: setting(
     z.boolean(),
@@ -96,7 +127,7 @@ export const terraformSettings = z.strictObject({
     "The cluster's. With ipv6 the node role gets the CNI's policy for it. The default is what the classes show.",
   ),
   queue: setting(
-    z.union([matching(/^[\w-]{1,80}$/, "an SQS queue's name"), z.literal(false)]),
+    z.union([queue, z.literal(false)]),
     'The name of your own interruption queue, which your own rules feed, or false for none.',
   ),
   controller: setting(z.boolean(), 'Set it to false if you install the controller yourself.'),
@@ -122,6 +153,7 @@ export const terraformSettings = z.strictObject({
 });
 
 export type TerraformSettings = z.infer<typeof terraformSettings>;
+export type TerraformNames = z.infer<typeof names>;
 export type ChartSetting = z.infer<typeof chartSource>;
 
 /** What the names of a cluster's AWS resources end in. */
@@ -131,14 +163,26 @@ export function nameStem(cluster: string, { nameSuffix }: Pick<TerraformSettings
 
 /** The name of the nodes' IAM role, which the module layer gives as `global.role`. */
 export function nodeRoleName(cluster: string, settings: TerraformSettings): string {
-  if (settings.nodeRole !== undefined) return bareRoleName(settings.nodeRole);
+  const given = settings.nodeRole ?? settings.names?.nodeRole;
+  if (given !== undefined) return bareRoleName(given);
   return fitName(`${NODE_ROLE_PREFIX}-${nameStem(cluster, settings)}`, NAME_LIMITS.role);
 }
 
 /** The name of the interruption queue, if there is one. */
 export function queueName(cluster: string, settings: TerraformSettings): string | undefined {
   if (settings.queue === false) return undefined;
-  return settings.queue ?? fitName(`${QUEUE_PREFIX}-${nameStem(cluster, settings)}`, NAME_LIMITS.queue);
+  return (
+    settings.queue ??
+    settings.names?.queue ??
+    fitName(`${QUEUE_PREFIX}-${nameStem(cluster, settings)}`, NAME_LIMITS.queue)
+  );
+}
+
+/** Each name in `names`, as AWS has it. */
+export function givenNames({ names: { nodeRole, controllerRole, queue, rules } = {} }: TerraformSettings): string[] {
+  return [nodeRole, controllerRole, queue, ...Object.values(rules ?? {})].flatMap((name) =>
+    name ? bareRoleName(name) : [],
+  );
 }
 
 /** The kubeconfig that Terraform uses, as the user wrote it. Without one it runs `aws eks get-token`. */

@@ -6,6 +6,8 @@ import type { Release } from '../../clients/helm/records.js';
 import { describeImage } from '../image/index.js';
 import { findRelease, releaseName } from '../live.js';
 import { checkProviders, readState, type Contact, type Session } from '../session.js';
+import { withTakeover, type Takeover } from '../takeover/index.js';
+import { namesInUse } from '../takeover/names.js';
 import type { Target } from '../target.js';
 import { creationsOf, type Creation } from '../apply/in-flight.js';
 import {
@@ -45,6 +47,8 @@ export interface Proposal {
   readonly creations: readonly Creation[];
   /** Resources that are imported after a killed apply, and that may be someone else's. */
   readonly unconfirmed: readonly string[];
+  /** What the plan imports from another owner in AWS. */
+  readonly takeover?: Takeover | undefined;
   readonly groups: Custody;
   /** The provisioner's image, which the apply pushes. `base` is pinned, so that it can be built again. */
   readonly image: { readonly reference: string; readonly base: string } | undefined;
@@ -119,8 +123,22 @@ export async function propose(
   const importsIfThere = await recoveryImports(inFlight, eks);
 
   progress(`Planning with ${terraform.engine.name}...`);
-  const plan = await terraform.plan({ args, variables, imports, importsIfThere });
-  checkProviders(plan, eks);
+  const first = await terraform.plan({ args, variables, imports, importsIfThere });
+  checkProviders(first, eks);
+  const { plan, takeover } = await withTakeover(
+    {
+      plan: first,
+      planWith(more) {
+        progress('Planning again, with what AWS already has...');
+        const others = importsIfThere.filter(({ to }) => !more.some((each) => each.to === to));
+        return terraform.plan({ args, variables, imports: [...imports, ...more], importsIfThere: others });
+      },
+      names: rendered.given?.names ?? {},
+      inUse: namesInUse(target, first, classes ?? [], known?.releases ?? []),
+      begun: inFlight.map(({ address }) => address),
+    },
+    eks,
+  );
   checkUnchanged(folder, files);
   const effects = await effectsOf(plan, folder);
   const proposal = {
@@ -129,6 +147,7 @@ export async function propose(
       .filter(isChange)
       .map(({ address, action, imported, attributes }) => ({ address, action, imported, attributes })),
     hasChanges: plan.hasChanges,
+    takeover,
     ...effects,
     alterations: unaccounted(plan, { target, rendered, folder, foreign, variables }),
     puts: putsOf(plan.changes).filter((put) => !inFlight.some(({ address }) => address === put.address)),

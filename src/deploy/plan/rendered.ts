@@ -23,6 +23,8 @@ export interface Rendered {
   readonly charts: Readonly<Record<'crds' | 'controller', ChartAddress>>;
   /** What the config names as the user's own, so that Terraform does not make it. */
   readonly own: Pick<TerraformSettings, 'nodeRole' | 'controllerRole' | 'queue'>;
+  /** The names and policies that the config gives what Terraform does make. */
+  readonly given?: Pick<TerraformSettings, 'names' | 'nodePolicies'>;
 }
 
 export function isUrl(chart: string): boolean {
@@ -45,6 +47,7 @@ export function renderedOf(compilation: Compiled, { files, secrets }: Output): R
     files: new Map(files.map(({ path, text }) => [path, text])),
     secrets,
     own: compilation.config.terraform,
+    given: compilation.config.terraform,
     charts: { crds: chartOf('crds', compilation), controller: chartOf('controller', compilation) },
   };
 }

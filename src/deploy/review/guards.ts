@@ -7,6 +7,7 @@ import { HOOK } from '../../karpenter/marks.js';
 import { releaseId, type ReleaseName } from '../../clients/helm/ownership.js';
 import type { LiveClaim } from '../live.js';
 import { NODE_CLASSES } from '../../clients/kube/resources.js';
+import { describeTakeover, type Takeover } from '../takeover/index.js';
 import { idsOf, type Adoption } from './adoption.js';
 import type { DeletionCause, Forecast } from './forecast.js';
 
@@ -129,6 +130,14 @@ export function adoptionGuards({
       instead: releases.length > 0 ? 'If karpctl installed it, use the backend that holds that state.' : undefined,
     },
   ];
+}
+
+export function takeoverGuards(takeover: Takeover | undefined): Guard[] {
+  if (!takeover?.resources.length) return [];
+  const message = `AWS already has ${describeTakeover(takeover)}, which this state does not hold.`;
+  const instead =
+    'If their owner is to keep them, set terraform.nodeRole, controllerRole or queue. If karpctl made them, use the backend that holds that state.';
+  return [{ consent: 'adopt', message, instead }];
 }
 
 export function recoveryGuards(unconfirmed: readonly string[]): Guard[] {

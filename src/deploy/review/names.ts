@@ -31,13 +31,15 @@ export async function reportTakenNames({ eks, terraform }: Session, { puts }: Pr
   const taken = puts.filter((_, index) => answers[index] === true);
   const [first] = taken.toSorted((a, b) => Number(isQueue(b)) - Number(isQueue(a)));
   if (!first) return;
-  const id = isQueue(first) ? 'QUEUE_URL' : first.name;
+  const take = isQueue(first)
+    ? `To take it over, set terraform.names.queue to "${first.name}", and apply with --adopt.`
+    : `If no other state holds them, import each instead, as in: ${engineCommand(terraform, `import '${first.address}' ${first.name}`)}`;
   const share = isQueue(first)
     ? `To use the queue as it is, with the rules that feed it now, set terraform.queue to "${first.name}".`
     : 'To use the queue that such a rule feeds, name it in terraform.queue.';
   report(codes.nameTaken, {
     message: `AWS already has ${describe(taken)}, which this state does not hold. Terraform would take that over without a word.`,
-    fix: `${share}\nIf no other state holds them, import each instead, as in: ${engineCommand(terraform, `import '${first.address}' ${id}`)}`,
+    fix: `${share}\n${take}`,
   });
 }
 

@@ -1,4 +1,4 @@
-import { KarpctlError, reportTo, type Diagnostic, type Report } from '../../base/diagnostics/diagnostic.js';
+import { hasErrors, KarpctlError, reportTo, type Diagnostic, type Report } from '../../base/diagnostics/diagnostic.js';
 import type { FleetImpact } from '../../analysis/impact/types.js';
 import { getPath } from '../../base/tree.js';
 import { isKarpenterObject } from '../../karpenter/schema/index.js';
@@ -24,6 +24,7 @@ import {
   emptyingGuards,
   recoveryGuards,
   replacementGuards,
+  takeoverGuards,
   unknownGuards,
   type Guard,
 } from './guards.js';
@@ -166,12 +167,14 @@ export async function review(session: Session, input: ReviewInput, met: Contact 
   findings.reportGroups(input.proposal, tools.report);
   reportUnresolved(session, tools.report);
   reportStillNamed(session, input.proposal, tools.report);
-  await reportTakenNames(session, input.proposal, tools.report);
+  const { takeover, unconfirmed } = input.proposal;
+  found.push(...(takeover?.diagnostics ?? []));
+  if (!hasErrors(takeover?.diagnostics ?? [])) await reportTakenNames(session, input.proposal, tools.report);
   const unmet = await unmetPreconditions(session, input.proposal, met, live);
   const isRestated = (each: Diagnostic): boolean =>
     unmet.some(({ code, message }) => code === each.code && message === each.message);
   const diagnostics = [...unmet, ...found.filter((each) => !isRestated(each))];
-  const guards = [...judgement.guards, ...recoveryGuards(input.proposal.unconfirmed)];
+  const guards = [...judgement.guards, ...takeoverGuards(takeover), ...recoveryGuards(unconfirmed)];
   return {
     ...judgement,
     guards,

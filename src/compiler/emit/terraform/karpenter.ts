@@ -64,7 +64,8 @@ export class Karpenter extends Construct {
 
   private addQueue(): Queue | undefined {
     const { queue } = this.props;
-    if (queue === undefined) return newQueue(fileScope(this, 'queue'), this.cluster, this.version.minor);
+    if (queue === undefined)
+      return newQueue(fileScope(this, 'queue'), this.cluster, this.version.minor, this.props.names);
     return queue === false ? undefined : existingQueue(this.cluster, queue);
   }
 
@@ -82,6 +83,8 @@ export class Karpenter extends Construct {
         : newControllerRole(this.iam, {
             cluster: this.cluster,
             minor: this.version.minor,
+            name: this.props.names?.controllerRole,
+            policies: this.props.controllerPolicies,
             trust: this.identity.trust(account),
             nodeRole: this.nodeRole,
             nodeClasses,
@@ -110,7 +113,11 @@ export class Karpenter extends Construct {
     const wiring = {
       settings: { clusterName, interruptionQueue: this.queue?.name },
       serviceAccount: { name: this.serviceAccount, annotations: binding?.annotations },
-      podAnnotations: restartMark(this.props, binding?.role, this.props.controllerRole === undefined),
+      podAnnotations: restartMark(
+        this.props,
+        binding?.role,
+        (this.props.controllerRole ?? this.props.names?.controllerRole) === undefined,
+      ),
     };
     const placement = { namespace: this.namespace, adopt, wait: true, dependsOn: needs, wiring };
     this.releases.controller = release(

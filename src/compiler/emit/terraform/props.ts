@@ -46,6 +46,17 @@ export interface KarpenterProps {
   readonly permissionsBoundary?: string;
   /** Ends the names of AWS resources. */
   readonly nameSuffix?: string;
+  /** Other names for what the stack creates or has imported. A role's may follow its path, as in `team/Nodes`. */
+  readonly names?: {
+    readonly nodeRole?: string;
+    readonly controllerRole?: string;
+    readonly queue?: string;
+    /** By `health`, `spot_interruption`, `rebalance`, `state_change` and `reservation`. */
+    readonly rules?: Readonly<Record<string, string | undefined>>;
+  };
+  /** More managed policies for a role that the stack creates: ARNs, or the names of AWS's own. Not tokens. */
+  readonly nodePolicies?: readonly string[];
+  readonly controllerPolicies?: readonly string[];
 
   /** The name or ARN of your own role for the nodes. */
   readonly nodeRole?: string;

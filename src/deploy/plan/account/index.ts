@@ -85,7 +85,7 @@ export function unaccounted(plan: TerraformPlan, accounts: Accounts): string[] {
     if (action !== 'delete' && !blocks.has(block))
       return [`The plan ${verb} ${address}, which karpctl did not render.`];
     if (type === 'helm_release') return releaseDoubts(change, plan, accounts);
-    return [resourceDoubt(change, plan.changes) ?? []].flat();
+    return [resourceDoubt(change, plan.changes, accounts.rendered.given) ?? []].flat();
   };
   return [
     ...plan.changes.flatMap(doubtsOf),

@@ -49,7 +49,8 @@ function narrowed({ attributes, unknown, after }: Change): string[] {
   return [...known, ...unknown].filter((name) => !LABELS.includes(name));
 }
 
-function losesPolicy({ action, before, after }: Change): boolean {
+function losesPolicy({ block, action, before, after }: Change): boolean {
+  if (block === 'aws_iam_role_policy_attachment.node_extra') return true;
   const policy = nodePolicyOf(before);
   if (policy === undefined) return false;
   const comesBack = action === 'replace' && nodePolicyOf(after) === policy && after?.role === before?.role;

@@ -39,10 +39,12 @@ function fitsCluster(stem: string, cluster: string): boolean {
   return `${stem}-`.startsWith(`${cluster}-`) || (cut !== undefined && `${cluster}-`.startsWith(cut));
 }
 
-function ownersOf({ resources, outputs }: TerraformState, eks: EksCluster): string[] {
+function ownersOf({ resources, outputs }: TerraformState, eks: EksCluster, given: readonly string[]): string[] {
   const all = [...resources].map(([address, values]) => ({ type: typeOf(address), values }));
   const named = [outputs.cluster_name, ...all.map(({ type, values }) => clusterOf(type, values))];
-  const stems = all.flatMap(({ type, values }) => stemOf(type, values) ?? []);
+  // Terraform's own suffix after a `name_prefix` is no cluster's name, and nor is the end of a name that the user chose.
+  const stock = all.filter(({ values }) => !values.name_prefix && !given.includes(textOf(values, 'name')));
+  const stems = stock.flatMap(({ type, values }) => stemOf(type, values) ?? []);
   const clusters = [
     ...named.filter((name): name is string => typeof name === 'string' && name !== eks.name),
     ...stems.filter((stem) => !fitsCluster(stem, eks.name)),
@@ -61,8 +63,8 @@ function ownersOf({ resources, outputs }: TerraformState, eks: EksCluster): stri
  * A changed `name`, region or account would make Terraform delete the roles that another cluster's nodes run with.
  * The outputs alone do not tell, since an apply with `-target` writes none.
  */
-export function checkStateOwner(state: TerraformState, eks: EksCluster): void {
-  const [owner] = ownersOf(state, eks);
+export function checkStateOwner(state: TerraformState, eks: EksCluster, given: readonly string[] = []): void {
+  const [owner] = ownersOf(state, eks, given);
   if (owner === undefined || state.resources.size === 0) return;
   throw failure(codes.wrongCluster, {
     message: `Terraform's state belongs to ${owner}, not to ${eks.arn}.`,

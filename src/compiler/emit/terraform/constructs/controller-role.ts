@@ -13,6 +13,8 @@ import { NewRole, type StackRole } from './role.js';
 interface ControllerRoleProps {
   readonly cluster: ClusterLookup;
   readonly minor: number;
+  readonly name: string | undefined;
+  readonly policies: readonly string[] | undefined;
   readonly trust: Statement;
   readonly nodeRole: StackRole;
   readonly nodeClasses: NodeClassProps;
@@ -29,6 +31,7 @@ export function newControllerRole(scope: Construct, props: ControllerRoleProps):
   const role = new NewRole(scope, 'controller', {
     cluster,
     prefix: 'KarpenterController',
+    name: props.name,
     description: "Karpenter's controller",
     trust,
   });
@@ -43,6 +46,7 @@ export function newControllerRole(scope: Construct, props: ControllerRoleProps):
   role.grant('discovery', 'KarpenterDiscovery', discoveryStatements(cluster, minor, queueArn));
   if (Token.isUnresolved(props.nodeClasses.roles)) grantComputedRoles(role, props);
   else grantNodeClasses(role, props);
+  role.attachMore('controller_extra', props.policies);
   return role;
 }
 

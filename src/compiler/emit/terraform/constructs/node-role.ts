@@ -7,10 +7,11 @@ import type { KarpenterProps } from '../props.js';
 import type { ClusterLookup } from './cluster.js';
 import { existingRole, NewRole, type StackRole } from './role.js';
 
-function newNodeRole(scope: Construct, cluster: ClusterLookup, minor: number): StackRole {
+function newNodeRole(scope: Construct, cluster: ClusterLookup, minor: number, props: KarpenterProps): StackRole {
   const role = new NewRole(scope, 'node', {
     cluster,
     prefix: NODE_ROLE_PREFIX,
+    name: props.names?.nodeRole,
     description: 'The nodes that Karpenter launches',
     trust: { Effect: 'Allow', Principal: { Service: `ec2.${cluster.dnsSuffix}` }, Action: 'sts:AssumeRole' },
   });
@@ -22,13 +23,14 @@ function newNodeRole(scope: Construct, cluster: ClusterLookup, minor: number): S
   };
   for (const [id, name] of Object.entries(policies))
     role.attach(id, `arn:${cluster.partition}:iam::aws:policy/${name}`);
+  role.attachMore('node_extra', props.nodePolicies, Object.values(policies));
   return role;
 }
 
 /** The nodes' role, with the access entry that lets them join the cluster. */
 export function nodeRole(scope: Construct, cluster: ClusterLookup, minor: number, props: KarpenterProps): StackRole {
   const own = props.nodeRole;
-  const role = own === undefined ? newNodeRole(scope, cluster, minor) : existingRole(scope, 'node', own);
+  const role = own === undefined ? newNodeRole(scope, cluster, minor, props) : existingRole(scope, 'node', own);
   const type = props.accessEntry ?? (own === undefined && 'EC2_LINUX');
   if (type === false) return role;
   const entry = new EksAccessEntry(scope, 'entry.node', {

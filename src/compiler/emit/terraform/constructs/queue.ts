@@ -5,10 +5,12 @@ import { SqsQueue } from '@cdktf/provider-aws/lib/sqs-queue/index.js';
 import type { ITerraformDependable } from 'cdktf';
 import type { Construct } from 'constructs';
 import { has } from '../../../../karpenter/features.js';
+import { EVENTS } from '../../../../karpenter/interruption.js';
 import { QUEUE_PREFIX } from '../../../config/terraform-settings.js';
 import { hcl, hclList, jsonencode } from '../expression.js';
 import { policyDocument } from '../iam/policy.js';
 import { commented } from '../layout.js';
+import type { KarpenterProps } from '../props.js';
 import type { ClusterLookup } from './cluster.js';
 
 export interface Queue {
@@ -17,21 +19,6 @@ export interface Queue {
   readonly ready: readonly ITerraformDependable[];
 }
 
-/** The events that Karpenter acts on: the rule's key, its name's prefix, the source, the type, and the feature. */
-const EVENTS = [
-  ['health', 'KarpenterHealth', 'aws.health', 'AWS Health Event', 'v1'],
-  ['spot_interruption', 'KarpenterSpot', 'aws.ec2', 'EC2 Spot Instance Interruption Warning', 'v1'],
-  ['rebalance', 'KarpenterRebalance', 'aws.ec2', 'EC2 Instance Rebalance Recommendation', 'v1'],
-  ['state_change', 'KarpenterStateChange', 'aws.ec2', 'EC2 Instance State-change Notification', 'v1'],
-  [
-    'reservation',
-    'KarpenterReservation',
-    'aws.ec2',
-    'EC2 Capacity Reservation Instance Interruption Warning',
-    'interruptibleReservations',
-  ],
-] as const;
-
 /** A notice is of no use once its instance is gone. */
 const RETENTION_SECONDS = 300;
 
@@ -39,7 +26,12 @@ export function existingQueue({ partition, region, accountId }: ClusterLookup, n
   return { name, arn: `arn:${partition}:sqs:${region}:${accountId}:${name}`, ready: [] };
 }
 
-function eventRules(scope: Construct, cluster: ClusterLookup, minor: number): CloudwatchEventRule {
+function eventRules(
+  scope: Construct,
+  cluster: ClusterLookup,
+  minor: number,
+  names: KarpenterProps['names'],
+): CloudwatchEventRule {
   const rules = new CloudwatchEventRule(scope, 'rule.interruption', {
     name: '${each.value.name}',
     eventPattern: jsonencode({ source: ['${each.value.source}'], 'detail-type': ['${each.value.type}'] }),
@@ -47,29 +39,36 @@ function eventRules(scope: Construct, cluster: ClusterLookup, minor: number): Cl
   });
   const events = EVENTS.filter(([, , , , since]) => has(minor, since)).map(([key, prefix, source, type]) => [
     key,
-    { name: cluster.nameOf('rule', prefix), source, type },
+    { name: names?.rules?.[key] ?? cluster.nameOf('rule', prefix), source, type },
   ]);
   rules.addOverride('for_each', Object.fromEntries(events));
   return rules;
 }
 
 /** The interruption queue, and the EventBridge rules that feed it. */
-export function newQueue(scope: Construct, cluster: ClusterLookup, minor: number): Queue {
+export function newQueue(
+  scope: Construct,
+  cluster: ClusterLookup,
+  minor: number,
+  names: KarpenterProps['names'],
+): Queue {
   const queue = new SqsQueue(scope, 'queue.interruption', {
-    name: cluster.nameOf('queue', QUEUE_PREFIX),
+    name: names?.queue ?? cluster.nameOf('queue', QUEUE_PREFIX),
     messageRetentionSeconds: RETENTION_SECONDS,
     sqsManagedSseEnabled: true,
     tags: cluster.tags,
   });
   commented('Tells Karpenter of instances that are about to go, so that it can drain them first.', queue);
 
-  const rules = eventRules(scope, cluster, minor);
+  const rules = eventRules(scope, cluster, minor, names);
   const targets = new CloudwatchEventTarget(scope, 'target.interruption', {
     rule: '${each.value.name}',
     targetId: 'KarpenterInterruptionQueue',
     arn: queue.arn,
   });
   targets.addOverride('for_each', hcl`${rules.fqn}`);
+  // The target of a rule that was taken over has another id, and a new id would replace it.
+  if (names?.rules) targets.lifecycle = { ignoreChanges: ['target_id'] };
 
   const policy = new SqsQueuePolicy(scope, 'policy.interruption', {
     queueUrl: queue.url,

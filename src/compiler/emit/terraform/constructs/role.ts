@@ -39,6 +39,8 @@ export function existingRole(scope: Construct, id: string, nameOrArn: string): S
 interface NewRoleProps {
   readonly cluster: ClusterLookup;
   readonly prefix: string;
+  /** Takes the place of the name that `prefix` starts, and may follow a path. */
+  readonly name?: string | undefined;
   readonly description: string;
   readonly trust: Statement;
 }
@@ -49,10 +51,14 @@ export class NewRole extends Construct implements StackRole {
   readonly ready: ITerraformDependable[] = [];
   private readonly cluster: ClusterLookup;
 
-  constructor(scope: Construct, id: string, { cluster, prefix, description, trust }: NewRoleProps) {
+  constructor(scope: Construct, id: string, { cluster, prefix, name, description, trust }: NewRoleProps) {
     super(scope, id);
+    const folders = name?.split('/').slice(0, -1).filter(Boolean) ?? [];
     const role = new IamRole(this, `role.${id}`, {
-      name: cluster.nameOf('role', prefix),
+      name: name === undefined ? cluster.nameOf('role', prefix) : bareRoleName(name),
+      path: folders.length > 0 ? `/${folders.join('/')}/` : undefined,
+      // A role that was taken over can have other policies, which would keep IAM from deleting it.
+      forceDetachPolicies: name === undefined ? undefined : true,
       description,
       assumeRolePolicy: jsonencode(policyDocument([trust])),
       permissionsBoundary: cluster.permissionsBoundary,
@@ -65,6 +71,21 @@ export class NewRole extends Construct implements StackRole {
 
   attach(id: string, policyArn: string): void {
     this.ready.push(new IamRolePolicyAttachment(this, `attachment.${id}`, { role: this.name, policyArn }));
+  }
+
+  /** Attaches the user's policies, each once. Its address is made of its name, so that the list's order is free. */
+  attachMore(id: string, policies: readonly string[] = [], attached: readonly string[] = []): void {
+    const short = policies.map((policy) => policy.replace(/^arn:[\w-]+:iam::aws:policy\//, ''));
+    const more = [...new Set(short)].filter((policy) => !attached.includes(policy)).sort();
+    if (more.length === 0) return;
+    const arn = (policy: string): string =>
+      policy.startsWith('arn:') ? policy : `arn:${this.cluster.partition}:iam::aws:policy/${policy}`;
+    const attachments = new IamRolePolicyAttachment(this, `attachment.${id}`, {
+      role: this.name,
+      policyArn: '${each.value}',
+    });
+    attachments.addOverride('for_each', Object.fromEntries(more.map((policy) => [policy, arn(policy)])));
+    this.ready.push(attachments);
   }
 
   /** Attaches a managed policy of its own. It has no description, since changing one replaces the policy. */
