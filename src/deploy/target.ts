@@ -1,13 +1,14 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { repositoryToPush } from '../compiler/config/provisioner-settings.js';
-import { DEFAULT_NAMESPACE, givenNames, kubeconfigSetting } from '../compiler/config/terraform-settings.js';
 import type { AwsIdentity } from '../base/aws-identity.js';
+import { DEFAULT_NAMESPACE, givenNames, kubeconfigSetting, queueName } from '../compiler/config/terraform-settings.js';
 import { failure } from '../base/diagnostics/diagnostic.js';
 import type { Located } from '../base/diagnostics/origin.js';
 import type { Secret } from '../compiler/emit/output.js';
 import { protectionObjects } from '../compiler/emit/protection.js';
 import { RELEASES } from '../compiler/emit/terraform/addresses.js';
 import { nodeFacing } from '../analysis/impact/controller-env.js';
+import { coalesce } from '../formats/helm-values/coalesce.js';
 import type { PlacementGroup } from '../karpenter/placement.js';
 import type { KubeObject } from '../karpenter/types.js';
 import type { KarpenterVersion } from '../karpenter/version.js';
@@ -35,6 +36,8 @@ export interface Target {
   readonly awsNames?: readonly string[];
   /** The controller's values that can reach running nodes. */
   readonly controllerValues: ValueMap;
+  /** All values of the controller's release, and who manages what is around it. An older saved plan has none. */
+  readonly controllerSetup?: { readonly values: ValueMap; readonly terraform: ValueMap };
   /** The tag that the controller's values give its image. */
   readonly imageTag: string | undefined;
   /** The Helm releases that the config installs. */
@@ -54,10 +57,23 @@ export interface Target {
   readonly written?: () => Pick<Lowered, 'config' | 'controller' | 'merged'>;
 }
 
-/** An object as it comes back from the API server, whose JSON has no `bigint`. */
+/** A value as it comes back from the API server, whose JSON has no `bigint`. */
+function stored<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? Number(item) : item))) as T;
+}
+
 function asJson({ value, locate }: Located<KubeObject>): Located<KubeObject> {
-  const text = JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? Number(item) : item));
-  return { value: JSON.parse(text) as KubeObject, locate };
+  return { value: stored(value), locate };
+}
+
+function controllerSetupOf({ config, controller, fleet }: Lowered, clusterName: string): Target['controllerSetup'] {
+  const { controllerRole, nodeRole, queue, crds = config.terraform.controller } = config.terraform;
+  const wiring = stored({ settings: { clusterName, interruptionQueue: queueName(clusterName, config.terraform) } });
+  const values = [fleet.controllerValues, wiring as ValueMap].reduce(
+    (above, below) => coalesce(above, below, 3),
+    controller.value,
+  );
+  return stored({ values, terraform: { controllerRole, nodeRole, queue, crds } as ValueMap });
 }
 
 function releasesOf({ config, fleet }: Lowered): ReleaseKey[] {
@@ -95,6 +111,7 @@ export function targetOf(lowered: Lowered, folder: string): Target {
     version,
     awsNames: givenNames(config.terraform),
     controllerValues: nodeFacing(lowered.controller.value),
+    controllerSetup: controllerSetupOf(lowered, config.name),
     imageTag: typeof tag === 'string' ? tag : undefined,
     releases: releasesOf(lowered),
     objects: [...fleet.nodeClasses, ...fleet.nodePools, ...fleet.extras, ...protectionObjects(config)].map(asJson),

@@ -16,6 +16,7 @@ export const FEATURES = {
   noZoneLookup: '1.1.0', // The controller no longer calls DescribeAvailabilityZones.
   exitOnUnsupportedKubernetes: '1.1.0', // The controller exits on a Kubernetes that it does not support.
   logUnsupportedKubernetes: '1.1.2', // The controller logs an unsupported Kubernetes again, and goes on.
+  snakeCaseReasons: '1.2.0', // The disruption metrics' reasons are in lower case.
   bottlerocketNeuronImages: '1.2.2', // Bottlerocket's alias has an image for the types that neuronInfo marks.
   capacityReservations: '1.3.0', // capacityReservationSelectorTerms, with their label, status and IAM actions.
   ssmParameterTerms: '1.4.0', // An AMI term can name an SSM parameter.
@@ -43,6 +44,8 @@ export const FEATURES = {
   tenancyLabel: '1.9.0', // The label instance-tenancy.
   windows2025: '1.9.0', // That AMI family.
   hardEvictionOnly: '1.9.0', // A soft eviction threshold no longer lowers what a node can allocate.
+  splitReferencePolicy: '1.9.0', // The CloudFormation template has several policies for the controller.
+  isolatedSkipsProfileList: '1.9.0', // In an isolated VPC the controller lists no instance profiles.
   interruptibleReservations: '1.10.0', // Interruptible capacity reservations, with their label, status and event.
   placementGroups: '1.11.0', // placementGroupSelector, with its labels and IAM actions.
   networkInterfaces: '1.11.0', // That field of a class.

@@ -12,6 +12,7 @@ import { clusterUpgradeFindings, controllerFindings } from './controller.js';
 import { deletionAdvice, deletionFinding, hasHooks, hookFindings } from './deletion.js';
 import { classFieldFindings, poolFieldFindings } from './fields.js';
 import { wholeObject, type Finding, type Pair } from './finding.js';
+import { withMetadataLoss } from './instance-metadata.js';
 import { populationOf } from './narrowing.js';
 import { neuronFindings } from './neuron.js';
 import { claimsByPool, countNodes, heldAgainst, nameClaims } from './nodes.js';
@@ -159,7 +160,11 @@ function poolImpacts(comparison: Comparison): PoolImpact[] {
         advice: deletionAdvice(was.value, (origin) => pools.after.has(origin)),
       };
     }
-    const findings = keptPoolFindings(was.value, is.value, comparison);
+    const findings = withMetadataLoss(
+      keptPoolFindings(was.value, is.value, comparison),
+      comparison.classes.before.get(classOf(was.value)),
+      comparison.classes.after.get(classOf(is.value)),
+    );
     const pool = summarize(name, findings, claims);
     const isPaced = findings.some(
       ({ impact, keeps }) => impact !== 'none' && impact !== 'deleted' && keeps === undefined,

@@ -8,6 +8,7 @@ import type { Difference } from './differences.js';
 import { BEHIND_PLACEHOLDER, differenceAt, finding, type Finding, type Pair } from './finding.js';
 import { hasPlaceholder } from './spelling.js';
 import type { Side } from './types.js';
+import { upgradeCautions } from './upgrade-guide.js';
 import { versionFindings } from './upgrade.js';
 
 const CONTROLLER = 'Karpenter';
@@ -62,7 +63,7 @@ function valuesFindings(was: Side, is: Side): Finding[] {
 
 /** The changes to the controller, which reach every pool. */
 export function controllerFindings(before: Side, after: Side): Finding[] {
-  return [...versionFindings(before, after), ...valuesFindings(before, after)];
+  return [...versionFindings(before, after), ...valuesFindings(before, after), ...upgradeCautions(before, after)];
 }
 
 /** The config only states the cluster's version. It is the upgrade of the cluster that makes an alias move on. */

@@ -19,6 +19,8 @@ export interface ReleaseChange {
   /** The chart, where it comes from another place than before. */
   readonly newChart?: string | undefined;
   readonly version?: string | undefined;
+  /** Whether it has a sensitive value before or after, or may have. */
+  readonly hasSecrets?: boolean;
   /** What the chart holds, where it is on this machine and karpctl did not write it. */
   readonly content?: ChartContent | undefined;
   /** Whether the chart is the one that Karpenter's makers publish for this release. */
@@ -95,6 +97,7 @@ export async function releasesWithCharts(plan: TerraformPlan, folder: string): P
       ...release,
       content: isLocal ? await readChart(chart) : undefined,
       published: source.replace(/[:@][^/]*$/, '') === `${PUBLISHED}/${RELEASES[key].name}`,
+      hasSecrets: change.imported || [change.before, change.after].some((each) => getPath(each, ['set_sensitive', 0])),
       sameContent: !isLocal && release.newChart === undefined && !isRepinned,
     };
   }

@@ -9,9 +9,10 @@ import type { ValueMap } from '../../base/tree.js';
 import type { LiveObject } from '../../clients/kube/resources.js';
 import { findRelease } from '../live.js';
 import { isDeploying } from '../plan/releases.js';
+import { withSwitches } from './controller-values.js';
 import type { ForecastInput } from './forecast.js';
 
-type Controller = Pick<Side, 'version' | 'controller' | 'cluster'>;
+type Controller = Pick<Side, 'version' | 'controller' | 'cluster' | 'settings'>;
 
 const HASH_VERSION = 'karpenter.k8s.aws/ec2nodeclass-hash-version';
 
@@ -42,15 +43,16 @@ export function controllers({
 }: ForecastInput): [Controller, Controller] {
   const release = findRelease(live.releases, change?.from);
   const { chart, user } = release?.values.at(-1) ?? {};
-  const values = (given: ValueMap | undefined, defaults: ValueMap | undefined): Side['controller'] => ({
-    value: nodeFacing(given, defaults),
+  const setup = target.controllerSetup;
+  const values = (given: ValueMap | undefined, defaults: ValueMap | undefined, all?: ValueMap): Side['controller'] => ({
+    value: withSwitches(nodeFacing(given, defaults), setup && all),
     locate: () => ({}),
   });
   const running = live.controllers[0]?.metadata.labels?.['app.kubernetes.io/version'];
   const installed = parseVersion(running) ?? parseVersion(release?.chart.version);
   const now = {
     version: installed,
-    controller: values(user, chart),
+    controller: values(user, chart, user),
     cluster: { name: target.cluster, region: target.region },
   };
   if (!isDeploying(change)) return [now, now];
@@ -62,8 +64,9 @@ export function controllers({
   // A tag counts only beside a digest of the user's own, so either of the two may be what runs.
   const ofTag = parseVersion(target.imageTag);
   const version = was && ofTag && minorPart(ofChart) === minorPart(was) ? ofTag : ofChart;
+  const settings = setup && { value: { terraform: setup.terraform }, locate: () => ({}) };
   return [
     { ...now, version: was },
-    { ...now, version, controller: values(planned, change?.content?.values ?? chart) },
+    { ...now, version, controller: values(planned, change?.content?.values ?? chart, setup?.values), settings },
   ];
 }

@@ -8,6 +8,7 @@ import { asManifest, NODE_CLASSES, NODE_POOLS } from '../../clients/kube/resourc
 import type { Redactor } from '../../base/secrets.js';
 import type { Resolver } from '../selectors/resolver.js';
 import type { Target } from '../target.js';
+import { valueChanges } from './controller-values.js';
 import { controllers } from './controller.js';
 import type { ForecastInput, Forecast, DeletionCause } from './forecast.js';
 import { resolveSelectors } from './selectors.js';
@@ -66,6 +67,15 @@ function masked(impact: FleetImpact, redactor: Redactor): FleetImpact {
   return { ...impact, pools, refusals: impact.refusals.map(mask), others: impact.others.map(mask) };
 }
 
+/** The changed values take the place of the one line that stands for them all. One with a verdict is not said twice. */
+function withValues({ pools, others }: FleetImpact, values: readonly Cause[]): Cause[] {
+  const said = [...others, ...pools.flatMap(({ causes }) => causes)].map(({ object, field }) => `${object} ${field}`);
+  return [
+    ...others.filter(({ object, field }) => object !== 'Karpenter' || field !== ''),
+    ...values.filter(({ object, field }) => !said.includes(`${object} ${field}`)),
+  ];
+}
+
 export interface Tools {
   readonly resolver: Resolver;
   readonly redactor: Redactor;
@@ -103,7 +113,9 @@ export async function liveImpact(
   const pools = impact.pools
     .map((pool) => inDoubt(explainRemoval(pool, removals.get(`NodePool/${pool.name}`)), doubts))
     .filter(({ name, impact }) => impact !== 'none' || !foreign.has(`NodePool/${name}`));
-  return masked({ ...impact, pools, changed: impact.changed || doubts.length > 0 }, redactor);
+  const values = valueChanges(facts);
+  const others = values.length > 0 ? withValues(impact, values) : impact.others;
+  return masked({ ...impact, pools, others, changed: impact.changed || doubts.length + values.length > 0 }, redactor);
 }
 
 /** Without the cluster every pool is unknown, but a selector that matches nothing can still be caught. */
