@@ -270,6 +270,14 @@ describe('a stack with names of its own', () => {
     ]);
   });
 
+  test("is told where a name has no effect, beside a role of the user's own", async () => {
+    const terraform = { controllerRole: false, names: { controllerRole: 'Mine', queue: 'mine' } };
+    const { stdout } = await karpctl(project({ 'karpctl.json': JSON.stringify({ name: 'demo', terraform }) }), [
+      'validate',
+    ]);
+    expect(stdout.match(/terraform\.\S+ has no effect/g)).toEqual(['terraform.names.controllerRole has no effect']);
+  });
+
   test.each([
     [{ nodeRole: 'Nodes' }, { names: { nodeRole: 'Nodes' } }, 'none'],
     [{}, { names: { nodeRole: 'KarpenterNodeRole-demo' }, nodePolicies: ['Logs'] }, 'none'],

@@ -95,6 +95,13 @@ function checkTags({ config }: Lowered, report: Report): void {
   }
 }
 
+/** The settings that count only while the first is not set. */
+const FOR_MANAGED = [
+  ['nodeRole', 'names.nodeRole', 'nodePolicies'],
+  ['controllerRole', 'names.controllerRole', 'controllerPolicies'],
+  ['queue', 'names.queue', 'names.rules'],
+] as const;
+
 function checkUnused({ config, controller, fleet }: Lowered, report: Report): void {
   const { terraform } = config;
   const unused = (path: string[], because: string): void => {
@@ -105,6 +112,10 @@ function checkUnused({ config, controller, fleet }: Lowered, report: Report): vo
       fix: 'Remove it.',
     });
   };
+  for (const [key, ...paths] of FOR_MANAGED) {
+    if (terraform[key] !== undefined)
+      for (const path of paths) unused(path.split('.'), `terraform.${key} leaves that to you`);
+  }
   if (terraform.childModule) unused(['backend'], 'a child module uses the state of the root that calls it');
   for (const key of terraform.childModule ? ['account', 'profile', 'assumeRole'] : []) {
     if (getPath(terraform, [key]) === undefined) continue;

@@ -68,7 +68,7 @@ export function newQueue(
   });
   targets.addOverride('for_each', hcl`${rules.fqn}`);
   // The target of a rule that was taken over has another id, and a new id would replace it.
-  if (names?.rules) targets.lifecycle = { ignoreChanges: ['target_id'] };
+  if (names?.rules) targets.addOverride('lifecycle', { ignore_changes: ['${target_id}'] });
 
   const policy = new SqsQueuePolicy(scope, 'policy.interruption', {
     queueUrl: queue.url,
