@@ -65,7 +65,7 @@ function account({ roles = {}, association, queues = {} }: Account): Existing {
     hasPolicy: async () => false,
     hasAccessEntry: async () => true,
     association: async () => (association ? { id: 'a-1', roleArn: `${IAM}:role/${association}` } : undefined),
-    queue: async (name) => (queues[name] ? { url: `https://sqs/${name}`, hasPolicy: true } : undefined),
+    queue: async (name) => (queues[name] ? `https://sqs-fips.eu-west-1.amazonaws.com/123456789012/${name}` : undefined),
     rules: async (arn) => queues[arn.split(':').at(-1)!] ?? [],
   };
 }
@@ -133,7 +133,7 @@ describe('what AWS already has', () => {
       `Karpenter-demo-1/${MANAGED}/AmazonEKS_CNI_Policy`,
       `demo:${IAM}:role/Karpenter-demo-1`,
       'demo,a-1',
-      'https://sqs/Karpenter-demo',
+      'https://sqs.eu-west-1.amazonaws.com/123456789012/Karpenter-demo',
       'KarpenterHealthEvent-3',
       'default/KarpenterHealthEvent-3/Old',
     ]);
@@ -163,7 +163,7 @@ describe('what AWS already has', () => {
     expect((await surveyed({ queues: { 'Karpenter-demo': [] } })).ids).toEqual([]);
     const queues = { mine: [], theirs: [feeding('Health')] };
     expect((await surveyed({ queues }, { queue: 'mine', rules: { health: 'Health' } })).ids).toEqual([
-      'https://sqs/mine',
+      'https://sqs.eu-west-1.amazonaws.com/123456789012/mine',
     ]);
     expect(
       (

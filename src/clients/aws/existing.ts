@@ -35,7 +35,8 @@ export interface Existing {
   hasPolicy(arn: string): Promise<boolean>;
   hasAccessEntry(principalArn: string): Promise<boolean>;
   association(account: ServiceAccountName): Promise<{ id: string; roleArn: string } | undefined>;
-  queue(name: string): Promise<{ url: string; hasPolicy: boolean } | undefined>;
+  /** Its URL. */
+  queue(name: string): Promise<string | undefined>;
   /** The rules of the default event bus that feed a queue. */
   rules(queueArn: string): Promise<FoundRule[]>;
 }
@@ -108,10 +109,7 @@ export async function withExisting<T>(
       return roleArn === undefined ? undefined : { id, roleArn };
     },
     async queue(QueueName) {
-      const url = (await ifThere('sqs:GetQueueUrl', sqs.send(new SQS.GetQueueUrlCommand({ QueueName }))))?.QueueUrl;
-      if (url === undefined) return undefined;
-      const read = sqs.send(new SQS.GetQueueAttributesCommand({ QueueUrl: url, AttributeNames: ['Policy'] }));
-      return { url, hasPolicy: Boolean((await ifThere('sqs:GetQueueAttributes', read))?.Attributes?.Policy) };
+      return (await ifThere('sqs:GetQueueUrl', sqs.send(new SQS.GetQueueUrlCommand({ QueueName }))))?.QueueUrl;
     },
     async rules(TargetArn) {
       const names: string[] = [];

@@ -131,7 +131,15 @@ export async function propose(
       planWith(more) {
         progress('Planning again, with what AWS already has...');
         const others = importsIfThere.filter(({ to }) => !more.some((each) => each.to === to));
-        return terraform.plan({ args, variables, imports: [...imports, ...more], importsIfThere: others });
+        // A queue need not have a policy.
+        const unsure = more.filter(({ to }) => typeOf(to) === 'aws_sqs_queue_policy');
+        const sure = more.filter((each) => !unsure.includes(each));
+        return terraform.plan({
+          args,
+          variables,
+          imports: [...imports, ...sure],
+          importsIfThere: [...others, ...unsure],
+        });
       },
       names: rendered.given?.names ?? {},
       inUse: namesInUse(target, first, classes ?? [], known?.releases ?? []),

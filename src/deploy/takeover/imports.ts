@@ -41,6 +41,13 @@ export function remembering(aws: Existing): Existing {
   return { ...aws, role: once(aws.role), queue: once(aws.queue), rules: once(aws.rules) };
 }
 
+/** The provider reads the region from a queue's URL, and so refuses that of a FIPS, private or custom endpoint. */
+function importableUrl(url: string, { arn }: ClusterName): string {
+  if (url.startsWith('https://sqs.')) return url;
+  const domain = arn.startsWith('arn:aws-cn:') ? 'amazonaws.com.cn' : 'amazonaws.com';
+  return `https://sqs.${placeOf(arn).region}.${domain}/${url.split('/').slice(-2).join('/')}`;
+}
+
 async function idOf(change: Change, survey: Survey): Promise<string | false | undefined> {
   const { aws, cluster } = survey;
   const text = (attribute: string): string => textOf(change.after, attribute);
@@ -70,10 +77,9 @@ async function idOf(change: Change, survey: Survey): Promise<string | false | un
       return found && `${cluster.name},${found.id}`;
     }
     case 'aws_sqs_queue':
-      return (await aws.queue(queue))?.url;
     case 'aws_sqs_queue_policy': {
-      const found = await aws.queue(queue);
-      return found?.hasPolicy && found.url;
+      const url = await aws.queue(queue);
+      return url && importableUrl(url, cluster);
     }
     // A rule of the same name that feeds another queue is someone else's.
     case 'aws_cloudwatch_event_rule':
