@@ -65,7 +65,7 @@ describeWith(
       expect((await karpctl(['apply', 'p', '--auto-approve'], 1)).stderr).toContain(`AWS already has the `);
 
       const calls = aws.calls.length;
-      const { stdout, output } = await stack.apply('p', '--adopt');
+      const { stdout } = await stack.apply('p', '--adopt');
       console.log(advice, output);
       const undoing = aws.calls.slice(calls).filter(({ action }) => /^(Delete|Detach|Remove)/.test(action));
       expect(undoing.map(({ action }) => action)).toEqual([]);
