@@ -6,7 +6,7 @@ import {
   ListPodIdentityAssociationsCommand,
 } from '@aws-sdk/client-eks';
 import { allItems } from './describe.js';
-import { eksClient, eventBridgeClient, iamClient, sqsClient } from './clients.js';
+import { eksClient, eventBridgeClient, iamClient, sqsClient, type AwsOptions } from './clients.js';
 import { awsErrorCode, awsFailure } from './errors.js';
 
 export interface FoundRole {
@@ -52,7 +52,7 @@ function ifThere<T>(action: string, call: Promise<T>): Promise<T | undefined> {
 }
 
 export async function withExisting<T>(
-  { name: clusterName, region }: { readonly name: string; readonly region: string },
+  { name: clusterName, ...aws }: AwsOptions & { readonly name: string },
   work: (existing: Existing) => Promise<T>,
 ): Promise<T> {
   const [IAM, SQS, Events] = await Promise.all([
@@ -60,12 +60,7 @@ export async function withExisting<T>(
     import('@aws-sdk/client-sqs'),
     import('@aws-sdk/client-eventbridge'),
   ]);
-  const clients = await Promise.all([
-    iamClient({ region }),
-    eksClient({ region }),
-    sqsClient({ region }),
-    eventBridgeClient({ region }),
-  ]);
+  const clients = await Promise.all([iamClient(aws), eksClient(aws), sqsClient(aws), eventBridgeClient(aws)]);
   const [iam, eks, sqs, events] = clients;
 
   async function rule(Name: string, queueArn: string): Promise<FoundRule[]> {
