@@ -11,10 +11,11 @@ import { findConfig } from '../compiler/config/find.js';
 import { inputKind } from '../compiler/config/input-kind.js';
 import type { CompileOptions } from '../compiler/config/options.js';
 import { readProject } from '../compiler/config/project.js';
+import { codes as hclCodes } from '../formats/hcl/codes.js';
 import { clustersOf, type ClusterSources } from '../sources/clusters.js';
 import { codes } from '../sources/codes.js';
-import { findSources, type Found } from '../sources/find.js';
-import type { SourceOptions, Unread } from '../sources/form.js';
+import { findSources, withoutAssumed, type Found } from '../sources/find.js';
+import type { Source, SourceOptions, Unread } from '../sources/form.js';
 import { concernsNodes } from '../sources/plain.js';
 import { withSlashes } from '../sources/revision.js';
 import { misuse } from './codes.js';
@@ -38,7 +39,11 @@ export function unreadReport({ file, reason }: Pick<Unread, 'file' | 'reason'>):
 }
 
 export function diagnosticsOf({ diagnostics, sources }: Found): Diagnostic[] {
-  return [...diagnostics, ...sources.flatMap((source) => source.diagnostics ?? [])];
+  // An assumed source reads the blocks that its path leaves switched off.
+  const switchedOn = new Set(sources.flatMap(({ path, isAssumed }) => (isAssumed ? path : [])));
+  const standing = ({ path, isAssumed, diagnostics: own = [] }: Source): readonly Diagnostic[] =>
+    isAssumed || !switchedOn.has(path) ? own : own.filter(({ code }) => code !== hclCodes.switchedOff.name);
+  return [...diagnostics, ...sources.flatMap(standing)];
 }
 
 /** For a command whose result has no place for what was not read. */
@@ -53,7 +58,7 @@ export function unreadDiagnostics({ unread }: Found): Diagnostic[] {
 
 /** The one cluster that sources are for. */
 export function onlyCluster(all: readonly Found[], paths: readonly string[]): ClusterSources {
-  const clusters = clustersOf([{ root: resolve(), sources: all.flatMap(({ sources }) => sources) }]);
+  const clusters = clustersOf([{ root: resolve(), sources: all.flatMap((found) => withoutAssumed(found).sources) }]);
   const withPools = clusters.filter(({ revisions }) =>
     revisions[0]?.documents.some(({ value }) => value.kind === 'NodePool'),
   );
@@ -81,7 +86,7 @@ export async function poolsUnder<T extends CompileOptions>(options: T, host: Hos
     );
   }
   if (config) return { ...options, config: config.path, block: config.config?.block };
-  reportOrFail([...diagnosticsOf(found), ...unreadDiagnostics(found)], false, host);
+  reportOrFail([...diagnosticsOf(withoutAssumed(found)), ...unreadDiagnostics(found)], false, host);
   return { ...options, ...WITHOUT_VALUES, found: cluster };
 }
 

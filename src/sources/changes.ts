@@ -55,7 +55,7 @@ export function changedUnread(before: Found, after: Found): ChangedUnread[] {
   }
   for (const each of after.unread) {
     const wasUnread = changed.get(each.file)?.wasUnread;
-    if (wasUnread !== undefined || differs(each, after, before))
+    if (wasUnread !== undefined || (!each.isHarmlessIfNew && differs(each, after, before)))
       changed.set(each.file, { ...each, wasUnread: wasUnread ?? false });
   }
   return [...changed.values()];

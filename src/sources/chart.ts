@@ -9,14 +9,13 @@ import { unknownValue } from '../base/unknown.js';
 import { flagLayers } from '../formats/helm-values/flags.js';
 import type { HelmFlags, Layer } from '../formats/helm-values/layer.js';
 import { mergeValues } from '../formats/helm-values/merge.js';
-import { checkObject, isKarpenterObject } from '../karpenter/schema/index.js';
-import { karpenterVersion } from '../karpenter/version.js';
 import type { ControllerRelease, FileTree, Form, FormContext, FormResult, Source, Unread } from './form.js';
 import { dependenciesOf, renderChart, type ChartRelease } from './helm.js';
 import { readFirstMap, textAt } from './manifests.js';
 import { concernsNodes } from './plain.js';
+import { passesSchema, refusedPaths } from './refusals.js';
 import { holdsObjects, PIPE_IN } from './signs.js';
-import { DATA_ENDING, filesNamed, glance, ignore, isWithin } from './tree.js';
+import { DATA_ENDING, filesNamed, glance, isWithin } from './tree.js';
 
 /** `values-prod.yaml`, `prod.values.yaml`, `values/prod.yaml`, `envs/prod/values.yaml`. */
 const VARIANT = /^(?!(charts|templates|ci|tests?)[/\\]|values\.yaml$)(.*values|env).*\.ya?ml$/i;
@@ -89,15 +88,9 @@ export async function readChart(
   return { source: { documents: rendered.documents, controller }, unread: isIdle ? unreadFor(idle) : [] };
 }
 
-function isWhole({ documents }: Omit<Source, 'path'>): boolean {
-  return documents.every((each) => !isKarpenterObject(each.value) || checkObject(each, karpenterVersion(), ignore));
-}
-
 /** A chart's defaults may leave blank what every release gives it, such as the role. That is no mistake in it. */
 function withBlanksUnknown(document: Located<ValueMap>): Located<ValueMap> {
-  const refused: Path[] = [];
-  if (isKarpenterObject(document.value))
-    checkObject(document, karpenterVersion(), (_, { path = [] }) => refused.push(path));
+  const refused = refusedPaths(document);
   const filled = (value: Value, path: Path): Value => {
     if (Array.isArray(value)) return value.map((item, index) => filled(item, [...path, index]));
     if (isMap(value))
@@ -118,7 +111,10 @@ async function readVariants(tree: FileTree, folder: string, flags: HelmFlags): P
     const own = file === undefined ? flags : { ...flags, values: [`"${file.replaceAll('"', '""')}"`] };
     const values = merged(await flagLayers(own, { helm: 3, vars: {} }, reportTo(diagnostics)), diagnostics);
     const read = await readChart(tree, { folder, values });
-    const isPartial = read.unread.length > 0 || !read.source.documents.some(concernsNodes) || !isWhole(read.source);
+    const isPartial =
+      read.unread.length > 0 ||
+      !read.source.documents.some(concernsNodes) ||
+      !read.source.documents.every(passesSchema);
     if (file === undefined && files.length > 0 && isPartial) continue;
     const variant = file && relative(folder, file).replaceAll('\\', '/');
     const documents =

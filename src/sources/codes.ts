@@ -18,6 +18,11 @@ export const codes = {
     severity: 'error',
     summary: 'What `--snapshot` names is neither a snapshot nor lists of live objects.',
   },
+  olderController: {
+    name: 'controller-before-v1',
+    severity: 'note',
+    summary: "The controller's release is older than Karpenter 1, so its cluster is checked for an upgrade to 1.0.",
+  },
   patchSkipped: {
     name: 'patch-not-applied',
     severity: 'note',

@@ -1,16 +1,18 @@
 // The one step that finds the sources under a path.
 
 import { existsSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
 import { reportTo, type Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { isFolder } from '../base/files/read.js';
+import { withoutAlpha } from './alpha.js';
 import { chartForm } from './chart.js';
 import { configForm } from './configs.js';
 import { foreignForm } from './foreign.js';
 import type { Form, Source, SourceOptions, Unread } from './form.js';
 import { gitOpsForm } from './gitops.js';
 import { kustomizeForm } from './kustomize.js';
-import { plainForm, readManifestFile } from './plain.js';
-import { settersOf } from './setters.js';
+import { concernsNodes, plainForm, readManifestFile } from './plain.js';
+import { inputsOfUnread, settersOf } from './setters.js';
 import { terraformForm } from './terraform.js';
 import { readTree } from './tree.js';
 
@@ -54,16 +56,37 @@ export async function findSources(path: string, options: SourceOptions): Promise
   for (const form of isFolder(path) || isRegular(path) ? FORMS : [plainForm]) {
     const result = await form(tree, { ...options, accounted });
     sources.push(...result.sources);
-    unread.push(...result.unread);
+    unread.push(...result.unread, ...(result.doubts ?? []));
     for (const file of [...result.accounted, ...result.unread.map(({ file }) => file)]) accounted.add(file);
   }
-  if (options.findsSetters) unread.push(...settersOf(tree, sources).filter(({ file }) => !accounted.has(file)));
-  return { root: tree.root, file: tree.isFile ? tree.files[0] : undefined, sources, unread, diagnostics };
+  if (options.findsSetters) {
+    const doubts = [...settersOf(tree, sources), ...inputsOfUnread(tree, unread)];
+    unread.push(...doubts.filter(({ file }) => !accounted.has(file)));
+  }
+  const alpha = withoutAlpha(sources);
+  return {
+    root: tree.root,
+    file: tree.isFile ? tree.files[0] : undefined,
+    sources: alpha.sources,
+    unread: [...unread, ...alpha.unread],
+    diagnostics,
+  };
 }
 
 /** A pipe can be read only once, so no form may look at it first. */
 function isRegular(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
+}
+
+/** An assumed source counts only where its path installs no pool or class as it stands, in any of the revisions. */
+export function withoutAssumed(found: Found, revisions: readonly Found[] = [found]): Found {
+  const real = revisions.flatMap(({ root, sources }) =>
+    sources.flatMap(({ path, documents, isAssumed }) =>
+      !isAssumed && documents.some(concernsNodes) ? relative(root, path) : [],
+    ),
+  );
+  const counts = ({ path, isAssumed }: Source): boolean => !isAssumed || !real.includes(relative(found.root, path));
+  return { ...found, sources: found.sources.filter(counts) };
 }
 
 /** What was found, but for some paths. */

@@ -23,7 +23,8 @@ const OTHER = `It is in a language that karpctl does not read. Pipe the manifest
 
 const VALUES_ENDING = /\.(ya?ml|json|tfvars|hcl|gotmpl|tpl|tftpl|tmpl)$/i;
 const VALUES = 'It may hold values for Karpenter or its pools, and karpctl did not find what it is given to.';
-const LOCK_FILE = /^(package(-lock)?|renovate|tsconfig)\.json$|lock\.(ya?ml|json)$/;
+/** Lock files, tools' settings and Terraform's tests. */
+const NEVER_DEPLOYED = /^(package(-lock)?|renovate|tsconfig)\.json$|lock\.(ya?ml|json)$|\.(tf|tofu)(test|mock)\./;
 
 export const foreignForm: Form = ({ root, files, candidates }, { accounted }) => {
   const isNamedForIt = (file: string): boolean => /karpenter/i.test(file.slice(root.length));
@@ -31,7 +32,7 @@ export const foreignForm: Form = ({ root, files, candidates }, { accounted }) =>
     files.filter((file) => isNamedForIt(file) && /values|tfvars|terragrunt/.test(relative(root, file))),
   );
   const unread = [...new Set([...candidates, ...namedValues])].flatMap((file): Unread[] => {
-    if (accounted.has(file) || LOCK_FILE.test(basename(file))) return [];
+    if (accounted.has(file) || NEVER_DEPLOYED.test(basename(file))) return [];
     const text = glance(file) ?? '';
     if (holdsFields(text) || (/kustomize\.toolkit/.test(text) && holdsObjects(text))) {
       const tool = TOOLS.find((each) => each.ending.test(file) && (each.text?.test(text) ?? true));

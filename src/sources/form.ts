@@ -63,6 +63,8 @@ export interface Source {
   readonly includes?: readonly string[] | undefined;
   /** It is plain manifests. Nothing records which folder installed them, so they can move without an effect. */
   readonly isPlain?: boolean | undefined;
+  /** It is what its path would install with a switch turned on that the repository leaves off. */
+  readonly isAssumed?: boolean | undefined;
   /** Helm's flags were applied to it. */
   readonly takesValues?: boolean | undefined;
   /** Mistakes in the source that its own tool would refuse too, and warnings from reading it. */
@@ -80,6 +82,8 @@ export interface Unread {
   readonly digest?: string | undefined;
   /** It holds no object, but may alter one, as a `.tfvars` file that nothing loads. Only `diff` names it, if it changed. */
   readonly onlyIfChanged?: boolean | undefined;
+  /** It casts no doubt where only the new side has it. */
+  readonly isHarmlessIfNew?: boolean | undefined;
   /** A global pattern of the only parts of it that count. */
   readonly lines?: RegExp | undefined;
   /** Where the file is broken. They fail `validate`, and `diff` if the change touches the file. */
@@ -91,6 +95,8 @@ export interface FormResult {
   /** The files that it read, or proved to be of no concern. Later forms leave these and the unread ones alone. */
   readonly accounted: readonly string[];
   readonly unread: readonly Unread[];
+  /** The same, for files that later forms may still read. */
+  readonly doubts?: readonly Unread[];
 }
 
 /** A form never throws for what a file holds. It loads a heavy library only once a candidate needs it. */

@@ -6,13 +6,14 @@ import { attempt } from '../base/diagnostics/diagnostic.js';
 import { locateUnder, type Located } from '../base/diagnostics/origin.js';
 import type { Path } from '../base/diagnostics/path.js';
 import { getPath, isMap, type ValueMap } from '../base/tree.js';
+import { digestOf } from '../formats/hcl/language/digest.js';
 import type { Layer } from '../formats/helm-values/layer.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
 import { chartFiles, isVariant, layersOf, merged, readChart } from './chart.js';
 import type { ControllerRelease, FileTree, Form, Source, Unread } from './form.js';
 import { readFirstMap, textAt } from './manifests.js';
 import { concernsNodes, readManifestFile } from './plain.js';
-import { holdsRelease, PIPE_IN } from './signs.js';
+import { holdsObjects, holdsRelease, PIPE_IN } from './signs.js';
 import { DATA_ENDING, glance, ignore, isWithin } from './tree.js';
 
 /** What Flux and Argo CD both say of a Helm release. */
@@ -91,15 +92,19 @@ function argoRelease(source: Located<ValueMap>, application: Located<ValueMap>):
   };
 }
 
+function argoSources(document: Located<ValueMap>): Located<ValueMap>[] {
+  const { apiVersion, kind } = document.value;
+  if (typeof apiVersion !== 'string' || !apiVersion.startsWith('argoproj.io/')) return [];
+  const spec = kind === 'ApplicationSet' ? ['spec', 'template', 'spec'] : ['spec'];
+  return [mapAt(document, [...spec, 'source']) ?? [], mapsAt(document, [...spec, 'sources'])].flat();
+}
+
 function releasesOf(document: Located<ValueMap>, others: readonly Located<ValueMap>[]): StatedRelease[] {
   const { apiVersion, kind } = document.value;
   if (typeof apiVersion !== 'string') return [];
   if (kind === 'HelmRelease' && apiVersion.startsWith('helm.toolkit.fluxcd.io/'))
     return [fluxRelease(document, others)];
-  if (!apiVersion.startsWith('argoproj.io/')) return [];
-  const spec = kind === 'ApplicationSet' ? ['spec', 'template', 'spec'] : ['spec'];
-  const sources = [mapAt(document, [...spec, 'source']) ?? [], mapsAt(document, [...spec, 'sources'])].flat();
-  return sources.map((source) => argoRelease(source, document));
+  return argoSources(document).map((source) => argoRelease(source, document));
 }
 
 /** A path from the repository's root, which is some folder above the file that names it. */
@@ -152,6 +157,21 @@ async function readRelease(release: StatedRelease, file: string, tree: FileTree)
   return { accounted: found, unread: [{ file, reason, inputs: found }] };
 }
 
+/** Argo CD takes a folder from the revision that it is told, and prunes what it no longer finds there. */
+function trackedFolders(document: Located<ValueMap>, file: string, tree: FileTree): Unread[] {
+  const reason =
+    'It decides which revision of a folder of Karpenter objects Argo CD installs, and karpctl sees only the files that are here.';
+  return argoSources(document).flatMap((source) => {
+    const [path] = textsAt(source, ['path']);
+    const folder = path === undefined ? undefined : fromRoot(path, file, tree);
+    const holds = (each: string): boolean => isWithin(folder ?? '', each) && holdsObjects(glance(each) ?? '');
+    if (folder === undefined || !tree.candidates.some(holds)) return [];
+    const { repoURL, targetRevision = 'HEAD', directory } = source.value;
+    const digest = digestOf(repoURL, path, targetRevision, directory);
+    return { file, reason, digest, onlyIfChanged: true, isHarmlessIfNew: true };
+  });
+}
+
 export const gitOpsForm: Form = async (tree, context) => {
   const withSign = (isSign: (text: string) => boolean): string[] =>
     tree.candidates.filter(
@@ -163,6 +183,7 @@ export const gitOpsForm: Form = async (tree, context) => {
   const sources: Source[] = [];
   const accounted: string[] = [];
   const unread: Unread[] = [];
+  const doubts: Unread[] = [];
   for (const file of files) {
     const { documents, unread: broken } = readManifestFile(file, context);
     const releases = documents.flatMap((each) => releasesOf(each, [...documents, ...others]));
@@ -180,10 +201,11 @@ export const gitOpsForm: Form = async (tree, context) => {
       accounted.push(...rest.accounted);
       unread.push(...rest.unread);
     }
+    doubts.push(...documents.flatMap((each) => trackedFolders(each, file, tree)));
     const isPatch = /\bHelmRelease\b/.test(glance(file) ?? '') && releases.every(({ chart }) => chart === '');
     if (!broken && !isPatch) continue;
     const reason = broken?.reason ?? 'It patches a HelmRelease, and karpctl reads a release as its own file states it.';
     unread.push({ file, reason, onlyIfChanged: true });
   }
-  return { sources, accounted, unread };
+  return { sources, accounted, unread, doubts };
 };

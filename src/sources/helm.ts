@@ -14,7 +14,7 @@ import { readYaml } from '../formats/helm-values/yaml/read.js';
 import { objectsIn, readFirstMap } from './manifests.js';
 import { build } from './program.js';
 import { PIPE_IN } from './signs.js';
-import { findScalar, followKeys } from './trace.js';
+import { escaped, findScalar, followKeys } from './trace.js';
 import { textOf } from './tree.js';
 
 export interface ChartRelease {
@@ -94,9 +94,19 @@ function inValues(
   return undefined;
 }
 
+/** Where a template starts the document of an object: of those of its kind, the one that spells out its name, or else the first. */
+function startOf(object: ValueMap, text: string): number {
+  const [kind, name] = [object.kind, getPath(object, ['metadata', 'name'])].map((each) =>
+    typeof each === 'string' ? escaped(each) : '',
+  );
+  const isOfKind = new RegExp(`^kind: *["']?${kind}\\b`, 'm');
+  const isNamed = new RegExp(`^ {1,4}name: *["']?${name}["']? *(#.*)?$`, 'm');
+  const documents = [...text.matchAll(/[^]+?(?=\n---|$)/g)].filter(([each]) => isOfKind.test(each));
+  return (documents.find(([each]) => isNamed.test(each)) ?? documents[0])?.index ?? 0;
+}
+
 function tracer(object: ValueMap, template: SourceFile, layers: readonly Located<ValueMap>[]): Locate {
-  const start = typeof object.kind === 'string' ? template.text.indexOf(`kind: ${object.kind}`) : -1;
-  const from = Math.max(0, template.text.lastIndexOf('\n---', start));
+  const from = startOf(object, template.text);
   return (path, part) => {
     const { origin, missing } = followKeys(template, path, from);
     if (missing === 0 && part === 'key') return { origin, path };

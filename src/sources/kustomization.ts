@@ -17,6 +17,7 @@ export interface Kustomization {
   readonly modifiers: readonly string[];
   /** Whether it can change a Karpenter object, or only lists them. */
   readonly transforms: boolean;
+  readonly hasCharts: boolean;
   /** The first thing that Kustomize would have to download. */
   readonly remote: string | undefined;
 }
@@ -35,6 +36,8 @@ const INERT = [
   'secretGenerator',
   'generatorOptions',
   'sortOptions',
+  'helmCharts',
+  'helmGlobals',
 ];
 /** The keys whose texts Kustomize loads as files or folders. */
 const LOADED = [
@@ -82,6 +85,7 @@ export function readKustomization(file: string): Kustomization {
     resources,
     modifiers: local(entries).filter((path) => !resources.includes(path)),
     transforms: !written || Object.entries(written).some(([key, value]) => !INERT.includes(key) && !isEmpty(value)),
+    hasCharts: Array.isArray(written?.helmCharts) && written.helmCharts.length > 0,
     remote: entries.find((entry) => REMOTE.test(entry)) ?? /\S*:\/\/\S*/.exec(plugins.join('\n'))?.[0],
   };
 }

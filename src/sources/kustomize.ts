@@ -6,15 +6,16 @@ import type { Located } from '../base/diagnostics/origin.js';
 import { findProgram } from '../base/program.js';
 import type { ValueMap } from '../base/tree.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
-import { checkObject, isKarpenterObject } from '../karpenter/schema/index.js';
-import { karpenterVersion } from '../karpenter/version.js';
+import { isKarpenterObject } from '../karpenter/schema/index.js';
 import type { FileTree, Form, FormContext, Source, Unread } from './form.js';
 import { isKustomization, readKustomization, type Kustomization } from './kustomization.js';
+import { chartsOf, PIPE_INFLATED } from './kustomize-charts.js';
 import { kustomizeTracer } from './kustomize-trace.js';
 import { objectsIn } from './manifests.js';
 import { fillPlaceholders } from './placeholders.js';
 import { concernsNodes, KUSTOMIZATION_NAMES, readManifestFile } from './plain.js';
 import { build } from './program.js';
+import { passesSchema } from './refusals.js';
 import { holdsObjects, PIPE_IN } from './signs.js';
 import { filesNamed, glance, ignore, isWithin } from './tree.js';
 
@@ -69,6 +70,8 @@ function relevantIn(tree: FileTree, graph: Graph): Kustomization[] {
 
 const PIPE_BUILD = `Pipe "kustomize build" of its folder ${PIPE_IN}.`;
 
+const NEEDS_CHARTS = 'Its patches need its helmCharts, and karpctl downloads none.';
+
 /** A URL may hold a token. */
 function needs(remote: string): string {
   return `It needs ${remote.replace(/\/\/[^/@]*@/, '//')}, and karpctl works offline.`;
@@ -78,6 +81,7 @@ async function run(file: string, graph: Graph, context: FormContext): Promise<Lo
   const files = graph.reach(file);
   const remote = files.filter(isKustomization).flatMap((each) => graph.node(each).remote ?? [])[0];
   if (remote !== undefined) return needs(remote);
+  if (files.some((each) => isKustomization(each) && graph.node(each).hasCharts)) return NEEDS_CHARTS;
   const kustomize = findProgram('kustomize');
   const program = kustomize ?? findProgram('kubectl');
   if (!program) return 'Its patches need kustomize or kubectl, and neither is on PATH.';
@@ -120,11 +124,9 @@ async function collect(
   const isOfKarpenter = remote !== undefined && /karpenter|node-?(pool|class)/i.test(remote);
   const offline = isOfKarpenter ? [{ file, reason: `${needs(remote)} ${PIPE_BUILD}`, onlyIfChanged: true }] : [];
   if (built === undefined) return { documents, unread: [...unread, ...offline] };
-  const reason = `${built} ${PIPE_BUILD}`;
+  const reason = `${built} ${built === NEEDS_CHARTS ? PIPE_INFLATED : PIPE_BUILD}`;
   return {
-    documents: documents.filter(
-      (each) => isKarpenterObject(each.value) && checkObject(each, karpenterVersion(), ignore),
-    ),
+    documents: documents.filter((each) => isKarpenterObject(each.value) && passesSchema(each)),
     unread: [...unread, { file, reason, inputs: graph.reach(file) }],
   };
 }
@@ -143,8 +145,11 @@ export const kustomizeForm: Form = async (tree, context) => {
     const collected = await collect(file, graph, context);
     const files = graph.reach(file);
     const includes = files.filter(isKustomization).map((each) => dirname(each));
-    sources.push({ path: dirname(file), documents: collected.documents, includes });
-    for (const each of collected.unread) unread.set(each.file, each);
+    const charts = files.filter((each) => isKustomization(each) && graph.node(each).hasCharts).map(chartsOf);
+    const controller = charts.find((each) => each.controller)?.controller;
+    sources.push({ path: dirname(file), documents: collected.documents, controller, includes });
+    accounted.push(...charts.flatMap((each) => each.accounted));
+    for (const each of [...charts.flatMap((chart) => chart.unread), ...collected.unread]) unread.set(each.file, each);
     const isBuilt = files.some((each) => isKustomization(each) && graph.node(each).transforms);
     const isRead = (each: string): boolean =>
       isKustomization(each) || readManifestFile(each, context).documents.some(concernsNodes);

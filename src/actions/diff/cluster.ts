@@ -2,6 +2,7 @@
 
 import { compareFleets } from '../../analysis/impact/compare.js';
 import { controllerFindings } from '../../analysis/impact/controller.js';
+import { manifestDeletionAdvice } from '../../analysis/impact/deletion.js';
 import { doubt, withDoubts } from '../../analysis/impact/doubts.js';
 import type { Cause, FleetImpact } from '../../analysis/impact/types.js';
 import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
@@ -69,14 +70,19 @@ export function compareCluster(was: ClusterSources, is: ClusterSources, options:
     const reaching = doubts.filter(({ object }) => object === `NodePool/${name}` || object === classes.get(name));
     return own === 'created' && reaching.length === 0 ? [] : [...reaching, ...everywhere];
   });
-  const pools = impact.pools.map((pool) =>
-    outlined.has(`NodePool/${pool.name}`) ? { ...pool, pace: undefined } : pool,
-  );
+  const pools = impact.pools.map((pool) => {
+    const gone = pool.impact === 'deleted' && before.nodePools.find(({ value }) => value.metadata.name === pool.name);
+    if (gone) return { ...pool, advice: pool.advice && manifestDeletionAdvice(gone.value) };
+    return outlined.has(`NodePool/${pool.name}`) ? { ...pool, pace: undefined } : pool;
+  });
+  // A release before 1.0 is compared as 1.0, which is not the version to show.
+  const isVersion = ({ object, field }: Cause): boolean => object === 'Karpenter' && field === 'version';
+  const others = everywhere.some(isVersion) ? impact.others.filter((each) => !isVersion(each)) : impact.others;
   const drifts = controllerFindings(before, after).some((each) => each.impact !== 'none');
   const held = new Set([...was.documents, ...is.documents].map(identityOf));
   const isEmpty = ({ documents }: ClusterSources): boolean => !documents.some(concernsNodes);
   return {
-    impact: { ...impact, pools, changed: impact.changed || doubts.length + everywhere.length > 0 },
+    impact: { ...impact, pools, others, changed: impact.changed || doubts.length + everywhere.length > 0 },
     diagnostics,
     isStrayUpgrade: pools.length === 0 && (drifts || everywhere.length > 0),
     absentClasses: new Map([...classes].filter(([, id]) => !held.has(id))),

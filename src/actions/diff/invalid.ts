@@ -11,6 +11,7 @@ import type { ClusterSources } from '../../sources/clusters.js';
 import { concernsNodes, identityOf } from '../../sources/plain.js';
 import type { DiffOptions } from '../options.js';
 import { readCluster, type ReadObjects } from './manifests.js';
+import { sharedStrays, withoutStrays } from './stray-fields.js';
 
 export interface ComparableSides {
   readonly before: Side;
@@ -59,9 +60,19 @@ function problemsOf({ diagnostics, invalid }: ReadObjects): Diagnostic[] {
   return [...diagnostics, ...invalid.flatMap(({ errors }) => errors)];
 }
 
+/** Converting an object is no news where the change leaves its version as it was. */
+function isStandingConversion({ code, object }: Diagnostic, { diagnostics }: ReadObjects): boolean {
+  return code.startsWith('v1beta1-') && diagnostics.some((each) => each.code === code && each.object === object);
+}
+
 export function comparable(was: ClusterSources, is: ClusterSources, options: DiffOptions): ComparableSides {
   const before = readCluster(was, options);
   const after = readCluster(is, options);
+  const strays = sharedStrays([was, is], [before, after]);
+  if (strays.length > 0) {
+    const pruned = comparable(withoutStrays(was, strays), withoutStrays(is, strays), options);
+    return { ...pruned, diagnostics: [...strays.map(asWarning), ...pruned.diagnostics] };
+  }
   const valuesOf = ({ documents }: ClusterSources, id: string | undefined): ValueMap[] =>
     documents.filter((each) => concernsNodes(each) && identityOf(each) === id).map(({ value }) => value);
   const oldErrors = new Map(
@@ -85,6 +96,8 @@ export function comparable(was: ClusterSources, is: ClusterSources, options: Dif
     after: withObjects(after.side, outlines),
     doubts: [...oldErrors].flatMap(([id, error]) => (untouched.has(id) ? [] : invalidDoubt(error))),
     outlined: new Set(outlines.map(identityOf)),
-    diagnostics: problemsOf(after).map((each) => (untouched.has(each.object) ? asWarning(each) : each)),
+    diagnostics: problemsOf(after)
+      .filter((each) => each.severity === 'error' || !isStandingConversion(each, before))
+      .map((each) => (untouched.has(each.object) ? asWarning(each) : each)),
   };
 }

@@ -10,15 +10,15 @@ import { inReadingOrder } from '../../compiler/check/present.js';
 import { findConfig } from '../../compiler/config/find.js';
 import { changedObjects, changedUnread } from '../../sources/changes.js';
 import { clustersOf } from '../../sources/clusters.js';
-import { without, type Found } from '../../sources/find.js';
+import { without, withoutAssumed, type Found } from '../../sources/find.js';
 import { ignoredIn } from '../../sources/git.js';
 import { realPath, withRevision } from '../../sources/revision.js';
 import { misuse } from '../codes.js';
 import { hasValues } from '../compiling.js';
-import { diagnosticsOf, sourcesUnlessConfig } from '../finding.js';
+import { diagnosticsOf, sourcesUnlessConfig, unreadDiagnostics } from '../finding.js';
 import { reportOrFail, type Host } from '../host.js';
 import type { DiffOptions } from '../options.js';
-import { compareCluster } from './cluster.js';
+import { compareCluster, type ClusterComparison } from './cluster.js';
 import { compareConfigs, type CompareInputs, type Task } from './configs.js';
 import { readInput } from './input.js';
 import { outputLayout } from './layout.js';
@@ -40,6 +40,13 @@ function surroundings(paths: Paths, { revision }: Task): Paths | undefined {
   return isFolder(paths[1]) ? undefined : foldersOf(paths);
 }
 
+const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
+
+/** Without these, "no changes" would seem to be said of pools that were never seen. */
+function unseenNotes(found: Found): Diagnostic[] {
+  return unreadDiagnostics(found).map((each) => ({ ...each, severity: 'warning' }));
+}
+
 async function compareFound(paths: Paths, [before, after]: readonly [Found, Found], task: Task): Promise<FleetImpact> {
   const { options, host, revision } = task;
   const changed = changedUnread(before, after);
@@ -54,12 +61,16 @@ async function compareFound(paths: Paths, [before, after]: readonly [Found, Foun
     clusters.some(({ revisions }) => revisions.some(({ controller }) => controller)) ||
     [before, after].some(({ unread }) => unread.some((each) => !each.onlyIfChanged));
   const isEmpty = (side: 'old' | 'new'): boolean => compared.every((each) => each.isEmpty[side]);
+  // The standing mistakes of clusters that the change does not reach are for `validate`.
+  const isBystander = ({ impact }: ClusterComparison): boolean =>
+    compared.length > 1 && !impact.changed && !options.strict;
   const diagnostics: Diagnostic[] = [
     ...[before, after].flatMap(notManifests),
     ...diagnosticsOf(after),
     ...before.diagnostics,
     ...changed.flatMap(({ errors }) => errors ?? []),
-    ...compared.flatMap((each) => each.diagnostics),
+    ...compared.flatMap((each) => (isBystander(each) ? each.diagnostics.filter(isError) : each.diagnostics)),
+    ...(changed.length === 0 && isEmpty('new') && !hasConfigs ? unseenNotes(after) : []),
   ];
   reportOrFail(inReadingOrder(diagnostics), options.strict, host);
   if (!isExplained) reportOrFail(emptySides({ old: isEmpty('old'), new: isEmpty('new') }), options.strict, host);
@@ -95,7 +106,10 @@ async function comparePaths(paths: Paths, task: Task): Promise<FleetImpact> {
   const readOld = (): Promise<Found | undefined> =>
     sourcesOf(paths[0], revision ? inRevision(options, revision) : options);
   const before = await (revision ? revision.reading(readOld) : readOld());
-  if (before && after) return compareFound(paths, apart(before, after), { ...task, isIgnored });
+  if (before && after) {
+    const [was, is] = apart(before, after);
+    return compareFound(paths, [withoutAssumed(was, [was, is]), withoutAssumed(is, [was, is])], { ...task, isIgnored });
+  }
   const impact = await compareInputs(options, host, revision);
   const found = before ?? after;
   if (found)

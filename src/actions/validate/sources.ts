@@ -4,20 +4,23 @@ import { dirname, resolve } from 'node:path';
 import { diagnostic, hasErrors, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Located, type Origin } from '../../base/diagnostics/origin.js';
 import { displayPath } from '../../base/files/read.js';
-import type { ValueMap } from '../../base/tree.js';
+import { getPath, type ValueMap } from '../../base/tree.js';
 import { holdsUnknown } from '../../base/unknown.js';
 import { isIgnored } from '../../compiler/check/present.js';
 import { WORKLOAD_CODES } from '../../compiler/check/topology/index.js';
 import { analyze } from '../../compiler/compile.js';
 import { codes as configCodes } from '../../compiler/config/codes.js';
 import { clustersOf } from '../../sources/clusters.js';
+import { codes as sourceCodes } from '../../sources/codes.js';
 import type { Found } from '../../sources/find.js';
-import type { Source } from '../../sources/form.js';
+import type { ControllerRelease, Source } from '../../sources/form.js';
 import { concernsNodes, identityOf } from '../../sources/plain.js';
 import { chosenEnvironments } from '../environments.js';
 import { diagnosticsOf, environmentsOf, lacksInput, unreadReport } from '../finding.js';
 import { validateConfig } from './config.js';
 import { labelled, validationOf, type Checking, type Validation } from './result.js';
+
+const NEED_ALL_OBJECTS = ['workload-no-pool', 'missing-node-class'];
 
 /** Files of one folder that define the same object may be for several clusters, or a mistake. */
 function twinWarnings(sources: readonly Source[]): Diagnostic[] {
@@ -26,7 +29,9 @@ function twinWarnings(sources: readonly Source[]): Diagnostic[] {
   return sources.flatMap(({ path, documents, isPlain }) =>
     (isPlain ? documents : []).flatMap((document) => {
       const object = identityOf(document);
-      const key = `${dirname(path)}\n${object}`;
+      // A pool of EKS Auto Mode and its namesake for Karpenter's own controller are alternatives.
+      const isAutoMode = getPath(document.value, ['spec', 'template', 'spec', 'nodeClassRef', 'kind']) === 'NodeClass';
+      const key = `${dirname(path)}\n${object}\n${isAutoMode}`;
       const earlier = first.get(key);
       if (!earlier) first.set(key, { path, document });
       const origin =
@@ -55,6 +60,13 @@ export function validateReading(all: readonly Found[], { ignore = [], schemaOnly
   };
 }
 
+function olderControllerNotes(controller: ControllerRelease | undefined): Diagnostic[] {
+  const { version } = controller ?? {};
+  if (!version || !/^v?0\./.test(version.value)) return [];
+  const message = `karpctl knows Karpenter 1, and this is ${version.value}. Its cluster was checked as if it were upgraded to 1.0.`;
+  return [diagnostic(sourceCodes.olderController, { origin: version.locate([]).origin, message })];
+}
+
 /** Workloads that an argument of their own names are checked against every cluster. Beside a config, it judges them. */
 export async function validateClusters(
   all: readonly Found[],
@@ -63,7 +75,10 @@ export async function validateClusters(
 ): Promise<[name: string, validation: Validation][]> {
   const { karpenterVersion, ignore = [], strict, schemaOnly } = options;
   const left = besideConfig ? [...WORKLOAD_CODES].map((code) => ({ code })) : [];
-  const shared = { karpenterVersion, ignore: [...ignore, ...left], strict, schemaOnly };
+  // What was not read may hold the pool that a workload needs, or the class that a pool does.
+  const isPartial = all.some(({ unread }) => unread.some(({ onlyIfChanged }) => !onlyIfChanged));
+  const unsure = isPartial ? NEED_ALL_OBJECTS.map((code) => ({ code })) : [];
+  const shared = { karpenterVersion, ignore: [...ignore, ...left, ...unsure], strict, schemaOnly };
   const hasObjects = ({ sources }: Found): boolean =>
     sources.some(({ documents, controller }) => controller !== undefined || documents.some(concernsNodes));
   const loose = all
@@ -76,7 +91,9 @@ export async function validateClusters(
     const cluster = { ...found, documents: [...(found?.documents ?? []), ...loose] };
     const validation = validationOf(await analyze({ ...shared, found: cluster, advises: true }), options);
     const checked = validation.checked.filter(({ objects }) => objects.length > 0);
-    runs.push([label ?? 'manifests', { ...validation, checked }]);
+    const notes = karpenterVersion === undefined ? olderControllerNotes(found?.controller) : [];
+    const diagnostics = [...notes.filter((each) => !isIgnored(each, { ignore })), ...validation.diagnostics];
+    runs.push([label ?? 'manifests', { diagnostics, checked }]);
   }
   return runs;
 }

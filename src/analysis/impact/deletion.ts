@@ -40,3 +40,9 @@ export function deletionAdvice(pool: NodePool, isKept: (name: string) => boolean
       : `This pool was split from "${origin}" by an entry of \`instanceTypeSettings\`. Let "${origin}" allow its types for now, and keep an entry that selects just those, with \`retire: true\``;
   return `${where}: its pods then move to other pools within its budgets. ${then}`;
 }
+
+/** The same for a pool that no config makes, and so `retire` cannot reach. */
+export function manifestDeletionAdvice(pool: NodePool): string {
+  if (isRetired(pool) || pool.spec.replicas !== undefined) return deletionAdvice(pool, () => false);
+  return 'Keep the pool, with `limits.cpu: 0` and a new annotation under `template.metadata`: its nodes then drift, and their pods move to other pools within its budgets. Remove it once it has no nodes.';
+}

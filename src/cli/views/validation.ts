@@ -1,3 +1,4 @@
+import type { UnreadReport } from '../../actions/results.js';
 import type { Checked, Validation } from '../../actions/validate/result.js';
 import { formatDiagnostics, tally, type Paint } from '../../base/diagnostics/text.js';
 import { count, listed } from '../../base/diagnostics/wording.js';
@@ -11,6 +12,17 @@ function describeChecked({ label, objects, release }: Checked): string {
   return `${label ? `${printable(label)}: checked` : 'Checked'} ${listed(amounts) || 'no objects'}${release ? ` for Karpenter ${release}` : ''}.\n`;
 }
 
+/** The instances of one block have one reason, after their addresses. */
+function reasonsByFile(unread: readonly UnreadReport[]): Map<string, string[]> {
+  const byFile = new Map<string, string[]>();
+  const cause = (reason: string): string => reason.replace(/^.*?, on line /, '');
+  for (const { file, reason } of unread) {
+    const reasons = byFile.get(file) ?? [];
+    if (!reasons.some((each) => cause(each) === cause(reason))) byFile.set(file, [...reasons, reason]);
+  }
+  return byFile;
+}
+
 /** The diagnostics, what was checked, and the verdict. */
 export function formatValidation(
   { diagnostics, checked, unread = [] }: Validation,
@@ -19,13 +31,17 @@ export function formatValidation(
 ): string {
   const found = tally(diagnostics);
   const verdict = passed ? paint('green', 'Passed') : paint('red', 'Failed');
-  const unseen = unread.length > 0 ? `, and ${count(unread.length, 'file')} not read` : '';
+  const reasons = reasonsByFile(unread);
+  const unseen = reasons.size > 0 ? `, and ${count(reasons.size, 'file')} not read` : '';
+  const isBlind = passed && reasons.size > 0 && checked.length === 0;
   return [
     formatDiagnostics(diagnostics, paint),
-    ...unread.map(
-      ({ file, reason }) => `${paint('yellow', 'not read')}: ${printable(file)}\n  ${printable(reason)}\n\n`,
+    ...[...reasons].map(
+      ([file, own]) => `${paint('yellow', 'not read')}: ${[file, ...own].map(printable).join('\n  ')}\n\n`,
     ),
     ...checked.filter((each) => each.passed).map(describeChecked),
-    `${verdict} with ${found || 'no problems'}${unseen}.\n`,
+    isBlind
+      ? `${paint('yellow', 'Nothing was checked')}: ${count(reasons.size, 'file')} not read.\n`
+      : `${verdict} with ${found || 'no problems'}${unseen}.\n`,
   ].join('');
 }

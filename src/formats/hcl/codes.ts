@@ -27,6 +27,11 @@ export const codes = {
     severity: 'note',
     summary: 'The `count` or `for_each` of a block of Karpenter objects gives no instance, so they are not checked.',
   },
+  assumed: {
+    name: 'hcl-assumed',
+    severity: 'note',
+    summary: 'The files leave a condition or a variable open, so an object is checked under an assumption.',
+  },
   documentDropped: {
     name: 'yaml-body-document-dropped',
     severity: 'warning',

@@ -68,6 +68,16 @@ export class RootModule implements HclHost {
       .map((address) => address.slice('var.'.length));
   }
 
+  /** Those of them that hold a text or a boolean. */
+  scalarVariables(): Map<string, string | boolean> {
+    return new Map(
+      this.variableNames().flatMap((name) => {
+        const value = this.values.get(`var.${name}`);
+        return value?.kind === 'string' || value?.kind === 'bool' ? [[name, value.value] as const] : [];
+      }),
+    );
+  }
+
   private find(root: string, name: string, origin: Origin): HclValue {
     const address = `${root}.${name}`;
     if (address === 'path.root') return string('.');

@@ -54,6 +54,18 @@ function withoutSecrets(release: ValueMap): ValueMap {
   }, release);
 }
 
+/** A list that is unknown is still a list, which a template may rely on. */
+function withUnknownLists(release: ValueMap): ValueMap {
+  const entries = Array.isArray(release.set_list) ? release.set_list : [];
+  return entries.reduce<ValueMap>(
+    (result, entry, index) =>
+      isMap(entry) && typeof entry.value === 'string' && isUnknown(entry.value)
+        ? withPath(result, ['set_list', index, 'value'], [entry.value])
+        : result,
+    release,
+  );
+}
+
 /** The values that a release is given, merged as the provider does. Nothing where some of their keys are unknown. */
 export function valuesOf(
   { value, locate }: Located<ValueMap>,
@@ -74,13 +86,14 @@ export function valuesOf(
     if (document && !isMap(document.value)) return undefined;
     if (document) layers.push({ kind: 'map', name: 'values', values: document as Located<ValueMap> });
   }
-  const setLayers = releaseSetLayers({ value: withoutSecrets(value), locate }, report);
+  const setLayers = releaseSetLayers({ value: withUnknownLists(withoutSecrets(value)), locate }, report);
   const values = merged([...layers, ...setLayers], diagnostics);
   return hasErrors(diagnostics) ? undefined : values;
 }
 
 function locatedText(value: HclValue | undefined): Located<string> | undefined {
-  return value && textAt(toLocated(mapping('object', [['text', outlined(value)]])), ['text']);
+  const text = value && textAt(toLocated(mapping('object', [['text', outlined(value)]])), ['text']);
+  return text && { value: text.value, locate: (path, part) => ({ origin: text.locate(path, part).origin }) };
 }
 
 /** The values, or why they are not known. */

@@ -32,6 +32,8 @@ export interface EvaluatedRoot {
   readonly files: readonly string[];
   /** The root's variables that its objects depend on. */
   readonly variables: readonly string[];
+  /** The values of those that are texts or booleans. */
+  readonly scalars: ReadonlyMap<string, string | boolean>;
 }
 
 function concernsKarpenter(file: string): boolean {
@@ -112,5 +114,6 @@ export async function evaluateRoot(target: string, context: RootContext): Promis
     ],
     files: inputs,
     variables: root?.variableNames() ?? [],
+    scalars: root?.scalarVariables() ?? new Map<string, string>(),
   };
 }

@@ -7,7 +7,7 @@ import type { FileTree } from '../form.js';
 import { holdsObjects } from '../signs.js';
 import { glance, ignore, isWithin } from '../tree.js';
 
-const INSTALLS = /^\s*resource\s+"?(?:kubectl_manifest|kubernetes_manifest|helm_release)\b/m;
+const INSTALLS = /^\s*resource\s+"?(?:kubectl_manifest|kubernetes_manifest|helm_release|local_file)\b/m;
 const LOCAL_SOURCE = /\bsource\s*=\s*"(\.\.?[/\\][^"]*)"/g;
 const PATH_UPWARDS = /"(?:\$\{path\.\w+\}\/|\.\/)?((?:\.\.\/)+[\w.@ /-]*)/g;
 const COMMENT = /^\s*(?:#|\/\/).*|^\s*\/\*[^]*?\*\//gm;

@@ -1,13 +1,17 @@
 // Turns a root module into sources: one for each cluster that it may stand for.
 
 import { relative } from 'node:path';
+import { diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { codes } from '../../formats/hcl/codes.js';
 import type { FormResult, Source, Unread } from '../form.js';
 import { concernsNodes, identityOf } from '../plain.js';
+import { passesSchema } from '../refusals.js';
 import { withSlashes } from '../revision.js';
 import { glance } from '../tree.js';
+import { isSwitchNote, switchedOn, withBlanksGiven, type AssumedRoot } from './assumptions.js';
 import { byModuleCall } from './calls.js';
 import type { BlockYield } from './finding.js';
-import { passesSchema } from './manifest.js';
 import { evaluateRoot, type EvaluatedRoot, type RootContext } from './root.js';
 
 const MOST_VARIANTS = 20;
@@ -44,6 +48,20 @@ function unloaded(files: readonly string[], { variables }: EvaluatedRoot): Unrea
   return files.filter((file) => setsOne(glance(file) ?? '')).map((file) => ({ file, reason, onlyIfChanged: true }));
 }
 
+function withAssumed(path: string, found: readonly Source[], { root, vars }: AssumedRoot): Source[] {
+  const flags = Object.keys(vars).map((name) => `${name}=true`);
+  const [first] = found.flatMap(({ diagnostics = [] }) => diagnostics.filter(isSwitchNote));
+  const note = diagnostic(codes.assumed, {
+    origin: first?.origin,
+    message: `This block is switched off, so its Terraform was also read with ${listed(flags, 'and')}.`,
+  });
+  const assumed = sourcesOf(path, flags.join(', '), root);
+  return [
+    ...found,
+    ...assumed.map((source) => ({ ...source, isAssumed: true, diagnostics: [note, ...(source.diagnostics ?? [])] })),
+  ];
+}
+
 export async function readRoot(path: string, context: RootContext): Promise<FormResult> {
   const base = await evaluateRoot(path, context);
   const others = context.tree.isFile || context.varFiles?.length ? [] : context.index.variableFiles(path);
@@ -52,8 +70,10 @@ export async function readRoot(path: string, context: RootContext): Promise<Form
   for (const file of tried)
     variants.push([withSlashes(relative(path, file)), await evaluateRoot(path, { ...context, varFiles: [file] })]);
   const hasVariants = variants.some(([, root]) => hasPool(root));
+  const assumed = hasVariants ? undefined : await switchedOn(path, base, context);
+  const plain = hasVariants ? base : await withBlanksGiven(path, base, context);
   const runs = [
-    ...(!hasVariants || isWhole(base) ? [[undefined, base] as const] : []),
+    ...(!hasVariants || isWhole(base) ? [[undefined, plain] as const] : []),
     ...(hasVariants ? variants : []),
   ];
 
@@ -63,14 +83,16 @@ export async function readRoot(path: string, context: RootContext): Promise<Form
     documents: [],
     config: { block: blocks.length > 1 ? address : undefined },
   }));
-  const sources = [...configs, ...runs.flatMap(([variant, root]) => sourcesOf(path, variant, root))];
+  const found = runs.flatMap(([variant, root]) => sourcesOf(path, variant, root));
+  const sources = [...configs, ...(assumed ? withAssumed(path, found, assumed) : found)];
+  const roots = [...runs.map(([, root]) => root), ...(assumed ? [assumed.root] : [])];
   const unread = new Map(
-    runs.flatMap(([, root]) => root.unread).map((each) => [each.file + each.reason + each.digest, each]),
+    roots.flatMap((root) => root.unread).map((each) => [each.file + each.reason + each.digest, each]),
   );
   const isOurs = sources.length > 0 && configs.length === 0;
   return {
     sources,
-    accounted: [base, ...variants.map(([, root]) => root)]
+    accounted: [base, ...variants.map(([, root]) => root), ...roots]
       .flatMap(({ files }) => files)
       .filter((file) => isOurs || !others.includes(file)),
     unread: [...unread.values(), ...(isOurs && !hasVariants ? unloaded(others, base) : [])],

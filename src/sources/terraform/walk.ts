@@ -3,10 +3,11 @@
 import { diagnostic, KarpctlError } from '../../base/diagnostics/diagnostic.js';
 import { displayPath } from '../../base/files/read.js';
 import { textOfBlock, type BlockInstance } from '../../formats/hcl/blocks.js';
+import { digestOf } from '../../formats/hcl/language/digest.js';
 import { EvaluationError } from '../../formats/hcl/language/errors.js';
 import { identityOf } from '../../formats/hcl/language/identity.js';
 import { gapsOf } from '../../formats/hcl/language/value.js';
-import { anyInstance, repetitionOf, type ModuleNode } from '../../formats/hcl/module-tree.js';
+import { anyInstance, identityOfBody, repetitionOf, type ModuleNode } from '../../formats/hcl/module-tree.js';
 import type { Block } from '../../formats/hcl/syntax/ast.js';
 import { codes } from '../../formats/hcl/codes.js';
 import { concernsNodes } from '../plain.js';
@@ -56,19 +57,26 @@ function readerOf(module: ModuleNode, index: ModuleIndex, address: string, block
     block.type === 'module'
       ? `Its module is not in this folder. ${USE_PLAN}`
       : 'It hands Karpenter objects to another program. Pipe "kubectl get nodepools,ec2nodeclasses -o yaml" into "karpctl validate -".';
-  return each(() => ({ unread: why }));
+  // Nothing but its own arguments decides what a resource does. A module may read files.
+  return each(({ scope }) => ({
+    unread: why,
+    digest: block.type === 'module' ? undefined : digestOf(text, identityOfBody(block, scope)),
+  }));
 }
 
 /** A block that is switched off is still evaluated, so that no other form takes its templates for manifests. */
 function switchedOff(read: Reader, instance: BlockInstance): Yield {
   const yields = read(instance);
-  if (!yields.some(({ documents = [] }) => documents.some(concernsNodes))) return {};
+  const isOurs = ({ documents = [], unread, onlyIfChanged }: Yield): boolean =>
+    documents.some(concernsNodes) || (unread !== undefined && !onlyIfChanged);
+  if (!yields.some(isOurs)) return {};
   const note = diagnostic(codes.switchedOff, {
     origin: instance.block.origin,
     message: `${instance.address} was not checked, because its count or for_each gives no instance.`,
     fix: 'To check it, give the variable that switches it on with --var.',
   });
-  return { diagnostics: [note] };
+  const repetition = /^\s*(?:count|for_each)\s*=.*/m.exec(textOfBlock(instance.block))?.[0] ?? '';
+  return { diagnostics: [note], switches: repetition.match(/(?<=\bvar\.)[\w-]+/g) ?? [] };
 }
 
 function readBlock(module: ModuleNode, index: ModuleIndex, address: string, block: Block): BlockYield[] {

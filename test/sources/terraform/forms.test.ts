@@ -171,9 +171,10 @@ describe('unknown values', () => {
   test.each([
     ['resource "kubectl_manifest" "nodepool" {\nyaml_body = data.http.x.body\n}', 'Give --var data.http.x.body=VALUE'],
     ['resource "kubectl_manifest" "karpenter" {\nyaml_body = file("gone.yaml")\n}', 'There is no file at "gone.yaml"'],
-    [heredoc('a', pool('a', '%{ if var.on }  weight: 1%{ endif }')), 'whether this condition holds'],
+    [heredoc('a', pool('a', '%{ if var.on }  weight: x%{ endif }')), 'whether this condition holds'],
+    [heredoc('a', pool('a', '%{ if var.on }%{ else }  weight: 1%{ endif }')), 'whether this condition holds'],
     [
-      `resource "kubernetes_manifest" "a" {\nmanifest = yamldecode(<<Y\n${pool('a', '%{ if var.on }  weight: 1%{ endif }')}\nY\n)\n}`,
+      `resource "kubernetes_manifest" "a" {\nmanifest = yamldecode(<<Y\n${pool('a', '%{ if var.on }  weight: x%{ endif }')}\nY\n)\n}`,
       'whether this condition holds',
     ],
     [heredoc('a', pool('${uuid()}')), 'does not evaluate the function uuid()'],

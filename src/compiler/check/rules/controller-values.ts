@@ -56,6 +56,7 @@ function advice(path: readonly string[], known: readonly ChartValue[], release: 
   const near = closest(wanted, siblings.map(lastKey));
   const moved = prefixes.filter((name) => lastKey(name) === wanted);
   const guess = siblings.find((name) => lastKey(name) === near) ?? (moved.length === 1 ? moved[0] : undefined);
+  if (moved.length === 1 && moved[0] === key) return 'Move it to the top level of the values.';
   return guess ? `Did you mean "${guess}"?` : 'Remove it.';
 }
 

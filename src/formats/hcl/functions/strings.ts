@@ -7,6 +7,7 @@ import {
   checkSize,
   checkTextLength,
   joinTexts,
+  sequence,
   STRING,
   string,
   stringList,
@@ -36,6 +37,22 @@ function asText(value: HclValue): HclString {
 /** A part of a text that still knows where it was written. */
 function part(text: HclString, start: number, end: number): HclString {
   return { ...string(text.value.slice(start, end), (offset) => text.within?.(start + offset)), origin: text.origin };
+}
+
+/** Parts of several lines may be documents, and so keep their places. */
+function split(separatorValue: HclValue, value: HclValue): HclValue {
+  const separator = asString(separatorValue);
+  const text = asText(value);
+  const pieces = separator === '' ? [...text.value] : text.value.split(separator);
+  if (!text.within || !pieces.some((piece) => piece.includes('\n'))) return stringList(pieces);
+  checkCount(pieces.length);
+  let start = 0;
+  const items = pieces.map((piece) => {
+    const from = start;
+    start += piece.length + separator.length;
+    return part(text, from, from + piece.length);
+  });
+  return sequence('list', items, STRING);
 }
 
 function trimmed(value: HclValue, atStart: (char: string) => boolean, atEnd = atStart): HclValue {
@@ -110,7 +127,7 @@ export const stringFunctions: Definitions = {
   nonsensitive: fixed((value) => ({ ...value, sensitive: false })),
   sensitive: shallow(fixed((value) => ({ ...value, sensitive: true }))),
   sort: fixed((list) => stringList(asItems(list).map(asString).sort(byCodePoint))),
-  split: onTexts((separator, text) => stringList(separator === '' ? [...text] : text.split(separator))),
+  split: fixed(split),
   startswith: onTexts((text, prefix) => bool(text.startsWith(prefix))),
   strcontains: onTexts((text, wanted) => bool(text.includes(wanted))),
   strrev: onText((text) => characters(text).reverse().join('')),

@@ -23,6 +23,11 @@ import {
 } from './value.js';
 
 function evaluateObject({ entries }: ExpressionOf<'object'>, scope: Scope): HclValue {
+  const ambiguous = entries.find(({ isAmbiguous }) => isAmbiguous);
+  if (ambiguous) {
+    const fix = 'Quote it to use it as a name, or put it in parentheses to use it as a reference.';
+    throw invalid('A key with a dot or an index in it is ambiguous.', fix).at(ambiguous.key.origin);
+  }
   const pairs = entries.map(
     ({ key, value }) => [evaluate(key, scope), withMarks(evaluate(value, scope), { keyOrigin: key.origin })] as const,
   );

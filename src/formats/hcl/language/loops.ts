@@ -1,6 +1,6 @@
 import { diagnostic } from '../../../base/diagnostics/diagnostic.js';
 import { codes } from '../codes.js';
-import type { ExpressionOf, ForClause, TemplatePart } from '../syntax/ast.js';
+import type { Expression, ExpressionOf, ForClause, TemplatePart } from '../syntax/ast.js';
 import { asBool, asString } from './convert.js';
 import { caught, invalid, EvaluationError } from './errors.js';
 import { evaluate } from './evaluate.js';
@@ -19,6 +19,7 @@ import {
   taintedBy,
   unknown,
   withMarks,
+  type Gap,
   type HclString,
   type HclValue,
 } from './value.js';
@@ -106,32 +107,47 @@ function inserted(part: Extract<TemplatePart, { kind: 'insert' }>, scope: Scope)
   throw invalid(`A template cannot insert ${describeKind(value)}.`, fix).at(part.origin);
 }
 
-function assumedTrue(
-  test: HclValue,
-  { condition: { origin }, no }: Extract<TemplatePart, { kind: 'if' }>,
-  scope: Scope,
-): HclValue {
-  const otherwise = caught(() => expand(no, scope));
+type Choice = Extract<TemplatePart, { kind: 'if' }>;
+
+/** The text for a condition that holds, after an empty unknown that says so. */
+function assumedTrue(test: HclValue, { condition: { origin }, yes, no }: Choice, scope: Scope): HclValue[] {
+  const taken = expand(yes, scope);
+  const left = caught(() => expand(no, scope));
+  const otherwise = left instanceof EvaluationError ? [] : left;
   const message = 'The files do not say whether this condition holds.';
-  return unknown(
-    [
-      test,
-      ...(otherwise instanceof EvaluationError ? [] : otherwise),
-      { kind: 'problem', diagnostic: diagnostic(codes.hclMissingValue, { origin, message }) },
-    ],
-    string(''),
-  );
+  const isBlank = taken.every((each) => each.kind === 'string' && each.value.trim() === '');
+  const gap: Gap = {
+    kind: 'problem',
+    diagnostic: diagnostic(codes.hclMissingValue, { origin, message }),
+    ...(!isBlank && { assumed: [test, sequence('tuple', taken), sequence('tuple', otherwise)] }),
+  };
+  return [unknown([test, ...otherwise, gap], string('')), ...taken];
+}
+
+/** `${on ? "key: value" : ""}` adds lines of YAML, as `%{ if }` does. No mark can stand in for those. */
+function asChoice(part: TemplatePart): Choice | undefined {
+  if (part.kind !== 'insert' || part.value.kind !== 'conditional') return undefined;
+  const { condition, yes, no } = part.value;
+  const textsOf = (branch: Expression): string[] | undefined =>
+    branch.kind === 'template' ? branch.parts.map((each) => (each.kind === 'text' ? each.text : '$')) : undefined;
+  const isEmpty = (branch: Expression): boolean => textsOf(branch)?.join('') === '';
+  const addsLines = (branch: Expression): branch is ExpressionOf<'template'> =>
+    /^\s*(- |[\w./-]+:\s)/.test(textsOf(branch)?.join('') ?? '');
+  if (addsLines(yes) && isEmpty(no)) return { kind: 'if', condition, yes: yes.parts, no: [] };
+  const negated: Expression = { kind: 'unary', operator: '!', operand: condition, origin: condition.origin };
+  return addsLines(no) && isEmpty(yes) ? { kind: 'if', condition: negated, yes: no.parts, no: [] } : undefined;
 }
 
 function expand(parts: readonly TemplatePart[], scope: Scope): HclValue[] {
   scope.host.budget.spend(parts.length);
-  return parts.flatMap((part): HclValue[] => {
+  return parts.flatMap((written): HclValue[] => {
+    const part = (scope.host.isPartial ? asChoice(written) : undefined) ?? written;
     if (part.kind === 'text') return [{ kind: 'string', value: part.text, within: part.within }];
     if (part.kind === 'insert') return [inserted(part, scope)];
     if (part.kind === 'for') return repeat(part.loop, scope, (inner) => expand(part.body, inner), true);
     const test = evaluate(part.condition, scope);
     if (test.kind !== 'unknown') return expand(asBool(test) ? part.yes : part.no, scope);
-    if (scope.host.isPartial) return [assumedTrue(test, part, scope), ...expand(part.yes, scope)];
+    if (scope.host.isPartial) return assumedTrue(test, part, scope);
     return [test, ...missingIn(() => expand(part.yes, scope)), ...missingIn(() => expand(part.no, scope))];
   });
 }

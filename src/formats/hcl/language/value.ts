@@ -23,7 +23,12 @@ export const BOOL: Type = { kind: 'bool' };
 /** Why a value is unknown: something that `--var` can give, or a problem that counts only if the value is needed. */
 export type Gap =
   | { readonly kind: 'missing'; readonly name: string; readonly origin: Origin }
-  | { readonly kind: 'problem'; readonly diagnostic: Diagnostic };
+  | {
+      readonly kind: 'problem';
+      readonly diagnostic: Diagnostic;
+      /** Where a condition was only assumed to hold: it, and the texts that it chooses between. */
+      readonly assumed?: readonly HclValue[];
+    };
 
 /** A summary of all that a collection holds. Values share their parts, so a walk could take far longer than building. */
 interface Extent {

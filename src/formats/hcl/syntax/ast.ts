@@ -27,12 +27,19 @@ export type Step = { readonly origin: FileOrigin } & (
   | { readonly kind: 'splat'; readonly steps: Step[] }
 );
 
+export interface ObjectEntry {
+  readonly key: Expression;
+  readonly value: Expression;
+  /** The key is a bare `a.b`. That is an error only if it is evaluated, which a module's `providers` never is. */
+  readonly isAmbiguous?: boolean;
+}
+
 export type Expression = { readonly origin: FileOrigin } & (
   | { readonly kind: 'constant'; readonly value: string | boolean | null }
   | { readonly kind: 'number'; readonly digits: string }
   | { readonly kind: 'template'; readonly parts: TemplatePart[] }
   | { readonly kind: 'tuple'; readonly items: Expression[] }
-  | { readonly kind: 'object'; readonly entries: { key: Expression; value: Expression }[] }
+  | { readonly kind: 'object'; readonly entries: ObjectEntry[] }
   | { readonly kind: 'name'; readonly name: string }
   | { readonly kind: 'access'; readonly source: Expression; readonly steps: Step[] }
   | { readonly kind: 'call'; readonly name: string; readonly args: Expression[]; readonly spread: boolean }

@@ -1,4 +1,4 @@
-import type { Expression, ForClause, Step } from './ast.js';
+import type { Expression, ObjectEntry, ForClause, Step } from './ast.js';
 import type { SyntaxNode } from './grammar.js';
 import { MAX_NESTING } from './mask/index.js';
 import { readTemplate } from './template.js';
@@ -102,19 +102,16 @@ class Grouper {
   }
 }
 
-function readEntry(node: SyntaxNode, text: TreeText): { key: Expression; value: Expression } {
+function readEntry(node: SyntaxNode, text: TreeText): ObjectEntry {
   text.requireOneLine(node.children);
   const key = readChild(node, text);
   const written = text.of(childOfType(node, 'expression'));
   const isBare = !written.startsWith('(');
-  if (isBare && key.kind === 'access' && key.source.kind === 'name') {
-    const fix = 'Quote it to use it as a name, or put it in parentheses to use it as a reference.';
-    throw text.error(node.start, 'A key with a dot or an index in it is ambiguous.', fix);
-  }
   const isWord = isBare && (key.kind === 'name' || key.kind === 'constant');
   return {
     key: isWord ? { kind: 'constant', origin: key.origin, value: written } : key,
     value: readChild(node, text, 1),
+    ...(isBare && key.kind === 'access' && key.source.kind === 'name' && { isAmbiguous: true }),
   };
 }
 

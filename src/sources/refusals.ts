@@ -1,0 +1,31 @@
+// A reader's own look at whether an object is whole. The checks report its mistakes later.
+
+import type { Located } from '../base/diagnostics/origin.js';
+import type { Path } from '../base/diagnostics/path.js';
+import { getPath, isMap, type ValueMap } from '../base/tree.js';
+import type { Document } from '../karpenter/document.js';
+import { checkObject, isKarpenterObject } from '../karpenter/schema/index.js';
+import { convertDocuments } from '../karpenter/v1beta1/index.js';
+import { karpenterVersion } from '../karpenter/version.js';
+import { ignore } from './tree.js';
+
+function isBeta(document: Located<ValueMap>): document is Document {
+  const { apiVersion, spec } = document.value;
+  const isNamed = typeof getPath(document.value, ['metadata', 'name']) === 'string';
+  return typeof apiVersion === 'string' && apiVersion.endsWith('/v1beta1') && isNamed && isMap(spec);
+}
+
+/** The paths at which the API server would refuse a Karpenter object, with v1beta1 as v1. */
+export function refusedPaths(document: Located<ValueMap>): Path[] {
+  if (!isKarpenterObject(document.value)) return [];
+  const [converted = document] = isBeta(document) ? convertDocuments([document], 'import', ignore) : [];
+  const paths: Path[] = [];
+  checkObject(converted, karpenterVersion(), (code, { path = [], severity = code.severity }) => {
+    if (severity === 'error') paths.push(path);
+  });
+  return paths;
+}
+
+export function passesSchema(document: Located<ValueMap>): boolean {
+  return refusedPaths(document).length === 0;
+}

@@ -1,0 +1,86 @@
+// A root is often applied with variables that its repository does not hold. Where its defaults switch Karpenter off or
+// leave a required field blank, it is also evaluated as its users must be applying it.
+
+import { diagnostic, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import type { Located } from '../../base/diagnostics/origin.js';
+import { listed } from '../../base/diagnostics/wording.js';
+import { getKey, type ValueMap } from '../../base/tree.js';
+import { unknownNames, unknownValue } from '../../base/unknown.js';
+import { codes } from '../../formats/hcl/codes.js';
+import { isKarpenterObject } from '../../karpenter/schema/index.js';
+import { refusedPaths } from '../refusals.js';
+import { evaluateRoot, type EvaluatedRoot, type RootContext } from './root.js';
+
+const MOST_SWITCHES = 6;
+const SWITCH = /enable|create|deploy|install|use/i;
+const OURS = /karpenter|node_?(pool|class)/i;
+
+/** A root as it is with more variables. */
+export interface AssumedRoot {
+  readonly root: EvaluatedRoot;
+  readonly vars: Readonly<Record<string, string>>;
+}
+
+export function isSwitchNote({ code }: Diagnostic): boolean {
+  return code === codes.switchedOff.name;
+}
+
+function blocksOff({ yields }: EvaluatedRoot): number {
+  return yields.flatMap(({ diagnostics = [] }) => diagnostics).filter(isSwitchNote).length;
+}
+
+function holding(wanted: boolean | string, { scalars }: EvaluatedRoot, { vars = {} }: RootContext): string[] {
+  const isGiven = (name: string): boolean => (getKey(vars, name) ?? getKey(vars, `var.${name}`)) !== undefined;
+  return [...scalars].flatMap(([name, value]) => (value === wanted && !isGiven(name) ? name : []));
+}
+
+/** With each variable set to true that switches a block of Karpenter's on. Nothing where none does. */
+export async function switchedOn(
+  path: string,
+  base: EvaluatedRoot,
+  context: RootContext,
+): Promise<AssumedRoot | undefined> {
+  let best: AssumedRoot = { root: base, vars: {} };
+  const tried = new Set<string>();
+  while (blocksOff(best.root) > 0 && tried.size < MOST_SWITCHES) {
+    const off = holding(false, best.root, context);
+    const named = best.root.yields.map(({ switches = [] }) => off.filter((name) => switches.includes(name)));
+    const guessed = [OURS, SWITCH].flatMap((pattern) => off.filter((name) => pattern.test(name)).map((name) => [name]));
+    const names = [...named, ...guessed].find((each) => each.length > 0 && !tried.has(each.join()));
+    if (!names) break;
+    tried.add(names.join());
+    const vars = { ...best.vars, ...Object.fromEntries(names.map((name) => [name, 'true'])) };
+    const root = await evaluateRoot(path, { ...context, vars: { ...context.vars, ...vars } });
+    if (blocksOff(root) < blocksOff(best.root) || objectsOf(root) > objectsOf(best.root)) best = { root, vars };
+  }
+  return best.root === base ? undefined : best;
+}
+
+function documentsOf({ yields }: EvaluatedRoot): Located<ValueMap>[] {
+  return yields.flatMap(({ documents = [] }) => documents).filter(({ value }) => isKarpenterObject(value));
+}
+
+function objectsOf(root: EvaluatedRoot): number {
+  return documentsOf(root).length;
+}
+
+function refusalsOf(root: EvaluatedRoot): number {
+  return documentsOf(root).flatMap(refusedPaths).length;
+}
+
+/** Where the API server would refuse an empty default, the variable counts as one that is not given. */
+export async function withBlanksGiven(path: string, base: EvaluatedRoot, context: RootContext): Promise<EvaluatedRoot> {
+  const blanks = holding('', base, context);
+  if (blanks.length === 0 || refusalsOf(base) === 0) return base;
+  const marks = Object.fromEntries(blanks.map((name) => [name, unknownValue(`var.${name}`)]));
+  const root = await evaluateRoot(path, { ...context, vars: { ...context.vars, ...marks } });
+  const [first, ...others] = root.yields;
+  if (!first || objectsOf(root) !== objectsOf(base) || refusalsOf(root) >= refusalsOf(base)) return base;
+  const used = unknownNames(documentsOf(root).map(({ value }) => value));
+  const names = blanks.filter((name) => used.includes(`var.${name}`));
+  const note = diagnostic(codes.assumed, {
+    message: `With its empty defaults, this Terraform makes an object that the API server refuses. It was checked as if ${listed(names, 'and', 5) || 'they'} had a value.`,
+    fix: 'To check your own values, give them with --var or --var-file.',
+  });
+  return { ...root, yields: [{ ...first, diagnostics: [...(first.diagnostics ?? []), note] }, ...others] };
+}

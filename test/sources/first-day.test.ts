@@ -1,0 +1,111 @@
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { CLASS, diffIn, nodeClass, pool, POOL } from '../analysis/impact/support.js';
+import { karpctl, project } from '../support/cli.js';
+import { application, PULUMI, twoSides, validated, yaml } from './support.js';
+
+const POOLS = { 'pools/all.yaml': yaml(POOL, CLASS) };
+const changed = (...args: Parameters<typeof twoSides>) => diffIn(project(twoSides(...args)), 'old', 'new');
+
+beforeEach(() => void vi.stubEnv('PATH', ''));
+afterEach(() => void vi.unstubAllEnvs());
+
+describe('beside what was not read', () => {
+  it('validate does not say "passed" of nothing', async () => {
+    const { stdout } = await karpctl(project({ 'index.ts': PULUMI }), ['validate', '.']);
+    expect(stdout).toMatch(/\nNothing was checked: 1 file not read\.\n$/);
+  });
+
+  it('a class is not called missing', async () => {
+    const files = { 'pools.yaml': yaml(pool({ 'spec.template.spec.nodeClassRef.name': 'absent' }), CLASS) };
+    expect((await validated(project(files), '.')).problems).toMatchObject([{ code: 'missing-node-class' }]);
+    expect((await validated(project({ ...files, 'index.ts': PULUMI }), '.')).problems).toEqual([]);
+  });
+
+  it('settings that are named for Karpenter may feed it', async () => {
+    const settings = (image: string) => ({ 'inputs/karpenter-image.toml': `default = "${image}"\n` });
+    expect((await changed({ ...POOLS, 'index.ts': PULUMI, ...settings('a') }, settings('b'))).impact).toBe('unknown');
+    expect((await changed({ ...POOLS, ...settings('a') }, settings('b'))).impact).toBe('none');
+  });
+
+  it('diff says that it saw no pool', async () => {
+    expect((await changed({ 'index.ts': PULUMI }, { 'a.txt': 'a' })).stderr).toContain('index.ts was not read');
+  });
+});
+
+describe('an Argo CD Application of a folder of pools', () => {
+  const app = (targetRevision: string, more = {}) => ({
+    'apps/pools.yaml': yaml({ ...application({ path: 'pools', targetRevision }), ...more }),
+  });
+
+  it.each([
+    ['follows another branch', app('main'), app('next'), 'unknown'],
+    ['is removed', app('main'), { 'apps/pools.yaml': null }, 'unknown'],
+    ['is added', {}, app('main'), 'none'],
+    ['changes in another way', app('main'), app('main', { status: {} }), 'none'],
+  ])('that %s', async (_, was, is, impact) => {
+    expect((await changed({ ...POOLS, ...was }, is)).impacts).toEqual({ web: impact });
+  });
+});
+
+describe("a kustomization's helmCharts", () => {
+  const files = (version: string, ...more: object[]) => ({
+    ...POOLS,
+    'pools/values.yaml': 'replicaz: 1\n',
+    'pools/kustomization.yaml': yaml({
+      resources: ['all.yaml'],
+      helmCharts: [{ name: 'karpenter', repo: 'oci://registry.example', version, valuesFile: 'values.yaml' }, ...more],
+    }),
+  });
+
+  it('state the controller', async () => {
+    expect(await validated(project(files('1.6.2')), '.')).toMatchObject({
+      checked: ['NodePool/web', expect.any(String)],
+      unread: [],
+      problems: [{ file: 'pools/values.yaml', message: expect.stringContaining('Karpenter 1.6.2') }],
+    });
+  });
+
+  it('are named where they may make pools', async () => {
+    const { unread } = await validated(project(files('1.6.2', { name: 'node-pools' }, { name: 'redis' })), '.');
+    expect(unread).toMatchObject([{ reason: expect.stringContaining('node-pools') }]);
+  });
+});
+
+describe('diff', () => {
+  it("takes Terraform's tests for no input", async () => {
+    const test = (version: string) => ({ 'a.tftest.hcl': `variables {\n  karpenter_version = "${version}"\n}\n` });
+    expect((await changed({ ...POOLS, ...test('1.6.2') }, test('1.8.1'))).impact).toBe('none');
+  });
+
+  it('goes on past a stray field, unless the change edits it', async () => {
+    const files = (stray: string, role: string) => ({
+      'a.yaml': yaml(POOL, nodeClass({ 'spec.stray': stray, 'spec.role': role })),
+    });
+    expect(await changed(files('x', 'a'), files('x', 'b'))).toMatchObject({
+      impacts: { web: 'all' },
+      stderr: expect.stringContaining('warning[unknown-field]'),
+    });
+    expect((await karpctl(project(twoSides(files('x', 'a'), files('y', 'a'))), ['diff', 'old', 'new'])).exitCode).toBe(
+      1,
+    );
+  });
+
+  it('is silent on a cluster that it does not reach, and on what stays v1beta1', async () => {
+    const beta = (weight: number) => ({
+      'a/all.yaml': yaml({ ...pool({ 'spec.weight': weight }), apiVersion: 'karpenter.sh/v1beta1' }),
+    });
+    const other = { 'b/all.yaml': yaml(pool({ 'spec.weight': 'heavy' })) };
+    expect(await changed({ ...beta(1), ...other }, beta(2))).toMatchObject({ impact: 'none', stderr: '' });
+  });
+
+  it('advises on a deleted pool in the terms of a manifest', async () => {
+    const { pools } = await changed(POOLS, { 'pools/all.yaml': yaml(CLASS) });
+    expect(pools[0].advice).toContain('limits.cpu: 0');
+  });
+});
+
+it('a field of a later disk is sent to that disk', async () => {
+  const disks = [{ deviceName: '/dev/xvda' }, { deviceName: '/dev/xvdb', iops: 3000 }];
+  const files = { 'a.yaml': yaml(nodeClass({ 'spec.blockDeviceMappings': disks as never })) };
+  expect((await validated(project(files), '.')).problems).toMatchObject([{ fix: 'Indent it under ebs.' }]);
+});
