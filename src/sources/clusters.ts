@@ -12,6 +12,8 @@ import { concernsNodes, identityOf } from './plain.js';
 export interface ClusterSources {
   readonly documents: readonly Located<ValueMap>[];
   readonly controller?: ControllerRelease | undefined;
+  /** The repository leaves it switched off. */
+  readonly isAssumed?: boolean | undefined;
 }
 
 export interface Cluster {
@@ -155,7 +157,8 @@ function shareOf(group: Group, groups: readonly Group[], at: number): ClusterSou
   const controllers = [...sourcesOf(group), ...sourcesOf(lender(CONTROLLER))].flatMap(
     ({ controller }) => controller ?? [],
   );
-  return { documents: [...own, ...classes], controller: controllers[0] };
+  const isAssumed = sourcesOf(group).some((source) => source.isAssumed);
+  return { documents: [...own, ...classes], controller: controllers[0], isAssumed };
 }
 
 /** Sorts the sources of one revision, or of an old and a new one alike, into clusters. Configs are left out. */

@@ -7,10 +7,19 @@ export function escaped(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
+/** A comment line does not count. */
 function search(text: string, source: string, from: number): number | undefined {
   const pattern = new RegExp(source, 'g');
   pattern.lastIndex = from;
-  return pattern.exec(text)?.index;
+  for (const { index } of text.matchAll(pattern))
+    if (
+      !text
+        .slice(text.lastIndexOf('\n', index) + 1, index)
+        .trimStart()
+        .startsWith('#')
+    )
+      return index;
+  return undefined;
 }
 
 /** Follows a path's keys down a text from an offset. Gives the last key that it found, and how many it did not. */

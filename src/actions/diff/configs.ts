@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import type { FleetImpact } from '../../analysis/impact/types.js';
-import { KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import { asWarning, KarpctlError } from '../../base/diagnostics/diagnostic.js';
 import { displayPath } from '../../base/files/read.js';
 import { changedUnread, type ChangedUnread } from '../../sources/changes.js';
 import type { Found } from '../../sources/find.js';
@@ -10,7 +10,6 @@ import { chosenEnvironments } from '../environments.js';
 import { environmentsOf, lacksInput } from '../finding.js';
 import { reportOrFail, type Host } from '../host.js';
 import { compareSides } from './compare.js';
-import { asWarning } from './invalid.js';
 import { readNewSide } from './sides.js';
 import type { StagedOptions } from './snapshot.js';
 

@@ -2,7 +2,7 @@
 
 import { doubt } from '../../analysis/impact/doubts.js';
 import type { Cause, Side } from '../../analysis/impact/types.js';
-import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { asWarning, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
 import { equal, getPath, type ValueMap } from '../../base/tree.js';
 import { fleetOf } from '../../compiler/lower/manifests.js';
@@ -25,11 +25,6 @@ export interface ComparableSides {
 }
 
 const REFERENCE = ['spec', 'template', 'spec', 'nodeClassRef'];
-
-/** For a mistake that the change does not touch. */
-export function asWarning(problem: Diagnostic): Diagnostic {
-  return problem.severity === 'error' ? { ...problem, severity: 'warning' } : problem;
-}
 
 /** The least of an invalid pool that a comparison needs: its name and its class. */
 function outline({ value, locate }: Located<ValueMap>): Located<ValueMap> {

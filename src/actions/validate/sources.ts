@@ -1,7 +1,7 @@
 // Checks what was found under paths that are no configs: each cluster on its own.
 
 import { dirname, resolve } from 'node:path';
-import { diagnostic, hasErrors, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
+import { asWarning, diagnostic, hasErrors, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Located, type Origin } from '../../base/diagnostics/origin.js';
 import { displayPath } from '../../base/files/read.js';
 import { getPath, type ValueMap } from '../../base/tree.js';
@@ -92,7 +92,9 @@ export async function validateClusters(
     const validation = validationOf(await analyze({ ...shared, found: cluster, advises: true }), options);
     const checked = validation.checked.filter(({ objects }) => objects.length > 0);
     const notes = karpenterVersion === undefined ? olderControllerNotes(found?.controller) : [];
-    const diagnostics = [...notes.filter((each) => !isIgnored(each, { ignore })), ...validation.diagnostics];
+    // As the repository stands, nothing applies what is switched off.
+    const own = found?.isAssumed && !strict ? validation.diagnostics.map(asWarning) : validation.diagnostics;
+    const diagnostics = [...notes.filter((each) => !isIgnored(each, { ignore })), ...own];
     runs.push([label ?? 'manifests', { diagnostics, checked }]);
   }
   return runs;

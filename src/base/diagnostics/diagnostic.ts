@@ -79,3 +79,8 @@ export function attempt<T>(report: Report, step: () => T): T | undefined {
     return undefined;
   }
 }
+
+/** For a mistake that should stop nothing, such as one that a change does not touch. */
+export function asWarning(problem: Diagnostic): Diagnostic {
+  return problem.severity === 'error' ? { ...problem, severity: 'warning' } : problem;
+}

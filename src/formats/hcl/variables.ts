@@ -19,6 +19,8 @@ export interface VariableOptions {
   readonly vars?: Readonly<Record<string, string>> | undefined;
   /** Further `.tfvars` files, lowest first. */
   readonly varFiles?: readonly string[] | undefined;
+  /** The variables, of any module, that count as true where they are false and no flag gives them. */
+  readonly switchedOn?: readonly string[] | undefined;
   /** For a child module: the arguments of its call, which take the place of all other ways to give a variable. */
   readonly inputs?: ((name: string) => HclValue | undefined) | undefined;
 }
@@ -127,6 +129,8 @@ export class Variables {
     if (value instanceof EvaluationError) {
       throw invalid(`The value of var.${name} does not fit its type. ${value.message}`, value.fix).at(chosen.origin);
     }
+    if (value.kind === 'bool' && chosen.origin?.kind !== 'flag' && this.options.switchedOn?.includes(name))
+      return { ...value, value: true };
     if (!isOn('sensitive', false)) return value;
     // Nothing masks an object's fields, so a secret from a file stays out of them.
     if (this.host.isPartial && chosen.origin?.kind !== 'flag' && value.kind !== 'null')

@@ -12,13 +12,12 @@ import { refusedPaths } from '../refusals.js';
 import { evaluateRoot, type EvaluatedRoot, type RootContext } from './root.js';
 
 const MOST_SWITCHES = 6;
-const SWITCH = /enable|create|deploy|install|use/i;
 const OURS = /karpenter|node_?(pool|class)/i;
 
-/** A root as it is with more variables. */
+/** A root as it is with some variables set to true. */
 export interface AssumedRoot {
   readonly root: EvaluatedRoot;
-  readonly vars: Readonly<Record<string, string>>;
+  readonly switchedOn: readonly string[];
 }
 
 export function isSwitchNote({ code }: Diagnostic): boolean {
@@ -40,20 +39,20 @@ export async function switchedOn(
   base: EvaluatedRoot,
   context: RootContext,
 ): Promise<AssumedRoot | undefined> {
-  let best: AssumedRoot = { root: base, vars: {} };
+  let best: AssumedRoot = { root: base, switchedOn: [] };
   const tried = new Set<string>();
   while (blocksOff(best.root) > 0 && tried.size < MOST_SWITCHES) {
-    const off = holding(false, best.root, context);
-    const named = best.root.yields.map(({ switches = [] }) => off.filter((name) => switches.includes(name)));
-    const guessed = [OURS, SWITCH].flatMap((pattern) => off.filter((name) => pattern.test(name)).map((name) => [name]));
+    const named = best.root.yields.map(({ switches = [] }) => switches);
+    const guessed = holding(false, best.root, context).flatMap((name) => (OURS.test(name) ? [[name]] : []));
     const names = [...named, ...guessed].find((each) => each.length > 0 && !tried.has(each.join()));
     if (!names) break;
     tried.add(names.join());
-    const vars = { ...best.vars, ...Object.fromEntries(names.map((name) => [name, 'true'])) };
-    const root = await evaluateRoot(path, { ...context, vars: { ...context.vars, ...vars } });
-    if (blocksOff(root) < blocksOff(best.root) || objectsOf(root) > objectsOf(best.root)) best = { root, vars };
+    const switchedOn = [...new Set([...best.switchedOn, ...names])];
+    const root = await evaluateRoot(path, { ...context, switchedOn });
+    if (blocksOff(root) < blocksOff(best.root) || objectsOf(root) > objectsOf(best.root)) best = { root, switchedOn };
   }
-  return best.root === base ? undefined : best;
+  if (best.root === base) return undefined;
+  return { ...best, root: await withBlanksGiven(path, best.root, { ...context, switchedOn: best.switchedOn }) };
 }
 
 function documentsOf({ yields }: EvaluatedRoot): Located<ValueMap>[] {

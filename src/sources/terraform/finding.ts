@@ -19,7 +19,7 @@ export interface Yield {
   /** The compiler reads it. */
   readonly isConfig?: boolean;
   readonly diagnostics?: readonly Diagnostic[];
-  /** It is switched off, and these variables stand in its `count` or `for_each`. */
+  /** It is switched off, and these variables that are false stand in its `count` or `for_each`. */
   readonly switches?: readonly string[];
   /** Why some or all of it was not read, in whole sentences. */
   readonly unread?: string | undefined;

@@ -23,6 +23,7 @@ export interface RootContext extends Pick<SourceOptions, 'vars' | 'varFiles'> {
   readonly tree: FileTree;
   readonly index: ModuleIndex;
   readonly grammar: Grammar;
+  readonly switchedOn?: readonly string[] | undefined;
 }
 
 export interface EvaluatedRoot {
@@ -75,7 +76,7 @@ function unreadOf(
 
 /** `target` is a folder, or one file of it. */
 export async function evaluateRoot(target: string, context: RootContext): Promise<EvaluatedRoot> {
-  const { tree, index, grammar, vars, varFiles } = context;
+  const { tree, index, grammar, vars, varFiles, switchedOn } = context;
   const sources: OpenFile[] = [];
   const broken = new Map<string, Unread>();
   const onBroken = (file: string, problems: readonly Diagnostic[]): void => {
@@ -86,7 +87,10 @@ export async function evaluateRoot(target: string, context: RootContext): Promis
   const folders = new Map<string, Folder>();
   const open = (path: string): Folder => remembered(folders, path, () => new Folder(path, grammar, sources, onBroken));
   const problems: Diagnostic[] = [];
-  const root = attempt(reportTo(problems), () => new ModuleNode(open(target), { grammar, vars, varFiles, open }));
+  const root = attempt(
+    reportTo(problems),
+    () => new ModuleNode(open(target), { grammar, vars, varFiles, switchedOn, open }),
+  );
   const found = root ? walk(root, index) : [];
   hideSecrets(sources, root);
 

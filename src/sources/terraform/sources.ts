@@ -48,8 +48,8 @@ function unloaded(files: readonly string[], { variables }: EvaluatedRoot): Unrea
   return files.filter((file) => setsOne(glance(file) ?? '')).map((file) => ({ file, reason, onlyIfChanged: true }));
 }
 
-function withAssumed(path: string, found: readonly Source[], { root, vars }: AssumedRoot): Source[] {
-  const flags = Object.keys(vars).map((name) => `${name}=true`);
+function withAssumed(path: string, found: readonly Source[], { root, switchedOn: names }: AssumedRoot): Source[] {
+  const flags = names.map((name) => `${name}=true`);
   const [first] = found.flatMap(({ diagnostics = [] }) => diagnostics.filter(isSwitchNote));
   const note = diagnostic(codes.assumed, {
     origin: first?.origin,

@@ -76,7 +76,11 @@ function switchedOff(read: Reader, instance: BlockInstance): Yield {
     fix: 'To check it, give the variable that switches it on with --var.',
   });
   const repetition = /^\s*(?:count|for_each)\s*=.*/m.exec(textOfBlock(instance.block))?.[0] ?? '';
-  return { diagnostics: [note], switches: repetition.match(/(?<=\bvar\.)[\w-]+/g) ?? [] };
+  const isFalse = (name: string): boolean => {
+    const value = instance.scope.global?.('var', name, instance.block.origin);
+    return value?.kind === 'bool' && !value.value;
+  };
+  return { diagnostics: [note], switches: (repetition.match(/(?<=\bvar\.)[\w-]+/g) ?? []).filter(isFalse) };
 }
 
 function readBlock(module: ModuleNode, index: ModuleIndex, address: string, block: Block): BlockYield[] {

@@ -21,7 +21,15 @@ describe('a block that its defaults switch off', () => {
     const result = await check(root());
     expect([result.checked, codesOf(result)]).toEqual([BOTH, ['hcl-assumed']]);
     expect(result.diagnostics[0].message).toContain('big=true and ready=true');
-    expect((await check(root({ more: '  weight: heavy' }))).exitCode).toBe(1);
+    expect(await check(root({ more: '  weight: heavy' }))).toMatchObject({
+      exitCode: 0,
+      problems: [{ severity: 'warning', code: 'wrong-type' }],
+    });
+  });
+
+  test('is checked where only an example calls its module', async () => {
+    const example = { 'examples/small/main.tf': 'module "m" {\nsource = "../.."\n}\n' };
+    expect((await check(root(), example)).checked).toEqual(BOTH);
   });
 
   test('stays off where a flag says so', async () => {
