@@ -121,9 +121,9 @@ describe('releases', () => {
   const remote = { name: 'pools', chart: 'karpenter-nodes', repository: 'https://example.com' };
 
   test.each([
-    [[CLASS, POOL, change('helm_release.k', 'update', controller('1.11.0'), controller('1.12.0'))], 'web all'],
+    [[CLASS, POOL, change('helm_release.k', 'update', controller('1.11.0'), controller('1.99.0'))], 'web unknown'],
     [[CLASS, POOL, change('helm_release.k', 'update', controller('1.12.0'), controller('1.13.0'))], 'web none'],
-    [[change('helm_release.k', 'update', controller('1.11.0'), controller('1.12.0'))], '* all'],
+    [[change('helm_release.k', 'update', controller('1.11.0'), controller('1.99.0'))], '* unknown'],
     [[CLASS, POOL, destroyed('helm_release.k', controller('1.12.0'))], 'web unknown'],
     [[CLASS, POOL, destroyed('helm_release.crds', { chart: 'karpenter-crd' })], 'web deleted'],
     [[destroyed('helm_release.crds', { chart: 'oci://public.ecr.aws/karpenter/karpenter-crd' })], '* deleted'],
