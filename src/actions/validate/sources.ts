@@ -91,7 +91,6 @@ export async function validateClusters(
     const cluster = { ...found, documents: [...(found?.documents ?? []), ...loose] };
     const validation = validationOf(await analyze({ ...shared, found: cluster, advises: true }), options);
     const checked = validation.checked.filter(({ objects }) => objects.length > 0);
-    const notes = karpenterVersion === undefined ? olderControllerNotes(found?.controller) : [];
     // As the repository stands, nothing applies what is switched off.
     const own = found?.isAssumed && !strict ? validation.diagnostics.map(asWarning) : validation.diagnostics;
     const diagnostics = [...notes.filter((each) => !isIgnored(each, { ignore })), ...own];

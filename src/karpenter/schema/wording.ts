@@ -120,6 +120,9 @@ function unknownFieldFix(key: string, schema: Schema, root: Schema, path: Path):
   // A NodePool has labels and annotations of its own, but those that matter are the nodes'.
   const ofNodes = all.filter((place) => place.join('.') === 'spec.template.metadata');
   const places = ofNodes.length > 0 ? ofNodes : nearest(all, path);
+  // A place from the root would name a list's first item, whichever this is.
+  const [below] = places.length === 1 && places[0]?.includes(0) ? placesOf(key, schema) : [];
+  if (below && !below.includes(0)) return `Indent it under ${formatPath(below)}.`;
   if (places.length > 0 && places.length <= 2) {
     const shown = places.map((place) => (place.length > 0 ? `under ${formatPath(place)}` : 'at the top level'));
     return `In a manifest it belongs ${listed(shown, 'or')}.`;

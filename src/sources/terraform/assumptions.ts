@@ -78,7 +78,7 @@ export async function withBlanksGiven(path: string, base: EvaluatedRoot, context
   const used = unknownNames(documentsOf(root).map(({ value }) => value));
   const names = blanks.filter((name) => used.includes(`var.${name}`));
   const note = diagnostic(codes.assumed, {
-    message: `With its empty defaults, this Terraform makes an object that the API server refuses. It was checked as if ${listed(names, 'and', 5) || 'they'} had a value.`,
+    message: `With its empty defaults, this Terraform makes an object that the API server refuses. It was checked as if ${listed(names, 'and', 5) || 'those variables'} had a value.`,
     fix: 'To check your own values, give them with --var or --var-file.',
   });
   return { ...root, yields: [{ ...first, diagnostics: [...(first.diagnostics ?? []), note] }, ...others] };
