@@ -21,7 +21,7 @@ export const codes = {
   olderController: {
     name: 'controller-before-v1',
     severity: 'note',
-    summary: "The controller's release is older than Karpenter 1, so its cluster is checked for an upgrade to 1.0.",
+    summary: "The controller's release is older than Karpenter 1, so its pools and classes are checked as for 1.0.",
   },
   patchSkipped: {
     name: 'patch-not-applied',

@@ -63,7 +63,7 @@ export function validateReading(all: readonly Found[], { ignore = [], schemaOnly
 function olderControllerNotes(controller: ControllerRelease | undefined): Diagnostic[] {
   const { version } = controller ?? {};
   if (!version || !/^v?0\./.test(version.value)) return [];
-  const message = `karpctl knows Karpenter 1, and this is ${version.value}. Its cluster was checked as if it were upgraded to 1.0.`;
+  const message = `karpctl knows Karpenter 1, and this is ${version.value}. Its pools and classes were checked as for 1.0.`;
   return [diagnostic(sourceCodes.olderController, { origin: version.locate([]).origin, message })];
 }
 
@@ -89,7 +89,13 @@ export async function validateClusters(
   for (const { label, revisions } of clusters.length > 0 ? clusters : [{ label: undefined, revisions: [] }]) {
     const [found] = revisions;
     const cluster = { ...found, documents: [...(found?.documents ?? []), ...loose] };
-    const validation = validationOf(await analyze({ ...shared, found: cluster, advises: true }), options);
+    const notes = karpenterVersion === undefined ? olderControllerNotes(found?.controller) : [];
+    // The charts before 1.0 read other values.
+    const controller = notes.length > 0 ? { version: found?.controller?.version } : found?.controller;
+    const validation = validationOf(
+      await analyze({ ...shared, found: { ...cluster, controller }, advises: true }),
+      options,
+    );
     const checked = validation.checked.filter(({ objects }) => objects.length > 0);
     // As the repository stands, nothing applies what is switched off.
     const own = found?.isAssumed && !strict ? validation.diagnostics.map(asWarning) : validation.diagnostics;

@@ -55,7 +55,8 @@ function withAssumed(path: string, found: readonly Source[], { root, switchedOn:
     origin: first?.origin,
     message: `This block is switched off, so its Terraform was also read with ${listed(flags, 'and')}.`,
   });
-  const assumed = sourcesOf(path, flags.join(', '), root);
+  // The variant pairs the revisions of a diff, so it must outlast a variable's name.
+  const assumed = sourcesOf(path, 'switched on', root);
   return [
     ...found,
     ...assumed.map((source) => ({ ...source, isAssumed: true, diagnostics: [note, ...(source.diagnostics ?? [])] })),

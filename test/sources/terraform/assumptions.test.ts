@@ -38,6 +38,7 @@ describe('a block that its defaults switch off', () => {
 
   test('is compared with its switches on, unless a side has them on itself', async () => {
     expect((await change(root(), root({ alias: 'al2023@v20260301' }))).impacts).toEqual({ a: 'all' });
+    expect((await change(root(), root().replaceAll('big', 'large'))).impacts).toEqual({ a: 'none' });
     expect((await change(root({ on: true }), root())).pools).toMatchObject([{ impact: 'deleted' }]);
     expect((await change(root(), root({ on: true }))).pools).toMatchObject([{ impact: 'created' }]);
   });
