@@ -2,6 +2,7 @@
 // Each action is loaded when it is first called, since some bring large dependencies.
 
 import { impactJson } from './actions/diff/json.js';
+import { findingsOf } from './actions/fleet/survey.js';
 import { reporter } from './actions/host.js';
 import { call, CompileError, type CallerHost as Host, type Reported } from './actions/library.js';
 import type {
@@ -9,6 +10,7 @@ import type {
   ApplyOptions,
   DestroyOptions,
   DiffOptions,
+  EnvironmentOptions,
   ExplainOptions,
   ImportConfigOptions,
   InstancesOptions,
@@ -25,6 +27,8 @@ import type {
   AmiReport,
   DiffReport,
   ExplanationReport,
+  FleetPlanReport,
+  FleetReport,
   ImportReport,
   InstancesReport,
   PlanReport,
@@ -74,6 +78,13 @@ export interface SnapshotResult extends SnapshotReport, Reported {}
 export interface WhyResult extends WhyReport, Reported {}
 export interface ApplyResult extends PlanReport {
   adopted: AdoptedRelease[];
+}
+
+export interface PlanEachResult extends FleetPlanReport, Reported {}
+export interface StatusEachResult extends FleetReport<Status>, Reported {}
+/** A roll-out that went through. One that stops throws. */
+export interface RollOutResult<Result> extends Reported {
+  environments: { environment: string; result: Result }[];
 }
 
 /** Every problem of a config, of `paths` or of `manifests`. It does not throw for anything that a user wrote. */
@@ -153,6 +164,16 @@ export function plan(options: PlanOptions = {}, caller?: Host): Promise<PlanResu
   });
 }
 
+function recordAdoption(
+  adopted: AdoptedRelease[],
+  host: { progress(line: string): void },
+): (taken: AdoptedRelease) => void {
+  return ({ name, namespace, record, backup }) => {
+    adopted.push({ name, namespace, record, backup });
+    host.progress(`The release ${namespace}/${name} is backed up in ${backup}.`);
+  };
+}
+
 /** Plans, asks the host unless `autoApprove` is set, and applies. It returns the plan that it carried out. */
 export function apply(options: ApplyOptions = {}, caller?: Host<PlanReport>): Promise<ApplyResult> {
   return call(caller, async (host, show) => {
@@ -162,10 +183,7 @@ export function apply(options: ApplyOptions = {}, caller?: Host<PlanReport>): Pr
     const applied = await action.apply(options, {
       ...host,
       show: (shown) => show(planJson(shown)),
-      onTaken({ name, namespace, record, backup }) {
-        adopted.push({ name, namespace, record, backup });
-        host.progress(`The release ${namespace}/${name} is backed up in ${backup}.`);
-      },
+      onTaken: recordAdoption(adopted, host),
     });
     return { ...planJson(applied), adopted };
   });
@@ -194,5 +212,47 @@ export function why(options: WhyOptions, caller?: Host): Promise<WhyResult> {
   return call(caller, async (host) => {
     const action = await import('./actions/why.js');
     return action.whyJson(await action.why(options, host));
+  });
+}
+
+/** `plan` for a set of environments, by default all, a few at a time. One that fails hides no other. */
+export function planEach(options: PlanOptions & EnvironmentOptions = {}, caller?: Host): Promise<PlanEachResult> {
+  return call(caller, async (host) => {
+    const action = await import('./actions/fleet/plan.js');
+    const outcomes = await action.planEach(options, host);
+    host.report(findingsOf(outcomes));
+    return action.fleetPlanJson(outcomes);
+  });
+}
+
+/** `status` for a set of environments, by default all, a few at a time. One that fails hides no other. */
+export function statusEach(options: StatusOptions & EnvironmentOptions = {}, caller?: Host): Promise<StatusEachResult> {
+  return call(caller, async (host) => {
+    const action = await import('./actions/fleet/status.js');
+    const outcomes = await action.statusEach(options, host);
+    host.report(findingsOf(outcomes));
+    return action.fleetStatusJson(outcomes);
+  });
+}
+
+/** `apply` for `envs` in their order, or for `allEnvs`. It asks for each, and throws at the first that fails. */
+export function applyEach(
+  options: ApplyOptions & EnvironmentOptions,
+  caller?: Host<PlanReport>,
+): Promise<RollOutResult<ApplyResult>> {
+  return call(caller, async (host, show) => {
+    const { planJson } = await import('./actions/deploy/json.js');
+    const action = await import('./actions/fleet/apply.js');
+    const adopted: AdoptedRelease[] = [];
+    const environments: RollOutResult<ApplyResult>['environments'] = [];
+    await action.applyEach(options, {
+      ...host,
+      show: (shown) => show(planJson(shown)),
+      onTaken: recordAdoption(adopted, host),
+      onStart: ({ environment, place, of }) => host.progress(`${environment} (${place} of ${of})`),
+      onDone: ({ environment }, applied) =>
+        environments.push({ environment, result: { ...planJson(applied), adopted: adopted.splice(0) } }),
+    });
+    return { environments };
   });
 }

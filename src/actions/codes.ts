@@ -18,6 +18,11 @@ export const codes = {
     severity: 'error',
     summary: 'The pod or node that `why` names is not there.',
   },
+  rollOutStopped: {
+    name: 'roll-out-stopped',
+    severity: 'error',
+    summary: 'One environment of a set failed, so those after it were not touched.',
+  },
   notCompared: {
     name: 'not-compared',
     severity: 'note',

@@ -6,21 +6,29 @@ import { checkShape } from '../base/shape.js';
 import { compile, type Compiled } from '../compiler/compile.js';
 import { codes as configCodes } from '../compiler/config/codes.js';
 import type { Config } from '../compiler/config/config.js';
-import { environmentNames } from '../compiler/config/environment.js';
+import { environmentNames, unknownEnvironment } from '../compiler/config/environment.js';
 import { loadConfig } from '../compiler/config/load.js';
 import type { CompileOptions, ConfigOptions } from '../compiler/config/options.js';
 import { readProject } from '../compiler/config/project.js';
 import { ReadCache } from '../compiler/config/read-cache.js';
 import { settingsSchema } from '../compiler/config/schema.js';
 import type { HelmFlags } from '../formats/helm-values/layer.js';
+import { chosenEnvironments } from './environments.js';
 import type { Host } from './host.js';
+import type { EnvironmentOptions } from './options.js';
 
-/** The options of each environment, for `--all-envs`. */
-export async function eachEnvironment(options: CompileOptions): Promise<(CompileOptions & { env: string })[]> {
+/** The options of each environment of a set, in its order. Without a choice, the set is all of them. */
+export async function eachEnvironment<O extends CompileOptions & EnvironmentOptions>(
+  options: O,
+): Promise<(O & { env: string })[]> {
   // Each environment's own compilation reports the config's problems.
-  const names = environmentNames((await readProject(options, () => undefined)).root);
-  const cache = new ReadCache();
-  if (names.length > 0) return names.map((env) => ({ ...options, env, cache }));
+  const { root } = await readProject(options, () => undefined);
+  const declared = environmentNames(root);
+  const chosen = chosenEnvironments(options, declared);
+  for (const name of chosen) if (!declared.includes(name)) throw unknownEnvironment(name, declared);
+  const names = chosen.length > 0 ? chosen : declared;
+  const shared = { ...options, envs: undefined, allEnvs: undefined, cache: new ReadCache() };
+  if (names.length > 0) return names.map((env) => ({ ...shared, env }));
   throw failure(configCodes.unknownEnvironment, {
     origin: { kind: 'flag', flag: '--all-envs' },
     message: 'The config declares no environments.',

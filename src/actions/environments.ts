@@ -1,14 +1,38 @@
 // What the actions that take several environments share.
 
+import picomatch from 'picomatch';
 import type { Environment } from '../analysis/impact/types.js';
 import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { diagnosticJson } from '../base/diagnostics/json.js';
 import { listed } from '../base/diagnostics/wording.js';
 import type { EnvironmentOptions, ProjectOptions } from './options.js';
 
-/** The environments that were asked for by name, each once. `allEnvs` outranks them. */
-export function chosenEnvironments({ env, envs, allEnvs }: ProjectOptions & EnvironmentOptions): string[] {
-  return allEnvs ? [] : [...new Set([env ?? [], envs ?? []].flat())];
+type Choice = Pick<ProjectOptions, 'env'> & EnvironmentOptions;
+
+/** No environment's name has one of these. */
+const GLOB = /[*?[{]/;
+
+function asked({ env, envs }: Choice): string[] {
+  return [...new Set([env ?? [], envs ?? []].flat())];
+}
+
+/** Whether the options ask for a set. A glob does even where it matches one, so that the form of a result never varies. */
+export function isEnvironmentSet(options: Choice): boolean {
+  const names = asked(options);
+  return options.allEnvs === true || names.length > 1 || names.some((name) => GLOB.test(name));
+}
+
+/**
+ * The environments that were asked for, each once and in that order. `allEnvs` outranks them. A glob gives those of
+ * `declared` that it matches. One that matches none stays, and so fails like any unknown name.
+ */
+export function chosenEnvironments(options: Choice, declared: readonly string[] = []): string[] {
+  const expand = (name: string): string[] => {
+    const matches = GLOB.test(name) && picomatch(name, { nonegate: true, noextglob: true, posix: true });
+    const found = matches ? declared.filter((each) => matches(each)) : [];
+    return found.length > 0 ? found : [name];
+  };
+  return options.allEnvs ? [] : [...new Set(asked(options).flatMap(expand))];
 }
 
 /** `the base config, dev and prod`. */
@@ -20,18 +44,31 @@ export function listEnvironments(names: readonly Environment[], most?: number): 
   );
 }
 
+/** Some of a fleet, by the shorter way to say it: `dev and prod`, or `every environment but dev`. */
+export function whichEnvironments(some: readonly Environment[], all: readonly Environment[], most?: number): string {
+  const rest = all.filter((name) => !some.includes(name));
+  if (rest.length === 0 && all.length > 3) return 'every environment';
+  const isMost = some.length > 6 && rest.length < some.length && rest.length <= (most ?? Infinity);
+  return isMost ? `every environment but ${listEnvironments(rest)}` : listEnvironments(some, most);
+}
+
+/** Two problems with one key read alike. */
+export function problemKey(problem: Diagnostic): string {
+  return JSON.stringify(diagnosticJson(problem));
+}
+
 /** Gives a problem once, and names its environments unless all have it. */
 export function saidOnce(runs: ReadonlyMap<Environment, readonly Diagnostic[]>): Diagnostic[] {
   const found = new Map<string, { problem: Diagnostic; within: Set<Environment> }>();
   for (const [name, diagnostics] of runs) {
     for (const problem of diagnostics) {
-      const key = JSON.stringify(diagnosticJson(problem));
+      const key = problemKey(problem);
       found.set(key, { problem, within: (found.get(key)?.within ?? new Set<Environment>()).add(name) });
     }
   }
   return [...found.values()].map(({ problem, within }) =>
     within.size === runs.size
       ? problem
-      : { ...problem, message: `In ${listEnvironments([...within])}: ${problem.message}` },
+      : { ...problem, message: `In ${whichEnvironments([...within], [...runs.keys()])}: ${problem.message}` },
   );
 }

@@ -38,7 +38,7 @@ export interface Options extends ProjectOptions {
 }
 
 export interface EnvironmentOptions {
-  /** Several environments, as for a repeated `--env`. */
+  /** Several environments, by name or by glob, as for a repeated `--env`. */
   readonly envs?: readonly string[] | undefined;
   readonly allEnvs?: boolean | undefined;
 }

@@ -250,6 +250,25 @@ export interface PlanReport extends DiffReport {
   diagnostics: DiagnosticJson[];
 }
 
+/** One environment of a set. */
+export interface EnvironmentReport<Result> {
+  environment: string;
+  failed: boolean;
+  /** What the command gives for this environment alone. Null where it could not go on. */
+  result: Result | null;
+  diagnostics: DiagnosticJson[];
+}
+
+export interface FleetReport<Result> {
+  /** Whether any environment failed. */
+  failed: boolean;
+  environments: EnvironmentReport<Result>[];
+}
+
+export interface FleetPlanReport extends DiffReport, FleetReport<PlanReport> {
+  needs: string[];
+}
+
 export interface TeardownReport {
   /** The cluster's ARN. */
   cluster: string;

@@ -27,13 +27,14 @@ function concealing(redactor: Redactor): (this: unknown, key: string, value: unk
 
 /** Reads what a rehearsal needs of the cluster, and saves it where `output` names a file. */
 export async function snapshot(options: SnapshotOptions, host: Host): Promise<SnapshotReport> {
-  const { cluster, facts, isFromEks, redactor } = await connectTo(options, await optionalConfig(options, host));
+  const lowered = await optionalConfig(options, host);
+  const { cluster, facts, isFromEks, redactor } = await connectTo(options, lowered);
   const inventory = await readInventory(cluster);
   inventory.cluster = facts;
   const { unread, nodes, pods, reservations } = liveState(inventory);
   if (isFromEks && reservations?.length) {
     const { countReservations } = await import('../deploy/cluster/reservations.js');
-    const ec2 = await ec2Client({ region: facts.region });
+    const ec2 = await ec2Client({ region: facts.region, identity: lowered?.config.terraform });
     await countReservations(inventory, ec2).finally(() => ec2.destroy());
   }
   const lack = diagnostic(codes.partialSnapshot, {

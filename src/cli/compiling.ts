@@ -1,7 +1,7 @@
 // What the commands that compile a config share: their flags.
 
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { ProjectOptions } from '../actions/options.js';
+import type { EnvironmentOptions, ProjectOptions } from '../actions/options.js';
 import { DND_IT_COMPAT, type Compat, type Ignore } from '../compiler/config/options.js';
 import type { HelmFlags } from '../formats/helm-values/layer.js';
 import { collect } from './options.js';
@@ -80,13 +80,13 @@ export function optionsOf<Flags extends CompileFlags>(
   return { ...same, config, vars: vars && Object.fromEntries(vars), varFiles: varFile, helm: helm && HELMS[helm] };
 }
 
-export interface MergeFlags extends CompileFlags {
+export interface MergeFlags extends CompileFlags, EnvironmentOptions {
   readonly release: 'resources' | 'controller';
   readonly defaults?: string;
 }
 
 export function addMergeOptions(command: Command): Command {
-  command
+  return command
     .argument('[config]', "a config file or its folder (default: the working folder's)")
     .addOption(
       new Option('--release <release>', 'whose values to merge')
@@ -94,5 +94,4 @@ export function addMergeOptions(command: Command): Command {
         .default('resources'),
     )
     .option('--defaults <file>', "any chart's values.yaml, in place of the defaults and the module layer");
-  return addCompileOptions(command);
 }

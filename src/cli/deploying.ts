@@ -1,7 +1,7 @@
 // What `plan`, `apply` and `destroy` share: their arguments.
 
 import { Option, type Command } from 'commander';
-import type { DeployOptions } from '../actions/options.js';
+import type { DeployOptions, EnvironmentOptions } from '../actions/options.js';
 import { optionsOf, type CompileFlags } from './compiling.js';
 
 export function addDeployOptions(command: Command, input = "a config's file or folder"): Command {
@@ -17,7 +17,7 @@ export function addDeployOptions(command: Command, input = "a config's file or f
 }
 
 /** Commander drops the `--`. Only what came after it can start with a dash, and that tells the two apart. */
-export function deployOptions(command: Command): DeployOptions {
+export function deployOptions(command: Command): DeployOptions & EnvironmentOptions {
   const [first, ...rest] = command.args;
   const hasConfig = first !== undefined && !/^-./.test(first);
   const options = optionsOf(hasConfig ? first : undefined, command.opts<CompileFlags>());

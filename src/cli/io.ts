@@ -18,6 +18,8 @@ export interface Io {
   readonly err: Stream;
   /** Asks a question and returns the answer. Absent where there is no terminal to ask on. */
   readonly ask: ((question: string) => Promise<string>) | undefined;
+  /** Stands in for the terminal's, where one command runs for each of several environments. */
+  readonly host?: Host;
   /** 0 done, 1 failed, 2 changes found. */
   exitCode: number;
 }
@@ -66,6 +68,7 @@ export function processIo(): Io {
 
 /** The terminal, as the actions see it. */
 export function hostOf(io: Io): Host {
+  if (io.host) return io.host;
   return {
     report(diagnostics) {
       if (diagnostics.length > 0) io.err.write(formatDiagnostics(diagnostics, io.err.paint));

@@ -56,7 +56,8 @@ export interface Status {
   /** Null while it is off. */
   provisioner: Health | null;
   pools: PoolStatus[];
-  nodeClasses: ({ name: string; inConfig: boolean } & Readiness)[];
+  /** `images` has each term of `amiSelectorTerms` in short, such as `al2023@v20250101`. */
+  nodeClasses: ({ name: string; inConfig: boolean; images: string[] } & Readiness)[];
   differences: DifferenceStatus[];
   /** Null where the pods were not read. `reason` is Karpenter's, where it has given one. */
   pendingPods: { pod: string; reason: string | null }[] | null;

@@ -3,7 +3,7 @@ import { RELEASES } from '../compiler/emit/terraform/addresses.js';
 import { holdsSecret } from '../analysis/impact/finding.js';
 import type { Located } from '../base/diagnostics/origin.js';
 import { objectId, type KubeObject, type NodePoolSpec } from '../karpenter/types.js';
-import { byText, equal, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../base/tree.js';
+import { byText, equal, getPath, getKey, SENSITIVE_PLACEHOLDER, type Value } from '../base/tree.js';
 import type { Prices } from '../catalog/prices.js';
 import type { ClusterState } from '../karpenter/cluster-state.js';
 import { unlessForbidden, type Reached } from './cluster/reach.js';
@@ -119,6 +119,14 @@ function differencesOf({ wanted, live, applied }: Compared, redactor: Redactor):
   });
 }
 
+function imagesOf(nodeClass: LiveObject, redactor: Redactor): string[] {
+  const terms = getPath(nodeClass, ['spec', 'amiSelectorTerms']);
+  return (Array.isArray(terms) ? terms : []).map((term) => {
+    const named = ['alias', 'id', 'ssmParameter', 'name'].map((key) => getPath(term, [key]));
+    return redactor.hide(named.find((value) => typeof value === 'string') ?? 'by tags');
+  });
+}
+
 export interface Observed extends Pick<Live, 'pools' | 'classes' | 'claims'> {
   readonly releases: readonly Release[] | undefined;
   /** The config's objects that exist. */
@@ -148,7 +156,14 @@ export function fleetStatus(target: Pick<Target, 'objects' | 'namespace'>, obser
       .map((pool) => ({ ...pool, ...ofPool(pool.name) }))
       .sort(byName),
     nodeClasses: classes
-      .map((each) => hidden({ name: each.metadata.name, inConfig: wanted.has(objectId(each)), ...readiness(each) }))
+      .map((each) =>
+        hidden({
+          name: each.metadata.name,
+          inConfig: wanted.has(objectId(each)),
+          ...readiness(each),
+          images: imagesOf(each, redactor),
+        }),
+      )
       .sort(byName),
     differences: target.objects.flatMap((object) => {
       const id = objectId(object.value);

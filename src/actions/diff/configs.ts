@@ -49,7 +49,7 @@ export async function compareConfigs(
     const own = { ...task.options, old, new: displayPath(path), config: displayPath(path), block: config?.block };
     // A config that has none of the chosen environments is compared whole.
     const declared = [...(await environmentsOf(own)), ...(old ? await environmentsOf({ ...own, config: old }) : [])];
-    const envs = chosenEnvironments(own).filter((name) => declared.includes(name));
+    const envs = chosenEnvironments(own, declared).filter((name) => declared.includes(name));
     const options = { ...own, env: undefined, envs };
     try {
       impacts.push([

@@ -100,14 +100,13 @@ function uncoveredNotes(layouts: readonly SideLayout[], chosen: readonly string[
 /** A config that has no old side at all. */
 export async function readNewSide(options: DiffOptions): Promise<Sides> {
   const layout = await layoutOf(options);
-  const names = covered(layout, layout, chosenEnvironments(options));
+  const names = covered(layout, layout, chosenEnvironments(options, layout.environments));
   const after = await readEach(layout, names, (own) => readInput({ ...options, ...own }));
   const notes = dropIncompleteBase(new Map(), after);
   return { ...allValid(after), before: new Map(), diagnostics: notes };
 }
 
 export async function readSides(options: DiffOptions, revision: Revision | undefined): Promise<Sides> {
-  const chosen = chosenEnvironments(options);
   const later = { ...options, config: options.new ?? options.config };
   // The old side's warnings are history, so `strict` is for the new side alone.
   const earlier = { ...options, config: revision ? later.config : options.old, strict: false };
@@ -118,6 +117,7 @@ export async function readSides(options: DiffOptions, revision: Revision | undef
   // An old config that cannot be parsed fails again in each environment, which makes them all unknown.
   const found = await layoutOf(revision ? inRevision(earlier, revision) : earlier).catch(asResult);
   const oldLayout = found instanceof KarpctlError ? layout : found;
+  const chosen = chosenEnvironments(options, [...layout.environments, ...oldLayout.environments]);
   for (const env of chosen) {
     if (layout.environments.includes(env) || oldLayout.environments.includes(env)) continue;
     // Reading an environment that neither side declares fails, with the names that it may have meant.

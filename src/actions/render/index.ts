@@ -8,14 +8,14 @@ import type { CompileOptions } from '../../compiler/config/options.js';
 import { fleetManifests, manifestText } from '../../compiler/emit/manifests.js';
 import { misuse } from '../codes.js';
 import { compileAndReport, eachEnvironment } from '../compiling.js';
+import { isEnvironmentSet } from '../environments.js';
 import type { Host } from '../host.js';
-import type { ProjectOptions } from '../options.js';
+import type { EnvironmentOptions, ProjectOptions } from '../options.js';
 
-export interface RenderOptions extends ProjectOptions {
+export interface RenderOptions extends ProjectOptions, EnvironmentOptions {
   readonly output?: string;
   /** Returns the text, and writes nothing. */
   readonly stdout?: boolean;
-  readonly allEnvs?: boolean;
   /** For a Nomad pool file. */
   readonly cluster?: string;
 }
@@ -36,10 +36,11 @@ async function compileEnvironments(options: CompileOptions, host: Host): Promise
   throw new KarpctlError([]);
 }
 
-async function write(all: readonly Compiled[], { output, allEnvs }: RenderOptions, host: Host): Promise<RenderResult> {
+async function write(all: readonly Compiled[], options: RenderOptions, host: Host): Promise<RenderResult> {
+  const { output } = options;
   const { outputFolder, renderToFolders } = await import('./write.js');
   const flagFor = ({ config }: Compiled): string | undefined =>
-    output !== undefined && allEnvs ? join(output, config.environment ?? '') : output;
+    output !== undefined && isEnvironmentSet(options) ? join(output, config.environment ?? '') : output;
   const byFolder = new Map(all.map((each) => [outputFolder(each, flagFor(each)), each]));
   await renderToFolders(byFolder, host);
   const folders = [...byFolder].map(([folder, { fleet }]) => ({
@@ -53,10 +54,17 @@ async function write(all: readonly Compiled[], { output, allEnvs }: RenderOption
 export async function render(options: RenderOptions, host: Host): Promise<RenderResult> {
   const { config } = options;
   if (config !== undefined && isPoolFile(config))
-    return (await import('./nomad.js')).renderPools(config, options, host);
+    return (await import('./nomad.js')).renderPools(
+      config,
+      { ...options, env: options.env ?? options.envs?.[0] },
+      host,
+    );
   if (options.cluster !== undefined)
     throw misuse('--cluster is only for a Nomad pool file.', 'For a config, use --name.');
-  if (options.allEnvs) return write(await compileEnvironments(options, host), options, host);
+  if (isEnvironmentSet(options)) {
+    if (!options.stdout) return write(await compileEnvironments(options, host), options, host);
+    throw misuse("--stdout prints one cluster's manifests.", 'Name one environment, or leave out --stdout.');
+  }
   const compilation = await compileAndReport(options, host);
   if (!options.stdout) return write([compilation], options, host);
   return { kind: 'text', text: manifestText(Object.values(fleetManifests(compilation)).flat()) };

@@ -1,13 +1,11 @@
 import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { analyze } from '../../compiler/compile.js';
-import { ReadCache } from '../../compiler/config/read-cache.js';
 import { eachEnvironment } from '../compiling.js';
-import { chosenEnvironments, saidOnce } from '../environments.js';
+import { chosenEnvironments, isEnvironmentSet, saidOnce } from '../environments.js';
 import { labelled, unreadable, validationOf, type Checked, type Checking, type Validation } from './result.js';
 
-async function validateEnvironments(options: Checking, chosen: readonly string[]): Promise<Validation> {
-  const cache = new ReadCache();
-  const runs = chosen.length > 0 ? chosen.map((env) => ({ ...options, env, cache })) : await eachEnvironment(options);
+async function validateEnvironments(options: Checking): Promise<Validation> {
+  const runs = await eachEnvironment(options);
   const found = new Map<string, readonly Diagnostic[]>();
   const checked: Checked[] = [];
   for (const run of runs) {
@@ -19,7 +17,6 @@ async function validateEnvironments(options: Checking, chosen: readonly string[]
 }
 
 export async function validateConfig(options: Checking): Promise<Validation> {
-  const chosen = chosenEnvironments(options);
-  if (options.allEnvs || chosen.length > 1) return validateEnvironments(options, chosen).catch(unreadable);
-  return validationOf(await analyze({ ...options, env: chosen[0], advises: true }), options);
+  if (isEnvironmentSet(options)) return validateEnvironments(options).catch(unreadable);
+  return validationOf(await analyze({ ...options, env: chosenEnvironments(options)[0], advises: true }), options);
 }

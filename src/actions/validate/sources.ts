@@ -109,7 +109,7 @@ export async function validateClusters(
 export async function validateFound({ path, config }: Source, options: Checking): Promise<Validation> {
   const own = { ...options, config: path, block: config?.block };
   const environments = await environmentsOf(own);
-  const envs = chosenEnvironments(options).filter((name) => environments.includes(name));
+  const envs = chosenEnvironments(options, environments).filter((name) => environments.includes(name));
   const allEnvs = envs.length === 0 && environments.length > 0;
   const validation = await validateConfig({ ...own, env: undefined, envs, allEnvs });
   const reason = hasErrors(validation.diagnostics) ? lacksInput(validation.diagnostics) : undefined;

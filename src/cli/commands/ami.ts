@@ -4,12 +4,13 @@ import type { AmiOptions } from '../../actions/options.js';
 import type { AmiReport, PinReport } from '../../actions/results.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { writeJson } from '../../base/json.js';
-import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
+import { optionsOf } from '../compiling.js';
+import { addSetOptions, inEachEnvironment, type SetFlags } from '../environments.js';
 import { hostOf, type Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
 import { formatTable } from '../table.js';
 
-interface Flags extends CompileFlags, Pick<AmiOptions, 'write' | 'region' | 'kubernetesVersion'> {
+interface Flags extends SetFlags, Pick<AmiOptions, 'write' | 'region' | 'kubernetesVersion'> {
   readonly format: 'text' | 'json';
 }
 
@@ -26,6 +27,13 @@ function printText({ pins, kubernetesVersion, nextKubernetesVersion }: AmiReport
   }
 }
 
+async function action(config: string | undefined, flags: Flags, io: Io): Promise<void> {
+  const { failed, ...report } = await ami(optionsOf(config, flags), hostOf(io));
+  if (flags.format === 'json') io.out.write(writeJson(report));
+  else printText(report, io);
+  if (failed) io.exitCode = 1;
+}
+
 export function define(command: Command, io: Io): void {
   command
     .argument('[config]', "a config or manifests, as a file or a folder (default: the working folder's config)")
@@ -33,12 +41,9 @@ export function define(command: Command, io: Io): void {
     .option('--kubernetes-version <version>', "the cluster's version (default: the config's, or EKS is asked)")
     .option('--region <region>', "the AWS region, in place of the config's")
     .addOption(formatOption('text', 'json'));
-  addCompileOptions(command);
+  addSetOptions(command);
   addExamples(command, 'karpctl ami', 'karpctl ami --write --env dev', 'karpctl ami pools/ --kubernetes-version 1.34');
-  command.action(async (config: string | undefined, flags: Flags) => {
-    const { failed, ...report } = await ami(optionsOf(config, flags), hostOf(io));
-    if (flags.format === 'json') io.out.write(writeJson(report));
-    else printText(report, io);
-    if (failed) io.exitCode = 1;
-  });
+  command.action((config: string | undefined, flags: Flags) =>
+    inEachEnvironment(config, flags, io, (own, ownIo) => action(config, own, ownIo)),
+  );
 }

@@ -64,7 +64,7 @@ export function define(command: Command, io: Io): void {
     .option('--detailed-exitcode', 'exit with 2 where anything changed')
     .addOption(formatOption('text', 'json', 'markdown'))
     .action((first: string | undefined, second: string | undefined, flags: Flags) => action(first, second, flags, io));
-  addCompileOptions(command, repeatedEnvOption('compare only this environment; it can be repeated'));
+  addCompileOptions(command, repeatedEnvOption('compare only this environment; repeat it, or give a glob'));
   addExamples(
     command,
     'karpctl diff --against HEAD',

@@ -3,12 +3,13 @@ import { instances, type Inventory } from '../../actions/instances/index.js';
 import { instancesJson } from '../../actions/instances/json.js';
 import { writeJson } from '../../base/json.js';
 import { describeSources, sourcesOf } from '../../catalog/prices.js';
-import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
+import { optionsOf } from '../compiling.js';
+import { addSetOptions, inEachEnvironment, type SetFlags } from '../environments.js';
 import { hostOf, type Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
 import { formatInstances, formatNomadInstances, formatPools, formatRemovals, headline } from '../views/instances.js';
 
-interface Flags extends CompileFlags {
+interface Flags extends SetFlags {
   readonly pool?: string;
   readonly all?: boolean;
   readonly sort: 'price' | 'name';
@@ -33,6 +34,14 @@ function printText({ catalog, prices, listings, isNomad }: Inventory, io: Io): v
   }
 }
 
+async function action(config: string | undefined, flags: Flags, io: Io): Promise<void> {
+  const showsRemovals = flags.format === 'text';
+  const found = await instances({ ...optionsOf(config, flags), showsRemovals }, hostOf(io));
+  if (flags.format === 'json') io.out.write(writeJson(instancesJson(found)));
+  else printText(found, io);
+  if (found.failed) io.exitCode = 1;
+}
+
 export function define(command: Command, io: Io): void {
   command
     .argument('[config]', "a config's file or folder, or a Nomad pool file (default: the current folder's)")
@@ -44,13 +53,9 @@ export function define(command: Command, io: Io): void {
         .default('price'),
     )
     .addOption(formatOption('text', 'json'));
-  addCompileOptions(command);
+  addSetOptions(command);
   addExamples(command, 'karpctl instances --pool default', 'karpctl instances --all --format json');
-  command.action(async (config: string | undefined, flags: Flags) => {
-    const showsRemovals = flags.format === 'text';
-    const found = await instances({ ...optionsOf(config, flags), showsRemovals }, hostOf(io));
-    if (flags.format === 'json') io.out.write(writeJson(instancesJson(found)));
-    else printText(found, io);
-    if (found.failed) io.exitCode = 1;
-  });
+  command.action((config: string | undefined, flags: Flags) =>
+    inEachEnvironment(config, flags, io, (own, ownIo) => action(config, own, ownIo)),
+  );
 }

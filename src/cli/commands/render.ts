@@ -3,11 +3,12 @@ import { render, type RenderOptions, type RenderResult } from '../../actions/ren
 import { oneLine } from '../../base/diagnostics/printable.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { displayPath } from '../../base/files/read.js';
-import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
+import { optionsOf } from '../compiling.js';
+import { addSetOptions, type SetFlags } from '../environments.js';
 import { hostOf, type Io } from '../io.js';
 import { addExamples } from '../options.js';
 
-type Flags = CompileFlags & Pick<RenderOptions, 'output' | 'stdout' | 'allEnvs' | 'cluster'>;
+type Flags = SetFlags & Pick<RenderOptions, 'output' | 'stdout' | 'cluster'>;
 
 function formatResult(result: RenderResult): string {
   if (result.kind === 'text') return result.text;
@@ -25,13 +26,12 @@ export function define(command: Command, io: Io): void {
     .argument('[config]', "a config's file or folder, or a Nomad pool file (default: this folder's)")
     .option('-o, --output <dir>', 'the output folder (default: karpctl.out beside the config)')
     .addOption(new Option('--stdout', 'print the manifests, and write nothing').conflicts(['output', 'allEnvs']))
-    .addOption(new Option('--all-envs', 'render every environment, into a folder each').conflicts('env'))
     .option('--cluster <name>', "for a Nomad pool file: the cluster that its host's IAM policy is for")
     .action(async (config: string | undefined, flags: Flags) =>
       io.out.write(formatResult(await render(optionsOf(config, flags), hostOf(io)))),
     );
   addExamples(
-    addCompileOptions(command),
+    addSetOptions(command),
     'karpctl render',
     'karpctl render --env prod --set nodePools.default.limits.cpu=500 --stdout',
     'karpctl render --all-envs -o build',

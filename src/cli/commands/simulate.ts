@@ -1,12 +1,13 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { simulate, simulationJson } from '../../actions/simulate.js';
 import { writeJson } from '../../base/json.js';
-import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
+import { optionsOf } from '../compiling.js';
+import { addSetOptions, inEachEnvironment, type SetFlags } from '../environments.js';
 import { hostOf, type Io } from '../io.js';
 import { addExamples, formatOption } from '../options.js';
 import { formatSimulation } from '../views/simulation.js';
 
-interface Flags extends CompileFlags {
+interface Flags extends SetFlags {
   readonly config?: string;
   readonly zones?: string[];
   readonly snapshot?: string[];
@@ -38,8 +39,10 @@ export function define(command: Command, io: Io): void {
       (file: string, files: string[] = []) => [...files, file],
     )
     .addOption(formatOption('text', 'json'))
-    .action((inputs: string[], flags: Flags) => action(inputs, flags, io));
-  addCompileOptions(command);
+    .action((inputs: string[], flags: Flags) =>
+      inEachEnvironment(flags.config, flags, io, (own, ownIo) => action(inputs, own, ownIo)),
+    );
+  addSetOptions(command);
   addExamples(
     command,
     'karpctl simulate',

@@ -47,7 +47,7 @@ export function define(command: Command, io: Io): void {
     .addOption(new Option('--all-envs', 'check every environment of the config').conflicts('env'))
     .addOption(formatOption('text', 'json', 'github', 'sarif'))
     .action((inputs: string[], flags: Flags) => action(inputs, flags, io));
-  addCompileOptions(command, repeatedEnvOption('check this environment; it can be repeated'));
+  addCompileOptions(command, repeatedEnvOption('check this environment; repeat it, or give a glob'));
   addExamples(
     command,
     'karpctl validate --all-envs --strict',

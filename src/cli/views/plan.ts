@@ -69,11 +69,11 @@ export function joinBlocks(blocks: readonly (readonly string[])[]): string {
   return blocks.flatMap((lines) => (lines.length > 0 ? [`${lines.join('\n')}\n`] : [])).join('\n');
 }
 
-export function formatPlan({ proposal, review }: ReviewedPlan, paint: Paint, verbose = false): string {
+/** All of a plan but its cluster. */
+export function planBlocks({ proposal, review }: ReviewedPlan, paint: Paint, verbose: boolean): string[][] {
   const steps = ownSteps(proposal, review);
   const retained = retainedGroups(proposal).map((name) => `  ${name}`);
-  return joinBlocks([
-    [`${paint('bold', 'Cluster')}: ${proposal.clusterArn}`],
+  return [
     ...changeBlocks(proposal.changes, proposal.revisions !== undefined, paint),
     retained.length > 0 ? ['Old placement groups, which a later apply removes once they are empty:', ...retained] : [],
     steps.length > 0 ? [`${paint('bold', 'Besides Terraform')}:`, ...steps.map((step) => `  * ${step}`)] : [],
@@ -83,5 +83,12 @@ export function formatPlan({ proposal, review }: ReviewedPlan, paint: Paint, ver
         .trimEnd()
         .replace(/^(?=.)/gm, '  '),
     ],
+  ];
+}
+
+export function formatPlan(plan: ReviewedPlan, paint: Paint, verbose = false): string {
+  return joinBlocks([
+    [`${paint('bold', 'Cluster')}: ${plan.proposal.clusterArn}`],
+    ...planBlocks(plan, paint, verbose),
   ]);
 }

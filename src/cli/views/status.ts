@@ -152,6 +152,26 @@ function differenceLines({ object, field, live, config, cause }: DifferenceStatu
   ];
 }
 
+/** All that is amiss in a cluster, each as a text that another cluster may share. */
+export function troubles(status: Status, paint: Paint): string[] {
+  const { controller, provisioner, releases, pools, differences } = status;
+  const lines = (all: readonly string[]): string => all.map((line) => `${line}\n`).join('');
+  return [
+    controller?.healthy ? '' : healthLine('Controller', controller, paint),
+    provisioner?.healthy ? '' : healthLine('Provisioner', provisioner, paint),
+    ...(releases ?? []).map((each) =>
+      each.status === 'deployed' ? '' : `The release ${each.name} is ${each.status}.\n`,
+    ),
+    notReady(status, paint),
+    ...pools.map((pool) => lines(reasonLines(pool, paint))),
+    pendingBlock(status, paint),
+    ...differences.map((each) => {
+      const [subject, ...values] = differenceLines(each, paint).map((line) => line.slice(2));
+      return lines([`${subject}${values.length > 0 ? ' (- live, + config)' : ''}`, ...values]);
+    }),
+  ];
+}
+
 export function formatStatus(status: Status, paint: Paint): string {
   const { releases, differences } = status;
   const rows = releases?.map(({ name, status, revision, version }) => [

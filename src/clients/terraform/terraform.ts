@@ -20,6 +20,9 @@ export const STATE_FILE = 'terraform.tfstate';
 const REDIRECTING_VARIABLES = /^(KUBE_(?!PROXY_URL$)|HELM_DRIVER$)/;
 const QUIET = ['-input=false', '-no-color'];
 
+/** Environments run side by side, but the engine's plugin cache is not safe for two `init`s at once. */
+let lastInit: Promise<unknown> = Promise.resolve();
+
 export interface Import {
   readonly to: string;
   readonly id: string;
@@ -142,7 +145,9 @@ export class Terraform {
 
   private async init(): Promise<void> {
     this.progress(`Installing ${this.engine.name}'s providers...`);
-    this.output(['init'], await this.spawn(['init', ...QUIET], {}));
+    const outcome = lastInit.then(() => this.spawn(['init', ...QUIET], {}));
+    lastInit = outcome.catch(() => undefined);
+    this.output(['init'], await outcome);
   }
 
   private output([command = '']: readonly string[], { failed, stdout, stderr }: ProcessOutcome): string {

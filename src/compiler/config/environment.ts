@@ -1,6 +1,6 @@
 import { codes as baseCodes } from '../../base/codes.js';
-import { failure } from '../../base/diagnostics/diagnostic.js';
-import type { Located } from '../../base/diagnostics/origin.js';
+import { failure, type KarpctlError } from '../../base/diagnostics/diagnostic.js';
+import type { Locate, Located } from '../../base/diagnostics/origin.js';
 import type { Path } from '../../base/diagnostics/path.js';
 import { didYouMean, listed } from '../../base/diagnostics/wording.js';
 import { describeValue, getKey, getPath, isMap, setKey, type Value, type ValueMap } from '../../base/tree.js';
@@ -26,6 +26,17 @@ export function withTypedNames(root: Located<ValueMap>): Located<ValueMap> {
       return { ...root.locate(key === undefined ? path : path.with(1, key), part), path };
     },
   };
+}
+
+/** A map gives keys such as `10` and `2` first and by size, but a roll-out follows the order that was written. */
+function inWrittenOrder(names: string[], locate: Locate): string[] {
+  if (!names.some((name) => /^\d+$/.test(name))) return names;
+  const placed = names.map((name) => {
+    const { origin } = locate(['environments', name], 'key');
+    const { line, column } = origin?.kind === 'file' ? origin : { line: 0, column: 0 };
+    return { name, line, column };
+  });
+  return placed.sort((a, b) => a.line - b.line || a.column - b.column).map(({ name }) => name);
 }
 
 export function environmentNames({ value, locate }: Located<ValueMap>): string[] {
@@ -55,7 +66,7 @@ export function environmentNames({ value, locate }: Located<ValueMap>): string[]
       );
     }
   }
-  return Object.keys(environments);
+  return inWrittenOrder(Object.keys(environments), locate);
 }
 
 function overlaid(base: Value | undefined, overlay: Value, path: Path): Value {
@@ -92,21 +103,21 @@ function pathInOverlay(base: ValueMap, overlay: ValueMap, path: Path): Path | un
   return path;
 }
 
+export function unknownEnvironment(name: string, names: readonly string[]): KarpctlError {
+  return failure(codes.unknownEnvironment, {
+    origin: { kind: 'flag', flag: `--env ${name}` },
+    message: `The config has no environment ${/[*?[{]/.test(name) ? 'that matches ' : ''}"${name}".`,
+    fix:
+      didYouMean(name, names) ?? (names.length > 0 ? `Choose ${listed(names, 'or')}.` : 'Add it under "environments".'),
+  });
+}
+
 /** The config with one environment laid over it, or with none, and without the `environments` key. */
 export function withEnvironment(root: Located<ValueMap>, name: string | undefined): Located<ValueMap> {
   const { environments, ...base } = root.value;
   if (name === undefined) return { value: base, locate: root.locate };
   const found = getPath(environments, [name]);
-  if (found === undefined) {
-    const names = environmentNames(root);
-    throw failure(codes.unknownEnvironment, {
-      origin: { kind: 'flag', flag: `--env ${name}` },
-      message: `The config has no environment "${name}".`,
-      fix:
-        didYouMean(name, names) ??
-        (names.length > 0 ? `Choose ${listed(names, 'or')}.` : 'Add it under "environments".'),
-    });
-  }
+  if (found === undefined) throw unknownEnvironment(name, environmentNames(root));
   const overlay = isMap(found) ? found : {};
   return {
     value: overlaid(base, overlay, []) as ValueMap,

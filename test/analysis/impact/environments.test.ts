@@ -127,13 +127,10 @@ test('the configs below a folder keep their environments', async () => {
   expect(stdout).toContain('ledger in prod in eu: pool deleted');
 });
 
-test.each(['render', 'values', 'plan', 'apply', 'destroy', 'status', 'instances', 'simulate'])(
-  '%s refuses a second --env',
-  async (command) => {
-    const { exitCode, stderr } = await karpctl(project(), [command, '--env', 'dev', '--env', 'prod']);
-    expect([exitCode, stderr]).toEqual([1, expect.stringContaining('takes one environment, and "dev" is given')]);
-  },
-);
+test.each(['snapshot'])('%s refuses a second --env', async (command) => {
+  const { exitCode, stderr } = await karpctl(project(), [command, '--env', 'dev', '--env', 'prod']);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('takes one environment, and "dev" is given')]);
+});
 
 describe('--fail-on', () => {
   test.each([
