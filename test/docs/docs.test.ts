@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { allCodes, codesPage } from '../../scripts/codes.js';
@@ -6,17 +6,24 @@ import { createProgram } from '../../src/cli/program.js';
 import { processIo } from '../../src/cli/io.js';
 import { karpctl, project, ROOT } from '../support/cli.js';
 
-const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const inDocs = readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`);
+const PAGES = ['README.md', 'CONTRIBUTING.md', 'examples/README.md', ...inDocs.filter((name) => name.endsWith('.md'))];
 const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 
-/** The `$ karpctl …` lines of a page's console blocks, each with the output that follows it. */
+const EDIT = /[Ii]n\s`([^`]+)`,\sreplace\s`([^`]+)`\swith\s`([^`]+)`/g;
+
+/** The `$ …` lines of a page's console blocks, each with the output that follows it and the edits that the text asks for first. */
 function sessionsIn(page: string) {
-  return [...textOf(page).matchAll(/^```console\n([^]*?)^```/gm)]
-    .flatMap(([, block]) => block.split(/^\$ /m).slice(1))
-    .map((session) => ({
-      command: session.slice(0, session.indexOf('\n')),
-      output: session.slice(session.indexOf('\n') + 1),
-    }));
+  return [...textOf(page).matchAll(/([^]*?)^```console\n([^]*?)^```/gm)].flatMap(([, prose, block]) =>
+    block
+      .split(/^\$ /m)
+      .slice(1)
+      .map((session, index) => ({
+        edits: index === 0 ? [...prose.matchAll(EDIT)] : [],
+        command: session.slice(0, session.indexOf('\n')),
+        output: session.slice(session.indexOf('\n') + 1),
+      })),
+  );
 }
 
 function words(command: string) {
@@ -40,8 +47,14 @@ describe('the manual', () => {
         recursive: true,
         filter: (path) => !path.includes('karpctl.out'),
       });
-      for (const { command, output } of sessionsIn(page)) {
+      for (const { edits, command, output } of sessionsIn(page)) {
+        for (const [, file, from, to] of edits)
+          writeFileSync(join(folder, file), readFileSync(join(folder, file), 'utf8').replace(from, to));
         const [program, ...args] = words(command.replace(/^npx /, ''));
+        if (program === 'cp') {
+          cpSync(join(folder, args[1]), join(folder, args[2]), { recursive: true });
+          continue;
+        }
         expect(program).toBe('karpctl');
         const { stderr, stdout } = await karpctl(folder, args);
         const shown = `${output.trimEnd()}\n`;
@@ -67,6 +80,11 @@ describe('the manual', () => {
 
   it('lists every page in the README', () => {
     expect(PAGES.slice(1).filter((page) => !textOf('README.md').includes(`(${page})`))).toEqual([]);
+  });
+
+  it('lists every example in their index', () => {
+    const names = readdirSync(join(ROOT, 'examples')).filter((name) => name !== 'README.md');
+    expect(names.filter((name) => !textOf('examples/README.md').includes(`(${name})`))).toEqual([]);
   });
 
   it('has a current reference of codes, each with one meaning', async () => {

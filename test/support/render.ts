@@ -9,7 +9,8 @@ export const EXAMPLES = join(ROOT, 'examples');
 /** The examples that are a karpctl config. */
 export function exampleNames() {
   const isConfig = (name: string) => /^karpctl\.|\.tf$/.test(name);
-  return readdirSync(EXAMPLES).filter((name) => readdirSync(join(EXAMPLES, name)).some(isConfig));
+  const folders = readdirSync(EXAMPLES, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return folders.map(({ name }) => name).filter((name) => readdirSync(join(EXAMPLES, name)).some(isConfig));
 }
 
 /** Objects by `Kind/name`, read by another YAML reader than karpctl's own. */

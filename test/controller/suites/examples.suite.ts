@@ -57,7 +57,7 @@ const examples = readdirSync(folderOf('')).filter(
 
 export const suite: Suite = {
   name: 'examples',
-  runs: ['1.14.4'],
+  runs: ['1.15.0'],
   living: { instanceTypes: TYPES },
   scenarios: await Promise.all(examples.map((name) => scenarioOf(`example-${name}`, folderOf(name)))),
 };
