@@ -10,7 +10,8 @@ import { buildProvisioner } from './build-provisioner.js';
 import { thirdPartyNotices } from './notices.js';
 
 /** Few commands need these, so each is a file of its own that the others never read. */
-const HEAVY = /^(@aws-sdk\/client-\w+|@kubernetes\/.+|@grpc\/[\w-]+|execa|prom-client|tar-stream|web-tree-sitter)$/;
+const HEAVY =
+  /^(@aws-sdk\/client-\w+|@marcbachmann\/cel-js|@kubernetes\/.+|@grpc\/[\w-]+|execa|prom-client|tar-stream|web-tree-sitter)$/;
 const ON_USE = /^(handlebars|re2js|smol-toml|node:(child_process|crypto|readline\/promises))$/;
 const WASM = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'];
 

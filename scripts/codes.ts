@@ -16,6 +16,7 @@ const SECTIONS: [title: string, files: RegExp][] = [
   ['Placement groups', /\/placement\//],
   ['Settings per instance type', /\/lower\/settings\//],
   ['Workloads and topology spread', /\/(workloads|topology|simulate)\//],
+  ['Policies', /\/check\/policy\//],
   ["The chart's values", /^compiler\/lower\//],
   ['Checks', /^compiler\/check\//],
   ['Output and Terraform', /^compiler\/emit\//],

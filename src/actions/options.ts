@@ -46,6 +46,8 @@ export interface EnvironmentOptions {
 export interface ValidateOptions extends Options, EnvironmentOptions {
   /** Configs, Nomad pool files and manifests, in any mix. The manifests' workloads are checked against each config. */
   readonly paths?: readonly string[] | undefined;
+  /** Files or folders of ValidatingAdmissionPolicy, as for `--policy`. */
+  readonly policies?: readonly string[] | undefined;
 }
 
 export interface SnapshotSource {

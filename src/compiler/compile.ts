@@ -1,5 +1,6 @@
 import { isCommonNote } from './check/common-notes.js';
 import { RULE_CODES, runChecks } from './check/index.js';
+import { enforcePolicies } from './check/policy/enforce.js';
 import { present } from './check/present.js';
 import { redacting } from './check/redact.js';
 import { asV1, withController } from './config/cluster.js';
@@ -54,6 +55,7 @@ async function stages(options: AnalysisOptions, report: Report, stopOnError: () 
   const documents = options.schemaOnly ? cluster?.documents : cluster && asV1(cluster.documents, stated, discreet);
   const lowered = documents ? lowerManifests(input, documents, discreet) : lower(input, !options.schemaOnly, discreet);
   if (options.checks === false) noteExpressions(lowered, discreet);
+  await enforcePolicies(lowered, options, discreet);
   if (options.checks === false || options.schemaOnly) return lowered;
   runChecks({ ...lowered, outside: options.outside }, discreet);
   checkProtection(config, discreet);

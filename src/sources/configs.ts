@@ -12,7 +12,9 @@ function pathsIn(value: Value | undefined, isPath = false): string[] {
   if (typeof value === 'string') return isPath && value !== '' ? [value] : [];
   if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, isPath));
   if (!isMap(value)) return [];
-  return Object.entries(value).flatMap(([key, item]) => pathsIn(item, ['resources', 'values', 'file'].includes(key)));
+  return Object.entries(value).flatMap(([key, item]) =>
+    pathsIn(item, ['resources', 'policies', 'values', 'file'].includes(key)),
+  );
 }
 
 /** Tells whether a config names a file, or its folder, in any of its environments. */

@@ -101,13 +101,13 @@ function uncoveredNotes(layouts: readonly SideLayout[], chosen: readonly string[
 export async function readNewSide(options: DiffOptions): Promise<Sides> {
   const layout = await layoutOf(options);
   const names = covered(layout, layout, chosenEnvironments(options, layout.environments));
-  const after = await readEach(layout, names, (own) => readInput({ ...options, ...own }));
+  const after = await readEach(layout, names, (own) => readInput({ ...options, ...own, policiesWarn: true }));
   const notes = dropIncompleteBase(new Map(), after);
   return { ...allValid(after), before: new Map(), diagnostics: notes };
 }
 
 export async function readSides(options: DiffOptions, revision: Revision | undefined): Promise<Sides> {
-  const later = { ...options, config: options.new ?? options.config };
+  const later = { ...options, config: options.new ?? options.config, policiesWarn: true };
   // The old side's warnings are history, so `strict` is for the new side alone.
   const earlier = { ...options, config: revision ? later.config : options.old, strict: false };
   const readOld = (own: Pick<CompileOptions, 'env' | 'cache'>): Promise<Input> =>

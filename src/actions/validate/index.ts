@@ -76,6 +76,8 @@ async function validatePaths(inputs: readonly string[], options: ValidateOptions
   }
   const all = [...found.values()];
   const hasConfig = configs.length > 0;
+  if (options.policies?.length && !hasConfig && all.length === 0)
+    throw misuse('Policies are for Kubernetes objects, and a Nomad pool file has none.', 'Leave out --policy.');
   if (!hasConfig && all.length > 0) refuseConfigFlags(all, options);
 
   const sources = all.flatMap((each) => each.sources);

@@ -73,12 +73,12 @@ export async function validateClusters(
   besideConfig: boolean,
   options: Checking,
 ): Promise<[name: string, validation: Validation][]> {
-  const { karpenterVersion, ignore = [], strict, schemaOnly } = options;
+  const { karpenterVersion, ignore = [], strict, schemaOnly, policies } = options;
   const left = besideConfig ? [...WORKLOAD_CODES].map((code) => ({ code })) : [];
   // What was not read may hold the pool that a workload needs, or the class that a pool does.
   const isPartial = all.some(({ unread }) => unread.some(({ onlyIfChanged }) => !onlyIfChanged));
   const unsure = isPartial ? NEED_ALL_OBJECTS.map((code) => ({ code })) : [];
-  const shared = { karpenterVersion, ignore: [...ignore, ...left, ...unsure], strict, schemaOnly };
+  const shared = { karpenterVersion, ignore: [...ignore, ...left, ...unsure], strict, schemaOnly, policies };
   const hasObjects = ({ sources }: Found): boolean =>
     sources.some(({ documents, controller }) => controller !== undefined || documents.some(concernsNodes));
   const loose = all

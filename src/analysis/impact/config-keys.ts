@@ -161,6 +161,7 @@ const releaseValues = (prefix: string, effect: KeyEffect): Record<string, KeyEff
 export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
   $schema: 'nothing',
   ignore: 'nothing',
+  policies: 'nothing',
   deletionProtection: harmless('It changes only which deletions the API server refuses.'),
   name: OTHER_CLUSTER,
   region: ({ was, is }) =>

@@ -1,10 +1,16 @@
-import type { Locate, Located } from '../../base/diagnostics/origin.js';
+import type { Locate, Located, Site } from '../../base/diagnostics/origin.js';
 import type { ValueMap } from '../../base/tree.js';
 import type { HelmVersion, Layer } from '../../formats/helm-values/layer.js';
 import type { Document } from './documents/read.js';
 import type { Compat, Ignore } from './options.js';
 import type { ProvisionerSettings } from './provisioner-settings.js';
 import type { TerraformSettings } from './terraform-settings.js';
+
+/** A file or folder of admission policies. */
+export interface PolicySource {
+  readonly path: string;
+  readonly namedAt: Site;
+}
 
 /** A config with its environment and flags applied, and every file that it names read. */
 export interface Config {
@@ -41,6 +47,8 @@ export interface Config {
   readonly layers: { readonly controller: readonly Layer[]; readonly resources: readonly Layer[] };
   /** The Kubernetes-style documents under `resources`. */
   readonly documents: readonly Document[];
+  /** These alone are not read yet, since only some commands need them. */
+  readonly policies: readonly PolicySource[];
   /** Finds a key of the config itself, such as `['karpenter', 'version']`. */
   readonly locate: Locate;
 }

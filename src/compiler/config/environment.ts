@@ -8,7 +8,7 @@ import { codes } from './codes.js';
 import { keysAsTyped } from './vars.js';
 
 /** An environment's lists of layers go after the config's. Any other list replaces the config's. */
-const APPENDED = /^(resources|ignore|karpenter\.(karpenter_resources\.)?(values|set|set_list|set_sensitive))$/;
+const APPENDED = /^(resources|policies|ignore|karpenter\.(karpenter_resources\.)?(values|set|set_list|set_sensitive))$/;
 
 /** An environment names an output folder, so it must be a plain name that no folder of the output has. */
 const NAME = /^(?!(chart|manifests|terraform|workloads|provisioner)$)[A-Za-z0-9][\w.-]*$/i;

@@ -108,6 +108,10 @@ export async function loadConfig(options: ConfigOptions, report: Report): Promis
     terraform: withTypedTags({ ...terraform, ...backend }, source.locate),
     provisioner: settings.provisioner ?? {},
     documents: readDocuments(resources, report),
+    policies: (settings.policies ?? []).map((path, index) => ({
+      path: find(path),
+      namedAt: source.locate(['policies', index]),
+    })),
     layers: {
       controller: await layersOf('controller', ['karpenter']),
       resources: await layersOf('resources', ['karpenter', 'karpenter_resources']),

@@ -52,6 +52,10 @@ export interface CompileOptions extends ConfigOptions {
   readonly strict?: boolean | undefined;
   /** `false` leaves out the rules of `check/`. The API server's verdict always applies. */
   readonly checks?: boolean | undefined;
+  /** Files or folders of admission policies, beside the config's own. */
+  readonly policies?: readonly string[] | undefined;
+  /** Evaluates the policies even without `checks`, and only warns of what they find. */
+  readonly policiesWarn?: boolean | undefined;
   /** Only the API server's verdict: no repair of unambiguous forms, and no rules. */
   readonly schemaOnly?: boolean | undefined;
 }

@@ -69,6 +69,10 @@ const environment = z.strictObject({
     "The controller's release.",
   ),
   resources: optional(z.array(z.string()), 'Files or folders of Kubernetes-style documents.'),
+  policies: optional(
+    z.array(z.string()),
+    'Files or folders of ValidatingAdmissionPolicy, which every object must meet.',
+  ),
   terraform: optional(terraformSettings, 'The backend, cluster access, roles, tags and chart sources.'),
   provisioner: optional(provisionerSettings, "karpctl's in-cluster controller."),
 });
