@@ -11,8 +11,10 @@ import {
   type Diagnostic,
   type Report,
 } from '../base/diagnostics/diagnostic.js';
+import type { Located } from '../base/diagnostics/origin.js';
 import { listed } from '../base/diagnostics/wording.js';
 import { displayPath } from '../base/files/read.js';
+import type { ValueMap } from '../base/tree.js';
 import { isIgnored } from '../compiler/check/present.js';
 import { workloadDiagnostics } from '../compiler/check/topology/index.js';
 import { compile, type Compiled } from '../compiler/compile.js';
@@ -24,6 +26,7 @@ import { lowerManifests } from '../compiler/lower/lower.js';
 import { admitted, policyOf } from '../compiler/lower/workloads/policy.js';
 import type { ClusterState } from '../karpenter/cluster-state.js';
 import { formatAmount } from '../karpenter/pods/requests.js';
+import { STORAGE_KINDS } from '../karpenter/pods/volumes.js';
 import { readWorkloads } from '../karpenter/pods/workload.js';
 import type { StringMap } from '../karpenter/types.js';
 import { readWorkloadFiles } from '../sources/workloads.js';
@@ -80,10 +83,13 @@ const WITHOUT: Readonly<Record<string, string>> = {
   DaemonSet: 'none runs on a new node',
 };
 
-async function readCluster({ snapshot = [] }: SimulateOptions, report: Report): Promise<ClusterState | undefined> {
+async function readCluster(
+  { snapshot = [] }: SimulateOptions,
+  report: Report,
+): Promise<{ state?: ClusterState; storage: readonly Located<ValueMap>[] }> {
   const paths = [snapshot].flat();
-  if (paths.length === 0) return undefined;
-  const { state } = (await import('../sources/snapshot.js')).readSnapshot(paths);
+  if (paths.length === 0) return { storage: [] };
+  const { state, inventory } = (await import('../sources/snapshot.js')).readSnapshot(paths);
   const lacks = (kind: string, assumption: string): void =>
     report(codes.assumed, {
       message: `The snapshot has no ${kind}s, so this assumes that ${assumption}.`,
@@ -92,7 +98,7 @@ async function readCluster({ snapshot = [] }: SimulateOptions, report: Report): 
   for (const [kind, assumption] of Object.entries(WITHOUT)) if (state.unread.includes(kind)) lacks(kind, assumption);
   if (state.pods?.some(({ node, claims }) => !node && claims.some((claim) => !state.volumes?.get(claim)?.terms)))
     lacks('PersistentVolume', 'none ties a pending pod to a zone');
-  return state;
+  return { state, storage: STORAGE_KINDS.flatMap((kind) => inventory.of(kind) ?? []) };
 }
 
 function noWorkloads(paths: readonly string[]): KarpctlError {
@@ -112,10 +118,10 @@ export async function simulate(
   const found: Diagnostic[] = [];
   const report = reportTo(found);
   const { config, paths } = sortInputs(options.workloads ?? [], options.config);
-  const state = await readCluster(options, report);
+  const { state, storage } = await readCluster(options, report);
   const lowered = await compilePools({ ...options, config, checks: false }, state, report, host);
   const documents = paths.length > 0 ? readWorkloadFiles(paths, report) : [];
-  const input = readWorkloads(paths.length > 0 ? documents : lowered.fleet.workloads, report);
+  const input = readWorkloads([...storage, ...(paths.length > 0 ? documents : lowered.fleet.workloads)], report);
   if (hasErrors(found)) throw new KarpctlError(found);
   const isIdle = input.workloads.every(({ kind }) => kind === 'DaemonSet' && !state);
   if (isIdle && (!state || paths.length > 0)) throw noWorkloads(paths);

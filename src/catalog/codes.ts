@@ -16,6 +16,11 @@ export const codes = {
     severity: 'warning',
     summary: 'The ids of the zones could not be read, so requirements on `topology.k8s.aws/zone-id` filter nothing.',
   },
+  noPrices: {
+    name: 'catalog-without-prices',
+    severity: 'warning',
+    summary: 'On-demand or Spot prices could not be fetched, so the earlier ones stay.',
+  },
   unusedCatalog: {
     name: 'unused-catalog',
     severity: 'warning',

@@ -14,11 +14,15 @@ import { describedType } from './describe.js';
 import { nameParts, type InstanceType, type Table } from './instance-type.js';
 
 /** Hears after each page how many items have come so far. */
-export type Progress = (what: 'instance type' | 'offering', amount: number, page: number) => void;
+export type Progress = (
+  what: 'instance type' | 'offering' | 'on-demand price' | 'Spot price',
+  amount: number,
+  page: number,
+) => void;
 
 const CHECK_ENDPOINT = 'Check the region and AWS_ENDPOINT_URL, and try again.';
 
-async function* pages<Page extends { NextToken?: string }>(
+export async function* pages<Page extends { NextToken?: string }>(
   action: string,
   request: (token: string | undefined) => Promise<Page>,
 ): AsyncGenerator<[page: Page, number: number]> {

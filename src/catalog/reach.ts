@@ -5,7 +5,7 @@ import type { Path } from '../base/diagnostics/path.js';
 import { listed } from '../base/diagnostics/wording.js';
 import { byText } from '../base/tree.js';
 import { allows } from '../karpenter/constraint.js';
-import { LABEL } from '../karpenter/labels.js';
+import { HOSTNAME_LABEL, LABEL } from '../karpenter/labels.js';
 import { isRetired, ORIGIN_POOL_LABEL } from '../karpenter/marks.js';
 import { whyPassedOver } from '../karpenter/pods/passed-over.js';
 import { describeTaint, untolerated } from '../karpenter/pods/taints.js';
@@ -129,6 +129,8 @@ export function reachOf(launch: FleetLaunch, daemons: readonly Demand[] = []): R
     });
     const byLabel = (step: number, key: string, offered: ReturnType<Requirements['get']>): PoolRefusal => {
       const volume = demand.volumes.find(({ terms }) => terms.some((each) => each.has(key)));
+      if (volume && key === HOSTNAME_LABEL)
+        return refuse(step, `the pod's volume ${volume.claim} lies on the disk of a node that it cannot use`);
       const who = volume ? `the pod's volume ${volume.claim}` : 'the pod';
       return refuse(step, labelReason(who, key, offered, term.get(key)), () => labelPath(pool, key));
     };

@@ -4,6 +4,7 @@ import { DescribeInstanceTypeOfferingsCommand, _InstanceType } from '@aws-sdk/cl
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { fetchTypes } from '../../src/catalog/fetch.js';
 import { formatTableFile } from '../../src/catalog/table-format.js';
+import { prices } from './rig/aws/prices.js';
 import { describeWith, ec2Reply, REGION, ROOT, sandbox, SHARED, startAws, type Aws } from './rig/index.js';
 
 type Entry = { name: string; labels: Record<string, string>; allocatable: Record<string, string>; zones: string[] };
@@ -40,6 +41,7 @@ describeWith(['aws'], 'catalog refresh', () => {
   let aws: Aws;
   beforeAll(async () => {
     aws = await startAws();
+    aws.use(prices);
     // The emulator takes seconds to describe every type, and always says the same.
     const answers = new Map();
     aws.use(async (call, next) => {
@@ -68,10 +70,16 @@ describeWith(['aws'], 'catalog refresh', () => {
     expect(refreshed.stderr).not.toMatch(/warning/i);
     expect(calls).toBeGreaterThan(14);
 
+    expect(refreshed.stderr).toMatch(/on-demand prices \(page 13\)\n[^]*Spot prices \(page 5\)/);
+    expect(refreshed.stdout).toMatch(/on-demand in eu-west-1 on [\d-]{10}, from the Pricing API; Spot in eu-west-1/);
+
     const { InstanceTypeOfferings: offerings } = await aws.ec2.send(
       new DescribeInstanceTypeOfferingsCommand({ LocationType: 'availability-zone' }),
     );
     const { instances } = JSON.parse((await box.karpctl(['instances', '--all', '--format', 'json'])).stdout);
+    const priceOf = (type: string) => instances.find(({ name }: Entry) => name === type);
+    expect(priceOf('m5.large')).toMatchObject({ hourlyPrice: 0.192, spotHourlyPrice: 0.048, monthlyCost: 140.16 });
+    expect(priceOf('c5.metal')).toMatchObject({ hourlyPrice: 8.16 });
     const known = new Set(
       JSON.parse(readFileSync(join(ROOT, 'data', 'instance-types.json'), 'utf8')).types.map((row: string[]) => row[0]),
     );
@@ -81,6 +89,17 @@ describeWith(['aws'], 'catalog refresh', () => {
         .map((each) => `${each.InstanceType} ${each.Location}`)
         .sort(),
     );
+
+    // Credentials that could refresh a table before it had prices still can, and the saved prices stay.
+    const saved = readFileSync(box.path(SAVED), 'utf8');
+    aws.fail('GetProducts', 'AccessDeniedException');
+    onTestFinished(aws.throttle('DescribeSpotPriceHistory', { times: 2, when: (call) => 'NextToken' in call.params }));
+    const again = await box.karpctl(['catalog', 'refresh'], { env: { AWS_MAX_ATTEMPTS: '2' } });
+    expect(again.exitCode).toBe(0);
+    expect(again.stderr).toMatch(
+      /without-prices.*denied pricing:GetProducts[^]*without-prices.*throttled ec2:DescribeSpot/,
+    );
+    expect(readFileSync(box.path(SAVED), 'utf8')).toBe(saved);
   });
 
   test.each<[string, () => () => void]>([

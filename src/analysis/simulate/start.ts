@@ -11,12 +11,12 @@ import {
   type ClusterPod,
   type ClusterState,
 } from '../../karpenter/cluster-state.js';
-import { LABEL } from '../../karpenter/labels.js';
+import { HOSTNAME_LABEL, LABEL } from '../../karpenter/labels.js';
 import type { Amounts } from '../../karpenter/pods/requests.js';
 import { selectorKeys } from '../../karpenter/pods/selector.js';
 import type { VolumeTie } from '../../karpenter/pods/volumes.js';
 import { PER_POD_LABELS, type Workload } from '../../karpenter/pods/workload.js';
-import { requirementsOf } from '../../karpenter/requirements.js';
+import { labelRequirements, requirementsOf } from '../../karpenter/requirements.js';
 import type { NodePool, Taint } from '../../karpenter/types.js';
 import { Cluster } from './cluster.js';
 import type { SimulatedConfig } from './input.js';
@@ -51,17 +51,20 @@ function lastingTaints({ taints, isInitialized, claim }: ClusterNode): readonly 
 }
 
 /** Gives pods that are alike the same object. */
-function kindsOf({ pods = [], volumes }: ClusterState): (pod: ClusterPod, moves: boolean) => Pod {
+function kindsOf({ pods = [], nodes = [], volumes }: ClusterState): (pod: ClusterPod, moves: boolean) => Pod {
   const workloads = new Set(pods.map(({ workload }) => workload));
   const selected = new Set([...workloads].flatMap(termsOf).flatMap(({ selector }) => selectorKeys(selector)));
   const telling = PER_POD_LABELS.filter((key) => selected.has(key));
+  const hostnames = new Map(nodes.map(({ name, labels }) => [name, getKey(labels, HOSTNAME_LABEL) ?? name]));
   const known = new Map<Workload, { demand: Demand; kinds: Map<string, Pod> }>();
-  return ({ workload, labels, claims }, moves) => {
+  return ({ workload, labels, claims, node }, moves) => {
     const { demand, kinds } = cached(known, workload, () => ({ demand: demandOf(workload.spec), kinds: new Map() }));
     const attachments = new Map<string, number>();
     const ties: VolumeTie[] = [];
     for (const claim of claims) {
-      const { driver, terms = [] } = volumes?.get(claim) ?? {};
+      const { driver, terms: given = [], isLocal } = volumes?.get(claim) ?? {};
+      const host = isLocal && node !== undefined ? hostnames.get(node) : undefined;
+      const terms = host === undefined ? given : [labelRequirements({ [HOSTNAME_LABEL]: host })];
       if (driver !== undefined) attachments.set(driver, (attachments.get(driver) ?? 0) + 1);
       if (moves && terms.length > 0) ties.push({ claim: claim.replace(/.*\//, ''), terms: terms.map(requirementsOf) });
     }

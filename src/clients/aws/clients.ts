@@ -6,6 +6,7 @@ import type { EKSClient } from '@aws-sdk/client-eks';
 import type { EventBridgeClient } from '@aws-sdk/client-eventbridge';
 import type { IAMClient } from '@aws-sdk/client-iam';
 import type { KMSClient } from '@aws-sdk/client-kms';
+import type { PricingClient } from '@aws-sdk/client-pricing';
 import type { SQSClient } from '@aws-sdk/client-sqs';
 import type { SSMClient } from '@aws-sdk/client-ssm';
 import type { STSClient } from '@aws-sdk/client-sts';
@@ -124,6 +125,10 @@ export async function ec2Client(options: AwsOptions = {}): Promise<EC2Client> {
 
 export async function eksClient(options: AwsOptions = {}): Promise<EKSClient> {
   return create((await import('@aws-sdk/client-eks')).EKSClient, options);
+}
+
+export async function pricingClient(options: AwsOptions = {}): Promise<PricingClient> {
+  return create((await import('@aws-sdk/client-pricing')).PricingClient, options);
 }
 
 export async function ssmClient(options: AwsOptions = {}): Promise<SSMClient> {

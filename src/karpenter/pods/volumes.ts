@@ -23,12 +23,12 @@ export interface PodVolumes {
   readonly isKnown: boolean;
 }
 
-const KINDS: readonly unknown[] = ['PersistentVolumeClaim', 'PersistentVolume', 'StorageClass'];
+export const STORAGE_KINDS = ['PersistentVolumeClaim', 'PersistentVolume', 'StorageClass'] as const;
 const OPERATORS: readonly unknown[] = ['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt'];
 const DEFAULT_CLASS = ['metadata', 'annotations', 'storageclass.kubernetes.io/is-default-class'];
 
 export function concernsVolumes({ kind }: ValueMap): boolean {
-  return KINDS.includes(kind);
+  return STORAGE_KINDS.some((each) => each === kind);
 }
 
 function mapsAt(value: Value | undefined, ...path: string[]): ValueMap[] {
