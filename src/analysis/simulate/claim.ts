@@ -2,12 +2,12 @@ import type { TypeSet } from '../../catalog/catalog.js';
 import { unmetMinValues } from '../../catalog/match.js';
 import { clash, type HostPort } from '../../karpenter/pods/ports.js';
 import type { ClaimTemplate } from './claim-template.js';
-import type { Host } from './host.js';
+import type { PodHost } from './host.js';
 import type { Pod, Replica } from './pod.js';
 import type { TopologyGroup } from './topology-group.js';
 
 /** A node that is being planned. Each pod narrows the types that it can be. */
-export class Claim implements Host {
+export class Claim implements PodHost {
   readonly pods: Replica[] = [];
   readonly used = new Map<string, number>();
   readonly repelling = new Set<TopologyGroup>();

@@ -18,9 +18,9 @@ import type { Pod, Replica } from './pod.js';
 import { policiesOf, type Policies } from './policies.js';
 import { SimulatedPool, type Selected } from './pool.js';
 import { termsOf } from './terms.js';
-import { Topology, type Population } from './topology.js';
+import { Topology, type PodPopulation } from './topology.js';
 
-export interface Setting extends Population {
+export interface ClusterSetting extends PodPopulation {
   readonly zones: readonly string[];
   readonly daemons: readonly Pod[];
   /** What a running cluster tells of a pool's class. */
@@ -30,7 +30,7 @@ export interface Setting extends Population {
 }
 
 /** The labels of nodes that some pod asks about. */
-function askedKeys({ moving, staying, daemons }: Setting): Set<string> {
+function askedKeys({ moving, staying, daemons }: ClusterSetting): Set<string> {
   const keys = new Set<string>([LABEL.zone]);
   for (const { terms, preferences, volumes } of [...moving, ...daemons]) {
     for (const term of [...terms, ...preferences, ...volumes.flatMap((tie) => tie.terms)])
@@ -41,7 +41,7 @@ function askedKeys({ moving, staying, daemons }: Setting): Set<string> {
   return keys;
 }
 
-export class Cluster {
+export class SimulatedCluster {
   /** Those that are ready, in Karpenter's order: the highest weight first, then the last name first. */
   readonly pools: readonly SimulatedPool[];
   readonly nodes: RunningNodes;
@@ -56,7 +56,7 @@ export class Cluster {
   readonly minor: number;
   private readonly byName: ReadonlyMap<string | undefined, SimulatedPool>;
 
-  constructor(lowered: SimulatedConfig, setting: Setting) {
+  constructor(lowered: SimulatedConfig, setting: ClusterSetting) {
     const { fleet, config, launch, version } = lowered;
     const { zones, daemons, selectedBy } = setting;
     const region = config.region ?? regionOfZone(zones[0] ?? '');

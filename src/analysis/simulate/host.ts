@@ -11,7 +11,7 @@ export interface NodeTraits {
 }
 
 /** A node that runs or is planned. It is its own domain of the hostname. */
-export interface Host {
+export interface PodHost {
   readonly traits: NodeTraits;
   /** The required anti-affinities of its pods that hold for this node alone. */
   readonly repelling: Set<TopologyGroup>;

@@ -9,7 +9,7 @@ import { allAsWritten } from '../../base/unknown.js';
 import type { PoolRefusal } from '../../catalog/refusals.js';
 import type { ClusterState } from '../../karpenter/cluster-state.js';
 import { MOST_PODS, type Workload } from '../../karpenter/pods/workload.js';
-import { Cluster } from './cluster.js';
+import { SimulatedCluster } from './cluster.js';
 import { codes } from './codes.js';
 import { concealer } from './conceal.js';
 import { findIgnored } from './ignored.js';
@@ -39,7 +39,14 @@ function startEmpty(lowered: SimulatedConfig, queue: readonly Queued[], zones: r
   const daemons = queue.filter(isDaemon).map(({ pod }) => pod);
   const others = queue.filter((each) => !isDaemon(each));
   const moving = new Set(others.map(({ pod }) => pod));
-  const cluster = new Cluster(lowered, { zones, daemons, moving, staying: [], namespaces: undefined, infix: '-' });
+  const cluster = new SimulatedCluster(lowered, {
+    zones,
+    daemons,
+    moving,
+    staying: [],
+    namespaces: undefined,
+    infix: '-',
+  });
   const pending = others.flatMap(({ replicas }) => replicas);
   return { cluster, zones, pending, byName: new Map(), deleting: [], movable: new Map() };
 }

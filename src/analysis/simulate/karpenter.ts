@@ -7,9 +7,9 @@ import { attemptsOf, type Attempt } from './attempts.js';
 import { choicesOf, settled, withGroupRoom, type Choice } from './choices.js';
 import { Claim } from './claim.js';
 import type { ClaimTemplate, SkipCounts } from './claim-template.js';
-import type { Cluster } from './cluster.js';
+import type { SimulatedCluster } from './cluster.js';
 import { nodeFilterOf, type NodeFilter } from './node-filter.js';
-import { RunningNode, type Shape } from './nodes.js';
+import { RunningNode, type NodeShape } from './nodes.js';
 import { withReservations } from './offerings.js';
 import type { Pod, Queued, Replica } from './pod.js';
 import type { SimulatedPool } from './pool.js';
@@ -96,7 +96,7 @@ export class Provisioner {
   private readonly searches = new Map<Pod, (() => Search)[]>();
   private readonly pools = new Map<string, SimulatedPool[]>();
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly cluster: SimulatedCluster) {}
 
   /** Goes through the queue until a pass places nothing. */
   plan(queue: readonly Queued[]): Round {
@@ -141,7 +141,7 @@ export class Provisioner {
   private find(search: Search, cursors: Map<string, Cursors>): RunningNode | Fit | undefined {
     const { topology, nodeSearch, policies } = this.cluster;
     const choices = choicesOf(search.wide, (key) => topology.domains.of(key));
-    const suits = (shape: Shape): boolean =>
+    const suits = (shape: NodeShape): boolean =>
       choices.every(({ key, values }) => values.includes(shape.valueOf(key) ?? ''));
     // Pods that are alike come together in the queue, so the cursors of earlier ones can be forgotten.
     if (cursors.size > 256) cursors.clear();

@@ -1,14 +1,14 @@
 // The scheduler's part. It knows only the nodes that exist, so it can bind a pod that Karpenter launched nothing for.
 
 import { lastResorts, type Attempt } from './attempts.js';
-import type { Cluster } from './cluster.js';
+import type { SimulatedCluster } from './cluster.js';
 import { nodeFilterOf } from './node-filter.js';
-import type { RunningNode, Shape } from './nodes.js';
+import type { RunningNode, NodeShape } from './nodes.js';
 import type { Queued } from './pod.js';
 import { admits, type TopologyRule } from './topology-group.js';
 
 /** A spread's domains are those of the nodes that it covers, and that have the keys of all the pod's spreads. */
-function floorOf({ group }: TopologyRule, rules: readonly TopologyRule[], all: readonly Shape[]): number {
+function floorOf({ group }: TopologyRule, rules: readonly TopologyRule[], all: readonly NodeShape[]): number {
   const { key, spread } = group.term;
   if (!spread) return 0;
   const keys = rules
@@ -23,14 +23,14 @@ function floorOf({ group }: TopologyRule, rules: readonly TopologyRule[], all: r
 }
 
 /** A node without the key is in no domain, which only an anti-affinity accepts. */
-function passes(rule: TopologyRule, shape: Shape, node: RunningNode | undefined, floor: number): boolean {
+function passes(rule: TopologyRule, shape: NodeShape, node: RunningNode | undefined, floor: number): boolean {
   if (rule.group.isPerNode) return !node || admits(rule, node, floor);
   const domain = shape.valueOf(rule.group.term.key);
   return domain === undefined ? rule.group.term.kind === 'anti-affinity' : admits(rule, domain, floor);
 }
 
 /** Gives each node at most one pod. A floor only rises, so one from the start is safe, and the next sweep takes up the slack. */
-function sweep(queued: Queued, attempt: Attempt, cluster: Cluster): void {
+function sweep(queued: Queued, attempt: Attempt, cluster: SimulatedCluster): void {
   const { nodeSearch, nodes, filters } = cluster;
   const isFiltered = ({ group }: TopologyRule): boolean => group.isPerNode && !group.term.spread;
   const shapes = nodeSearch.shapesFor(attempt).filter(({ room }) => room.next(queued.pod.requests, 0) >= 0);
@@ -38,7 +38,7 @@ function sweep(queued: Queued, attempt: Attempt, cluster: Cluster): void {
   const filter = nodeFilterOf(attempt.rules.filter(isFiltered), filters);
   const rules = attempt.rules.filter((rule) => !isFiltered(rule));
   const floors = rules.map((rule) => floorOf(rule, rules, nodes.shapes));
-  const suits = (shape: Shape, node?: RunningNode): boolean =>
+  const suits = (shape: NodeShape, node?: RunningNode): boolean =>
     rules.every((rule, index) => passes(rule, shape, node, floors[index] ?? 0));
   for (const shape of shapes.filter((each) => suits(each))) {
     for (const node of nodeSearch.takers(shape, queued.pod, attempt, filter)) {
@@ -53,7 +53,7 @@ function sweep(queued: Queued, attempt: Attempt, cluster: Cluster): void {
 }
 
 /** Binds what it can of the queue to running nodes, and returns how many pods that was. */
-export function bindPass(queue: readonly Queued[], cluster: Cluster): number {
+export function bindPass(queue: readonly Queued[], cluster: SimulatedCluster): number {
   let bound = 0;
   for (const queued of queue) {
     const { pod, replicas, next: first } = queued;

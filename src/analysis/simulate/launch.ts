@@ -11,7 +11,7 @@ import { HOSTNAME_LABEL, isWellKnownLabel, LABEL } from '../../karpenter/labels.
 import { addAmounts, type Amounts } from '../../karpenter/pods/requests.js';
 import type { StringMap } from '../../karpenter/types.js';
 import type { ClaimTemplate } from './claim-template.js';
-import type { NodeFacts, RunningNode, RunningNodes, Shape } from './nodes.js';
+import type { NodeFacts, RunningNode, RunningNodes, NodeShape } from './nodes.js';
 import { cheapest, type Purchase } from './offerings.js';
 import type { Pod } from './pod.js';
 import type { SimulatedPool } from './pool.js';
@@ -25,7 +25,7 @@ export interface Launch extends Purchase {
   readonly daemons: readonly Pod[];
   readonly daemonRequests: Amounts;
   readonly facts: Omit<NodeFacts, 'name'>;
-  readonly shape: Shape;
+  readonly shape: NodeShape;
 }
 
 /** Where a pool asks only that its own label exist, Karpenter makes up a number. */
@@ -52,7 +52,7 @@ function launchLabels({ pool, requirements }: ClaimTemplate, { zone, capacityTyp
 }
 
 /** The DaemonSets that run on every node of a shape. */
-export function daemonsOn(shape: Shape, daemons: readonly Pod[]): Pod[] {
+export function daemonsOn(shape: NodeShape, daemons: readonly Pod[]): Pod[] {
   return daemons.filter(({ terms, tolerations }) =>
     terms.some((term) => term.get(HOSTNAME_LABEL)?.complement !== false && shape.meets(term, tolerations)),
   );

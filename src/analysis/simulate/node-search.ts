@@ -5,26 +5,26 @@ import { allows } from '../../karpenter/constraint.js';
 import { HOSTNAME_LABEL } from '../../karpenter/labels.js';
 import type { Attempt } from './attempts.js';
 import type { NodeFilter } from './node-filter.js';
-import { RunningNode, type RunningNodes, type Shape } from './nodes.js';
+import { RunningNode, type RunningNodes, type NodeShape } from './nodes.js';
 import type { Pod } from './pod.js';
 
 const ONE_POD = new Map([['pods', 1]]);
 
 export class NodeSearch {
-  private readonly matches = new Map<string, { shapes: Shape[]; seen: number }>();
+  private readonly matches = new Map<string, { shapes: NodeShape[]; seen: number }>();
 
   constructor(private readonly nodes: RunningNodes) {}
 
   /** The shapes whose labels and taints suit an attempt. */
-  shapesFor({ id, requirements, tolerations }: Attempt): readonly Shape[] {
+  shapesFor({ id, requirements, tolerations }: Attempt): readonly NodeShape[] {
     const match = cached(this.matches, id, () => ({ shapes: [], seen: 0 }));
-    for (let shape: Shape | undefined; (shape = this.nodes.shapes[match.seen]); match.seen++)
+    for (let shape: NodeShape | undefined; (shape = this.nodes.shapes[match.seen]); match.seen++)
       if (shape.meets(requirements, tolerations)) match.shapes.push(shape);
     return match.shapes;
   }
 
   /** The nodes of a shape that have room and pass the filter, in order. */
-  *takers(shape: Shape, pod: Pod, attempt: Attempt, filter: NodeFilter): Generator<RunningNode, void, void> {
+  *takers(shape: NodeShape, pod: Pod, attempt: Attempt, filter: NodeFilter): Generator<RunningNode, void, void> {
     const hostnames = attempt.requirements.get(HOSTNAME_LABEL);
     const takes = (node: RunningNode): boolean =>
       node.holds(pod) && filter.passes(node) && (!hostnames || allows(hostnames, node.hostname));
@@ -41,7 +41,7 @@ export class NodeSearch {
   }
 
   /** Karpenter takes the first by name. */
-  first(pod: Pod, attempt: Attempt, filter: NodeFilter, suits: (shape: Shape) => boolean): RunningNode | undefined {
+  first(pod: Pod, attempt: Attempt, filter: NodeFilter, suits: (shape: NodeShape) => boolean): RunningNode | undefined {
     let best: RunningNode | undefined;
     for (const shape of this.shapesFor(attempt)) {
       if (best && (shape.nodes[0]?.order ?? 0) > best.order) break;
@@ -59,7 +59,7 @@ export class NodeSearch {
     return attraction?.counts.size ? attraction.counts.keys() : undefined;
   }
 
-  private start(shape: Shape, filter: NodeFilter): number {
+  private start(shape: NodeShape, filter: NodeFilter): number {
     if (filter.attraction) return 0;
     const { reliefs } = this.nodes;
     if (filter.refused.reliefs !== reliefs) filter.refused = { reliefs, counts: new Map() };

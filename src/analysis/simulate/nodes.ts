@@ -9,13 +9,13 @@ import type { Toleration } from '../../karpenter/pods/shapes.js';
 import { untolerated } from '../../karpenter/pods/taints.js';
 import { labelRequirements, requirementsOf, unmetLabels, type Requirements } from '../../karpenter/requirements.js';
 import type { StringMap, Taint } from '../../karpenter/types.js';
-import type { Host, NodeTraits } from './host.js';
+import type { PodHost, NodeTraits } from './host.js';
 import type { Pod, Replica } from './pod.js';
 import { RoomTree } from './room-tree.js';
 import type { TopologyGroup } from './topology-group.js';
 
 /** The nodes with the same taints, and the same values of every label that some pod asks about. */
-export class Shape implements NodeTraits {
+export class NodeShape implements NodeTraits {
   readonly nodes: RunningNode[] = [];
   readonly room = new RoomTree();
   readonly requirements: Requirements;
@@ -56,7 +56,7 @@ export interface NodeFacts {
   readonly isClosed?: boolean;
 }
 
-export class RunningNode implements Host {
+export class RunningNode implements PodHost {
   readonly pods = new Set<Replica>();
   readonly repelling = new Set<TopologyGroup>();
   readonly free: Map<string, number>;
@@ -68,7 +68,7 @@ export class RunningNode implements Host {
   /** `index` is its place in its shape, and `order` its place in the cluster. */
   constructor(
     readonly facts: NodeFacts,
-    readonly traits: Shape,
+    readonly traits: NodeShape,
     private readonly index: number,
     readonly order: number,
   ) {
@@ -116,18 +116,18 @@ export class RunningNode implements Host {
 
 export class RunningNodes {
   readonly all: RunningNode[] = [];
-  readonly shapes: Shape[] = [];
+  readonly shapes: NodeShape[] = [];
   readonly byHostname = new Map<string, RunningNode>();
   /** Rises when a shape gets its first node, or loses its last. */
   shapeChanges = 0;
   /** Rises when a pod leaves a node that stays. Until then, a node that refuses a pod goes on refusing it. */
   reliefs = 0;
-  private readonly byId = new Map<string, Shape>();
+  private readonly byId = new Map<string, NodeShape>();
 
   /** `keys` are the labels that some pod asks about. */
   constructor(private readonly keys: ReadonlySet<string>) {}
 
-  shapeOf({ labels, taints }: Pick<NodeFacts, 'labels' | 'taints'>): Shape {
+  shapeOf({ labels, taints }: Pick<NodeFacts, 'labels' | 'taints'>): NodeShape {
     const own = new Map<string, string>();
     for (const [key, value] of Object.entries(labels)) {
       const normal = normalizeLabel(key);
@@ -136,7 +136,7 @@ export class RunningNodes {
     own.delete(HOSTNAME_LABEL);
     const plain = taints.map(({ key, value, effect }) => ({ key, effect, ...(value && { value }) }));
     return cached(this.byId, JSON.stringify([[...own].sort(), plain]), () => {
-      const shape = new Shape(Object.fromEntries(own), plain);
+      const shape = new NodeShape(Object.fromEntries(own), plain);
       this.shapes.push(shape);
       return shape;
     });

@@ -21,7 +21,7 @@ import { lastResorts, type Attempt } from './attempts.js';
 import { choicesOf, settled, withGroupRoom, type Choice } from './choices.js';
 import { Claim } from './claim.js';
 import type { ClaimTemplate } from './claim-template.js';
-import type { Cluster } from './cluster.js';
+import type { SimulatedCluster } from './cluster.js';
 import { cheapest, withReservations } from './offerings.js';
 import type { Pod } from './pod.js';
 import type { SimulatedPool } from './pool.js';
@@ -43,7 +43,7 @@ function spreadReason({ group }: TopologyRule, template: ClaimTemplate): string 
   return `the spread over ${term.key} would exceed maxSkew ${maxSkew}${where}`;
 }
 
-function ruleReason(rule: TopologyRule, template: ClaimTemplate, { topology }: Cluster): string {
+function ruleReason(rule: TopologyRule, template: ClaimTemplate, { topology }: SimulatedCluster): string {
   const { term, owner, isPerNode } = rule.group;
   if (!isPerNode && !topology.domains.of(term.key).some((domain) => template.pin(term.key, domain))) {
     return `its nodes lack the label ${term.key}, which is the topologyKey of a ${term.kind} rule`;
@@ -85,7 +85,7 @@ function launchCause(pod: Pod, templates: readonly ClaimTemplate[], pool: Simula
   return cause(`another node would exceed its ${limit}`, path);
 }
 
-function causeIn(template: ClaimTemplate, pod: Pod, { rules }: Attempt, cluster: Cluster): Cause {
+function causeIn(template: ClaimTemplate, pod: Pod, { rules }: Attempt, cluster: SimulatedCluster): Cause {
   const { pool } = template;
   const choices = (some: readonly TopologyRule[]): Choice[] =>
     choicesOf(some, (key) => cluster.topology.domains.of(key));
@@ -115,7 +115,7 @@ function causeIn(template: ClaimTemplate, pod: Pod, { rules }: Attempt, cluster:
   return { step: STEP.topology, reason };
 }
 
-function causeOf(pool: SimulatedPool, pod: Pod, attempts: readonly Attempt[], cluster: Cluster): Cause {
+function causeOf(pool: SimulatedPool, pod: Pod, attempts: readonly Attempt[], cluster: SimulatedCluster): Cause {
   const { replicas } = pool.value.spec;
   if (replicas !== undefined) {
     const reason = `it is static, and none of its ${count(replicas, 'node')} can take the pod`;
@@ -133,7 +133,7 @@ function causeOf(pool: SimulatedPool, pod: Pod, attempts: readonly Attempt[], cl
 }
 
 /** Says why each pool refuses a pod, as the cluster is when it is asked. */
-export function refuserOf(cluster: Cluster): (pod: Pod) => PoolRefusal[] {
+export function refuserOf(cluster: SimulatedCluster): (pod: Pod) => PoolRefusal[] {
   const lasting = new Map<string, (PoolRefusal | undefined)[]>();
   return (pod) => {
     const { terms, preferences, tolerations, requests, ports, volumes } = pod;

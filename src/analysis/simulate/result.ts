@@ -2,7 +2,7 @@ import { costOf, priceOf, type Cost, type Prices } from '../../catalog/prices.js
 import { LABEL } from '../../karpenter/labels.js';
 import type { Amounts } from '../../karpenter/pods/requests.js';
 import type { StringMap, Taint } from '../../karpenter/types.js';
-import type { Cluster } from './cluster.js';
+import type { SimulatedCluster } from './cluster.js';
 import type { Ignored } from './ignored.js';
 import type { Launch } from './launch.js';
 import type { RunningNode } from './nodes.js';
@@ -71,13 +71,13 @@ function describeNode({ facts, pods }: RunningNode, launch: Launch, prices: Pric
 }
 
 /** The nodes that the simulation launched, and what they cost. */
-export function describeNodes({ launcher, prices }: Cluster): Pick<Simulation, 'nodes' | 'cost'> {
+export function describeNodes({ launcher, prices }: SimulatedCluster): Pick<Simulation, 'nodes' | 'cost'> {
   const nodes = [...launcher.launched].map(([node, launch]) => describeNode(node, launch, prices));
   return { nodes, cost: costOf(prices, nodes) };
 }
 
 /** One for each workload of these pods, in their order. */
-export function describeOutcomes(pods: readonly Pod[], { nodes }: Cluster): WorkloadOutcome[] {
+export function describeOutcomes(pods: readonly Pod[], { nodes }: SimulatedCluster): WorkloadOutcome[] {
   const shares = new Map(
     pods.map(({ workload, name }) => [
       workload,

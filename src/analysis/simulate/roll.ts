@@ -3,7 +3,7 @@
 import { cached } from '../../base/cached.js';
 import type { PoolRefusal } from '../../catalog/refusals.js';
 import { HOSTNAME_LABEL } from '../../karpenter/labels.js';
-import type { Cluster } from './cluster.js';
+import type { SimulatedCluster } from './cluster.js';
 import { Provisioner } from './karpenter.js';
 import { bindPass } from './kube-scheduler.js';
 import type { RunningNode } from './nodes.js';
@@ -36,7 +36,7 @@ class Roll {
   readonly stuck = new Map<RunningNode, Refused[]>();
   private readonly provisioner: Provisioner;
   private readonly refusalsOf: (pod: Pod) => PoolRefusal[];
-  private readonly cluster: Cluster;
+  private readonly cluster: SimulatedCluster;
   private pending: Replica[];
 
   constructor(private readonly start: Start) {

@@ -1,19 +1,19 @@
 // Karpenter plans a batch of pods, the nodes start, and the scheduler binds what it can. That may let Karpenter go on.
 
 import { whyPassedOver } from '../../karpenter/pods/passed-over.js';
-import type { Cluster } from './cluster.js';
+import type { SimulatedCluster } from './cluster.js';
 import type { Provisioner, Round } from './karpenter.js';
 import { bindPass } from './kube-scheduler.js';
 import { queued, waiting, type Replica } from './pod.js';
 
-function endRound(cluster: Cluster, { claims }: Round): void {
+function endRound(cluster: SimulatedCluster, { claims }: Round): void {
   cluster.topology.forgetPlanned();
   for (const pool of cluster.pools) pool.endRound();
   for (const { opening } of claims) opening.pool.occupy((key) => opening.valueOf(key), -1);
 }
 
 /** Returns the pods of the nodes that no zone offers. */
-export function launchRound(cluster: Cluster, round: Round): Replica[] {
+export function launchRound(cluster: SimulatedCluster, round: Round): Replica[] {
   endRound(cluster, round);
   return round.claims.flatMap(({ traits, types, pods }) => {
     const node = cluster.launcher.launch(traits, types);
@@ -25,13 +25,13 @@ export function launchRound(cluster: Cluster, round: Round): Replica[] {
   });
 }
 
-export function undoRound(cluster: Cluster, round: Round): void {
+export function undoRound(cluster: SimulatedCluster, round: Round): void {
   endRound(cluster, round);
   for (const [replica, node] of round.nominated) cluster.unbind(replica, node);
 }
 
 /** Finds nodes for pending pods, and returns those that stay pending. */
-export function schedule(replicas: Iterable<Replica>, cluster: Cluster, provisioner: Provisioner): Replica[] {
+export function schedule(replicas: Iterable<Replica>, cluster: SimulatedCluster, provisioner: Provisioner): Replica[] {
   const unlaunched: Replica[][] = [];
   let queue = queued(replicas);
   const passedOver = new Set(queue.filter(({ pod }) => whyPassedOver(pod, cluster.minor)));

@@ -18,17 +18,17 @@ import type { VolumeTie } from '../../karpenter/pods/volumes.js';
 import { PER_POD_LABELS, type Workload } from '../../karpenter/pods/workload.js';
 import { labelRequirements, requirementsOf } from '../../karpenter/requirements.js';
 import type { NodePool, Taint } from '../../karpenter/types.js';
-import { Cluster } from './cluster.js';
+import { SimulatedCluster } from './cluster.js';
 import type { SimulatedConfig } from './input.js';
 import { daemonsOn, totalRequests } from './launch.js';
-import type { RunningNode, Shape } from './nodes.js';
+import type { RunningNode, NodeShape } from './nodes.js';
 import { qualifiedName, queueOf, type Pod, type Queued, type Replica } from './pod.js';
 import type { Reservation, Selected } from './pool.js';
 import { termsOf } from './terms.js';
 import { zonesOf } from './zones.js';
 
 export interface Start {
-  readonly cluster: Cluster;
+  readonly cluster: SimulatedCluster;
   readonly zones: readonly string[];
   readonly byName: ReadonlyMap<string, RunningNode>;
   /** The nodes that are already going. */
@@ -174,14 +174,14 @@ export function startFrom(
   const moving = new Set([...movable.keys()].map(({ pod }) => pod));
   const daemons = [...queueOf(state.daemonSets ?? []), ...added.filter(isDaemon)].map(({ pod }) => pod);
   const zones = clusterZones(lowered, state);
-  const cluster = new Cluster(withOverlays(lowered, state), {
+  const cluster = new SimulatedCluster(withOverlays(lowered, state), {
     ...{ zones, daemons, moving, namespaces: state.namespaces, infix: '-new-' },
     staying: [...kinds].filter((pod) => !moving.has(pod)),
     selectedBy: selectionsOf(lowered, state),
   });
 
   const byName = new Map<string, RunningNode>();
-  const expected = new Map<Shape, Amounts>();
+  const expected = new Map<NodeShape, Amounts>();
   for (const node of nodes) {
     const { name, labels, isCordoned, isReady, isInitialized } = node;
     const pods = byNode.get(name) ?? [];

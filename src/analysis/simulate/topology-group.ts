@@ -2,12 +2,12 @@ import { cached } from '../../base/cached.js';
 import { HOSTNAME_LABEL } from '../../karpenter/labels.js';
 import { untolerated } from '../../karpenter/pods/taints.js';
 import { incompatibleLabels } from '../../karpenter/requirements.js';
-import type { Host, NodeTraits } from './host.js';
+import type { PodHost, NodeTraits } from './host.js';
 import type { Pod } from './pod.js';
 import type { Term } from './terms.js';
 
 /** A value of a topology key. A node is its own hostname. */
-export type Domain = string | Host;
+export type Domain = string | PodHost;
 
 /** Before every version, so that no label counts as well known, and a template must itself have what a term needs. */
 const NO_KNOWN_LABELS = -1;
@@ -54,7 +54,7 @@ export class TopologyGroup {
   }
 
   /** Where a pod on this node counts. A planned node that could be in several domains closes all to an anti-affinity. */
-  domainsAt(host: Host): Iterable<Domain> {
+  domainsAt(host: PodHost): Iterable<Domain> {
     const { traits } = host;
     if (!this.covers(traits)) return [];
     const domain = this.isPerNode ? host : traits.valueOf(this.term.key);

@@ -3,7 +3,7 @@ import { labelSearch, selects } from '../../karpenter/pods/selector.js';
 import { requirementsId } from '../../karpenter/requirements.js';
 import type { StringMap } from '../../karpenter/types.js';
 import type { Domains } from './domains.js';
-import type { Host } from './host.js';
+import type { PodHost } from './host.js';
 import type { Pod } from './pod.js';
 import { termsOf, type Term } from './terms.js';
 import { TopologyGroup, type Domain, type TopologyRule } from './topology-group.js';
@@ -16,7 +16,7 @@ export interface PodTopology {
   readonly countedIn: TopologyGroup[];
 }
 
-export interface Population {
+export interface PodPopulation {
   /** The pods that may need a node. */
   readonly moving: ReadonlySet<Pod>;
   readonly staying: readonly Pod[];
@@ -40,7 +40,7 @@ function termId({ kind, key, selector, namespaces, namespaceSelector, spread }: 
   return JSON.stringify([kind, key, selector, namespaces, namespaceSelector, nodes]);
 }
 
-function searchOf({ moving, staying, namespaces: labelsOf }: Population): (term: Term) => Pod[] {
+function searchOf({ moving, staying, namespaces: labelsOf }: PodPopulation): (term: Term) => Pod[] {
   const all = [...moving, ...staying];
   const byNamespace = new Map<string, Pod[]>();
   for (const pod of all) cached(byNamespace, pod.workload.namespace, () => []).push(pod);
@@ -67,7 +67,7 @@ export class Topology {
   private nextId = 0;
 
   constructor(
-    population: Population,
+    population: PodPopulation,
     readonly domains: Domains,
     respectsPreferences: boolean,
   ) {
@@ -91,11 +91,11 @@ export class Topology {
   }
 
   /** Counts a pod that comes to a running node, or with -1 one that leaves it. */
-  record(pod: Pod, host: Host, pods: 1 | -1): void {
+  record(pod: Pod, host: PodHost, pods: 1 | -1): void {
     for (const group of this.of(pod).countedIn) for (const domain of group.domainsAt(host)) group.add(domain, pods);
   }
 
-  recordPlanned(pod: Pod, host: Host): void {
+  recordPlanned(pod: Pod, host: PodHost): void {
     for (const group of this.of(pod).countedIn) {
       for (const domain of group.domainsAt(host)) {
         group.add(domain, 1);
