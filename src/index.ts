@@ -2,6 +2,8 @@
 // Each action is loaded when it is first called, since some bring large dependencies.
 
 import { impactJson } from './actions/diff/json.js';
+import { refuseSet } from './actions/environments.js';
+import { describeTurn } from './actions/fleet/turn.js';
 import { findingsOf } from './actions/fleet/survey.js';
 import { reporter } from './actions/host.js';
 import { call, CompileError, type CallerHost as Host, type Reported } from './actions/library.js';
@@ -158,6 +160,7 @@ export function importConfig(options: ImportConfigOptions, caller?: Host): Promi
 /** Renders the output folder, and says what an apply would do to AWS and to live nodes. */
 export function plan(options: PlanOptions = {}, caller?: Host): Promise<PlanResult> {
   return call(caller, async (host) => {
+    refuseSet(options, 'plan');
     const { planJson } = await import('./actions/deploy/json.js');
     const planned = await (await import('./actions/deploy/plan.js')).plan(options, { ...host, show: () => undefined });
     return { ...planJson(planned), failed: planned.failed };
@@ -177,6 +180,7 @@ function recordAdoption(
 /** Plans, asks the host unless `autoApprove` is set, and applies. It returns the plan that it carried out. */
 export function apply(options: ApplyOptions = {}, caller?: Host<PlanReport>): Promise<ApplyResult> {
   return call(caller, async (host, show) => {
+    refuseSet(options, 'apply');
     const { planJson } = await import('./actions/deploy/json.js');
     const action = await import('./actions/deploy/apply.js');
     const adopted: AdoptedRelease[] = [];
@@ -192,6 +196,7 @@ export function apply(options: ApplyOptions = {}, caller?: Host<PlanReport>): Pr
 /** Removes everything, in the safe order. It asks the host unless `autoApprove` is set. */
 export function destroy(options: DestroyOptions = {}, caller?: Host<TeardownReport>): Promise<DestroyResult> {
   return call(caller, async (host, show) => {
+    refuseSet(options, 'destroy');
     const action = await import('./actions/deploy/destroy.js');
     return action.destroy(options, { ...host, show: ({ report }) => show(report) });
   });
@@ -199,7 +204,10 @@ export function destroy(options: DestroyOptions = {}, caller?: Host<TeardownRepo
 
 /** The live pools, their nodes and hand edits. */
 export function status(options: StatusOptions = {}, caller?: Host): Promise<StatusResult> {
-  return call(caller, async (host) => (await import('./actions/status.js')).status(options, host));
+  return call(caller, async (host) => {
+    refuseSet(options, 'status');
+    return (await import('./actions/status.js')).status(options, host);
+  });
 }
 
 /** What a rehearsal needs of the cluster, with no secret, environment value or command line. */
@@ -213,6 +221,15 @@ export function why(options: WhyOptions, caller?: Host): Promise<WhyResult> {
     const action = await import('./actions/why.js');
     return action.whyJson(await action.why(options, host));
   });
+}
+
+/** The environments that a set names, in its order, by default all. Any other function takes each as its `env`. */
+export async function environments(options: ProjectOptions & EnvironmentOptions = {}): Promise<string[]> {
+  const { eachEnvironment } = await import('./actions/compiling.js');
+  const { names } = await call(undefined, async () => ({
+    names: (await eachEnvironment(options)).map(({ env }) => env),
+  }));
+  return names;
 }
 
 /** `plan` for a set of environments, by default all, a few at a time. One that fails hides no other. */
@@ -244,15 +261,32 @@ export function applyEach(
     const { planJson } = await import('./actions/deploy/json.js');
     const action = await import('./actions/fleet/apply.js');
     const adopted: AdoptedRelease[] = [];
-    const environments: RollOutResult<ApplyResult>['environments'] = [];
+    const done: RollOutResult<ApplyResult>['environments'] = [];
     await action.applyEach(options, {
       ...host,
       show: (shown) => show(planJson(shown)),
       onTaken: recordAdoption(adopted, host),
-      onStart: ({ environment, place, of }) => host.progress(`${environment} (${place} of ${of})`),
+      onStart: (turn) => host.progress(describeTurn(turn)),
       onDone: ({ environment }, applied) =>
-        environments.push({ environment, result: { ...planJson(applied), adopted: adopted.splice(0) } }),
+        done.push({ environment, result: { ...planJson(applied), adopted: adopted.splice(0) } }),
     });
-    return { environments };
+    return { environments: done };
+  });
+}
+
+/** `destroy` for `envs` in their order, or for `allEnvs`. It asks for each, and throws at the first that fails. */
+export function destroyEach(
+  options: DestroyOptions & EnvironmentOptions,
+  caller?: Host<TeardownReport>,
+): Promise<RollOutResult<TeardownReport>> {
+  return call(caller, async (host, show) => {
+    const action = await import('./actions/fleet/apply.js');
+    const done = await action.destroyEach(options, {
+      ...host,
+      show: ({ report }) => show(report),
+      onStart: (turn) => host.progress(describeTurn(turn)),
+      onDone: () => undefined,
+    });
+    return { environments: done };
   });
 }

@@ -70,7 +70,8 @@ export async function refreshCatalog(
 ): Promise<{ file: string; types: number; zones: number; prices: PriceSource[] }> {
   // A table that is stale or damaged may be the reason why the config does not compile, so it is only read.
   const config = findConfig(options.config) && (await readConfig(options));
-  const table = await download({ region: options.region ?? config?.region, profile: options.profile }, host);
+  const { region = config?.region, profile } = options;
+  const table = await download({ region, profile, identity: profile ? undefined : config?.terraform }, host);
   const folder = config?.folder ?? resolve(options.config ?? '.');
   const file = savedTablePath(folder, table.region);
   const saved = { ...table, prices: { ...earlierPrices(folder, table.region), ...table.prices } };

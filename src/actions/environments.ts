@@ -5,6 +5,7 @@ import type { Environment } from '../analysis/impact/types.js';
 import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { diagnosticJson } from '../base/diagnostics/json.js';
 import { listed } from '../base/diagnostics/wording.js';
+import { misuse } from './codes.js';
 import type { EnvironmentOptions, ProjectOptions } from './options.js';
 
 type Choice = Pick<ProjectOptions, 'env'> & EnvironmentOptions;
@@ -33,6 +34,11 @@ export function chosenEnvironments(options: Choice, declared: readonly string[] 
     return found.length > 0 ? found : [name];
   };
   return options.allEnvs ? [] : [...new Set(asked(options).flatMap(expand))];
+}
+
+/** A function for one cluster would overlook a set, and act on the base config. */
+export function refuseSet({ envs, allEnvs }: ProjectOptions & EnvironmentOptions, name: string): void {
+  if (allEnvs || envs !== undefined) throw misuse(`${name} takes one environment.`, `Give env, or call ${name}Each.`);
 }
 
 /** `the base config, dev and prod`. */

@@ -1,6 +1,7 @@
 // What the commands that take a set of environments share: their flags, and one run for each.
 
-import { Option, type Command } from 'commander';
+import { Command, Option } from 'commander';
+import { misuse } from '../actions/codes.js';
 import { isEnvironmentSet } from '../actions/environments.js';
 import type { EnvironmentOptions } from '../actions/options.js';
 import { addCompileOptions, repeatedEnvOption, type CompileFlags } from './compiling.js';
@@ -8,16 +9,27 @@ import type { Io } from './io.js';
 
 export type SetFlags = CompileFlags & EnvironmentOptions;
 
-/** The compile flags with `--all-envs`. One plain name stays under `env`, and any other set goes under `envs`. */
-export function addSetOptions(command: Command): Command {
+/** With one of these, every environment would be shown the same cluster. */
+const ONE_CLUSTER = ['snapshot', 'kubeconfig', 'context'];
+
+/**
+ * The compile flags, or only those that `only` names, with `--all-envs`. One plain name stays under `env`, and any
+ * other set goes under `envs`.
+ */
+export function addSetOptions(command: Command, only?: readonly string[]): Command {
   const all = new Option('--all-envs', 'take every environment of the config, in its order').conflicts('env');
   const env = repeatedEnvOption("lay this environment over the config; repeat it, or give a glob such as 'prod-*'");
-  return addCompileOptions(command.addOption(all.helpGroup('Config and values:')), env).hook('preAction', () => {
+  command.addOption(all.helpGroup('Config and values:'));
+  for (const option of addCompileOptions(new Command(), env).options)
+    if (only?.includes(option.name()) ?? true) command.addOption(option);
+  return command.hook('preAction', () => {
     const envs = command.getOptionValue('env') as string[] | undefined;
-    if (envs === undefined) return;
-    const isSet = isEnvironmentSet({ envs });
-    command.setOptionValue('env', isSet ? undefined : envs[0]);
-    if (isSet) command.setOptionValue('envs', envs);
+    const isSet = isEnvironmentSet({ envs, allEnvs: command.getOptionValue('allEnvs') as boolean | undefined });
+    command.setOptionValue('env', isSet ? undefined : envs?.[0]);
+    if (!isSet) return;
+    command.setOptionValue('envs', envs);
+    const flag = ONE_CLUSTER.find((name) => command.getOptionValue(name) !== undefined);
+    if (flag) throw misuse(`--${flag} is for one cluster.`, `Name one environment with --env, or leave out --${flag}.`);
   });
 }
 

@@ -8,13 +8,7 @@ import { chosenEnvironments, listEnvironments, problemKey, saidOnce } from '../e
 import type { Host } from '../host.js';
 import type { DeployOptions, EnvironmentOptions } from '../options.js';
 import { checkDistinct, deployRuns } from './clusters.js';
-
-export interface Turn {
-  readonly environment: string;
-  /** From 1. */
-  readonly place: number;
-  readonly of: number;
-}
+import type { Turn } from './turn.js';
 
 export interface RollOutHost<T> extends Host {
   readonly onStart: (turn: Turn) => void;

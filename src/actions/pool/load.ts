@@ -55,8 +55,8 @@ export function checkCluster(cluster: string, host: Host): void {
 
 /** Flags that only a config can take would otherwise be dropped without a word. */
 export function refuseConfigOptions(options: ValidateOptions): void {
-  const { varFiles = [], vars = {}, allEnvs, env, block, name, compat, karpenterVersion } = options;
-  const hasOthers = [...varFiles, ...Object.keys(vars), env, block, name, compat, karpenterVersion].some(
+  const { varFiles = [], vars = {}, allEnvs, env, envs = [], block, name, compat, karpenterVersion } = options;
+  const hasOthers = [...varFiles, ...Object.keys(vars), ...envs, env, block, name, compat, karpenterVersion].some(
     (each) => each !== undefined,
   );
   if (!hasValues(options) && !allEnvs && !hasOthers) return;

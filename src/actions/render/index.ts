@@ -8,7 +8,7 @@ import type { CompileOptions } from '../../compiler/config/options.js';
 import { fleetManifests, manifestText } from '../../compiler/emit/manifests.js';
 import { misuse } from '../codes.js';
 import { compileAndReport, eachEnvironment } from '../compiling.js';
-import { isEnvironmentSet } from '../environments.js';
+import { chosenEnvironments, isEnvironmentSet } from '../environments.js';
 import type { Host } from '../host.js';
 import type { EnvironmentOptions, ProjectOptions } from '../options.js';
 
@@ -54,18 +54,14 @@ async function write(all: readonly Compiled[], options: RenderOptions, host: Hos
 export async function render(options: RenderOptions, host: Host): Promise<RenderResult> {
   const { config } = options;
   if (config !== undefined && isPoolFile(config))
-    return (await import('./nomad.js')).renderPools(
-      config,
-      { ...options, env: options.env ?? options.envs?.[0] },
-      host,
-    );
+    return (await import('./nomad.js')).renderPools(config, options, host);
   if (options.cluster !== undefined)
     throw misuse('--cluster is only for a Nomad pool file.', 'For a config, use --name.');
   if (isEnvironmentSet(options)) {
     if (!options.stdout) return write(await compileEnvironments(options, host), options, host);
     throw misuse("--stdout prints one cluster's manifests.", 'Name one environment, or leave out --stdout.');
   }
-  const compilation = await compileAndReport(options, host);
+  const compilation = await compileAndReport({ ...options, env: chosenEnvironments(options)[0] }, host);
   if (!options.stdout) return write([compilation], options, host);
   return { kind: 'text', text: manifestText(Object.values(fleetManifests(compilation)).flat()) };
 }

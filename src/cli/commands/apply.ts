@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ApplyHost } from '../../actions/deploy/apply.js';
 import type { ReviewedPlan } from '../../actions/deploy/json.js';
 import { isEnvironmentSet } from '../../actions/environments.js';
-import type { Turn } from '../../actions/fleet/roll-out.js';
+import type { Turn } from '../../actions/fleet/turn.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { addDeployOptions, deployOptions } from '../deploying.js';
 import { addSetOptions } from '../environments.js';

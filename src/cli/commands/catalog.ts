@@ -1,24 +1,36 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { refreshCatalog } from '../../actions/catalog.js';
+import { isEnvironmentSet } from '../../actions/environments.js';
+import { refreshEach } from '../../actions/fleet/catalog.js';
+import { findingsOf } from '../../actions/fleet/survey.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { displayPath } from '../../base/files/read.js';
 import { describeSource } from '../../catalog/prices.js';
 import type { AwsOptions } from '../../clients/aws/clients.js';
-import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
+import { optionsOf } from '../compiling.js';
+import { addSetOptions, type SetFlags } from '../environments.js';
 import { hostOf, type Io } from '../io.js';
 import { addExamples } from '../options.js';
 
-type Flags = CompileFlags & Pick<AwsOptions, 'region' | 'profile'>;
+type Flags = SetFlags & Pick<AwsOptions, 'region' | 'profile'>;
 
 /** The compile flags that can change which region a config names. */
 const REGION_FLAGS = ['env', 'var', 'block'];
 
-async function refresh(path: string | undefined, flags: Flags, io: Io): Promise<void> {
-  const { file, types, zones, prices } = await refreshCatalog(optionsOf(path, flags), hostOf(io));
+function tell({ file, types, zones, prices }: Awaited<ReturnType<typeof refreshCatalog>>, io: Io): void {
   const contents = `${count(types, 'instance type')} in ${count(zones, 'zone')}`;
   io.out.write(
     `Saved ${contents} to ${displayPath(file)}. Commit it with the config.\nPrices: ${prices.map(describeSource).join('; ')}.\n`,
   );
+}
+
+async function refresh(path: string | undefined, flags: Flags, io: Io): Promise<void> {
+  const host = hostOf(io);
+  if (!isEnvironmentSet(flags)) return tell(await refreshCatalog(optionsOf(path, flags), host), io);
+  const outcomes = await refreshEach(optionsOf(path, flags), host);
+  for (const { result } of outcomes) if (result) tell(result, io);
+  host.report(findingsOf(outcomes));
+  if (outcomes.some(({ result }) => !result)) io.exitCode = 1;
 }
 
 export function define(command: Command, io: Io): void {
@@ -29,9 +41,7 @@ export function define(command: Command, io: Io): void {
     .option('--region <region>', "the region to read (default: the config's, then the AWS environment's)")
     .option('--profile <name>', 'the AWS profile to use')
     .action((path: string | undefined, flags: Flags) => refresh(path, flags, io));
-  for (const option of addCompileOptions(new Command()).options) {
-    if (REGION_FLAGS.includes(option.name())) subcommand.addOption(option);
-  }
+  addSetOptions(subcommand, REGION_FLAGS);
   const examples = ['karpctl catalog refresh', 'karpctl catalog refresh --env prod --profile prod'];
   addExamples(command, ...examples);
   addExamples(subcommand, ...examples);

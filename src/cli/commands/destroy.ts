@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { PlannedTeardown } from '../../actions/deploy/destroy.js';
 import { isEnvironmentSet } from '../../actions/environments.js';
-import type { Turn } from '../../actions/fleet/roll-out.js';
+import type { Turn } from '../../actions/fleet/turn.js';
 import type { TeardownReport } from '../../actions/results.js';
 import { addDeployOptions, deployOptions } from '../deploying.js';
 import { addSetOptions } from '../environments.js';

@@ -2,12 +2,13 @@ import type { Command } from 'commander';
 import type { WhyAnswer } from '../../actions/why.js';
 import type { Paint } from '../../base/diagnostics/text.js';
 import { writeJson } from '../../base/json.js';
-import { addCompileOptions, optionsOf, type CompileFlags } from '../compiling.js';
+import { optionsOf } from '../compiling.js';
+import { addSetOptions, inEachEnvironment, type SetFlags } from '../environments.js';
 import { hostOf, type Io } from '../io.js';
 import { addExamples, addKubeconfigOptions, formatOption, snapshotOption } from '../options.js';
 import { place, printable } from '../views/impact-words.js';
 
-interface Flags extends CompileFlags {
+interface Flags extends SetFlags {
   readonly format: 'text' | 'json';
 }
 
@@ -35,9 +36,11 @@ export function define(command: Command, io: Io): void {
     .argument('[config]', "a config's file or folder, or manifests (default: this folder's config, if it has one)")
     .addOption(snapshotOption().conflicts(['kubeconfig', 'context']))
     .addOption(formatOption('text', 'json'))
-    .action((object: string, config: string | undefined, flags: Flags) => action(object, config, flags, io));
+    .action((object: string, config: string | undefined, flags: Flags) =>
+      inEachEnvironment(config, flags, io, (own, ownIo) => action(object, config, own, ownIo)),
+    );
   addExamples(
-    addCompileOptions(addKubeconfigOptions(command)),
+    addSetOptions(addKubeconfigOptions(command)),
     'karpctl why pod/shop/web-5d8f7c6b9-x7k2p',
     'karpctl why node/ip-10-0-1-23.ec2.internal --snapshot prod.json',
   );

@@ -1,7 +1,7 @@
 // What the views of a set of environments share.
 
 import { whichEnvironments } from '../../actions/environments.js';
-import type { Turn } from '../../actions/fleet/roll-out.js';
+import { describeTurn, type Turn } from '../../actions/fleet/turn.js';
 import type { Paint } from '../../base/diagnostics/text.js';
 
 /** Each text once, under a heading with the environments that have it. Texts of the same environments stand together. */
@@ -21,6 +21,6 @@ export function indented(text: string): string {
   return text.replace(/^(?=.)/gm, '  ');
 }
 
-export function turnHeading({ environment, place, of }: Turn, paint: Paint): string {
-  return `${place > 1 ? '\n' : ''}${paint('bold', `== ${environment} (${place} of ${of})`)}\n`;
+export function turnHeading(turn: Turn, paint: Paint): string {
+  return `${turn.place > 1 ? '\n' : ''}${paint('bold', `== ${describeTurn(turn)}`)}\n`;
 }

@@ -127,8 +127,8 @@ test('the configs below a folder keep their environments', async () => {
   expect(stdout).toContain('ledger in prod in eu: pool deleted');
 });
 
-test.each(['snapshot'])('%s refuses a second --env', async (command) => {
-  const { exitCode, stderr } = await karpctl(project(), [command, '--env', 'dev', '--env', 'prod']);
+test.each(['image build', 'image push'])('%s refuses a second --env', async (command) => {
+  const { exitCode, stderr } = await karpctl(project(), [...command.split(' '), '--env', 'dev', '--env', 'prod']);
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining('takes one environment, and "dev" is given')]);
 });
 
