@@ -8,6 +8,9 @@ inputs:
   fail-on:
     description: The impacts that fail the step, with commas between them. Leave it empty for no gate.
     default: deleted
+  policies:
+    description: Files or folders of ValidatingAdmissionPolicy that validate enforces, one a line.
+    default: ''
   args:
     description: More arguments for both validate and diff, one a line.
     default: ''
@@ -30,6 +33,7 @@ runs:
       env:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_POLICIES: ${{ inputs.policies }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_TOKEN: ${{ inputs.token }}

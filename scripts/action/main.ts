@@ -13,7 +13,9 @@ const INVALID = "\n**Validation fails.** The job's annotations say where.\n";
 
 const { INPUT_TOKEN: token, ...env } = process.env;
 const path = env.INPUT_PATH || '.';
-const args = (env.INPUT_ARGS ?? '').split('\n').flatMap((line) => line.trim() || []);
+const linesOf = (text = ''): string[] => text.split('\n').flatMap((line) => line.trim() || []);
+const args = linesOf(env.INPUT_ARGS);
+const policies = linesOf(env.INPUT_POLICIES).map((each) => `--policy=${each}`);
 
 interface Outcome {
   readonly text: string;
@@ -67,7 +69,7 @@ async function comment(number: number, text: string, isNews: boolean): Promise<v
 }
 
 const event = JSON.parse(readFileSync(env.GITHUB_EVENT_PATH ?? '', 'utf8')) as WorkflowEvent;
-const validation = await karpctl('validate', '--format=github');
+const validation = await karpctl('validate', '--format=github', ...policies);
 process.stdout.write(validation.text);
 const comparison = await compare(event);
 if (comparison) {

@@ -113,5 +113,9 @@ test('the action validates, keeps one comment up to date and gates', async () =>
   expect(invalid).toMatchObject({ exitCode: 1, own: [has('could not compare')], log: has('::error file=') });
   const ofFork = await push(pool('web'), { token: 'reads', 'fail-on': '' });
   expect(ofFork).toMatchObject({ exitCode: 0, own: invalid.own, log: has('::warning::'), summary: has('deleted') });
+  const policies = `${ROOT}/examples/policies/baseline.yaml`;
+  const broken = await push(pool('web', '50h') + pool('batch'), { policies });
+  expect(broken).toMatchObject({ exitCode: 1, own: [has('Validation fails')], log: has('Every pool needs limits') });
+  expect(broken.summary).toContain('expireAfter');
   expect(await push(pool('web'), {}, 'main')).toMatchObject({ exitCode: 1, log: has('would go unseen') });
 });

@@ -18,7 +18,7 @@ export interface Objection {
   readonly kind: 'violation' | NoValue['kind'];
   /** The policy's message, the error, or the name of what is lacking. */
   readonly text: string;
-  /** For a violation or an error: `error` where the API server refuses, and `warning` where it warns. */
+  /** `error` where the API server would refuse, and `warning` where it would warn. */
   readonly severity: Severity;
   /** In the object. */
   readonly at: Path | undefined;
@@ -78,7 +78,7 @@ function judge(
   const lacking = ({ kind, message, at }: NoValue, rule: Site, usual: Severity = severity): Objection => ({
     kind,
     text: isSecret && kind === 'error' ? 'its text is not shown, since the object has a sensitive value' : message,
-    severity: policy.spec.failurePolicy === 'Ignore' ? 'note' : usual,
+    severity: kind === 'error' && policy.spec.failurePolicy === 'Ignore' ? 'note' : usual,
     at,
     rule,
   });

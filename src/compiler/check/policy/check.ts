@@ -45,7 +45,8 @@ function worded({ kind, text, severity, rule, wants, policy, isOnUpdate, site, o
   }
   if (kind === 'unknown') {
     const message = `Whether ${named} allows ${all} depends on ${text}, which is not known here.`;
-    return [codes.undecided, { ...about, message }];
+    const fix = 'Check the object once that value is filled in, or write the value itself.';
+    return [codes.undecided, { ...about, severity: severity === 'error' ? 'warning' : 'note', message, fix }];
   }
   if (kind === 'violation') {
     const message = `${all} ${objects.size > 1 ? 'break' : 'breaks'} ${named}${when}: ${sentence(text)}`;
@@ -75,7 +76,7 @@ function gather(lowered: Lowered, policies: readonly AdmissionPolicy[]): Found[]
     const target = RESOURCES.find(({ kind }) => kind === each.value.kind);
     if (!target) continue;
     const stored = withDefaults(each.written ?? each.value, version);
-    const object = config.form === 'manifests' ? stored : asHelmSends(stored);
+    const object = config.form === 'manifests' ? stored : asHelmSends(stored, config.terraform.namespace);
     const isSecret = hasSecrets(config) && !equal(maskSensitive(each), each.value);
     for (const request of OPERATIONS.map((operation) => requestFor(object, target, operation))) {
       for (const policy of policies) {

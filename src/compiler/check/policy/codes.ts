@@ -23,7 +23,7 @@ export const codes = {
   },
   undecided: {
     name: 'policy-undecided',
-    severity: 'note',
+    severity: 'warning',
     summary: 'Whether an object meets a policy depends on an unknown value.',
   },
   idle: {

@@ -3,6 +3,8 @@
 import { getPath, isMap, withPath, type ValueMap } from '../../../base/tree.js';
 import { AUTO_MODE_GROUP, AUTO_MODE_KIND } from '../../../karpenter/auto-mode.js';
 import { isKind, KINDS } from '../../../karpenter/schema/kinds.js';
+import { DEFAULT_NAMESPACE } from '../../config/terraform-settings.js';
+import { CHART_NAME } from '../../lower/objects/build.js';
 import { Offline, toCel, type Traced } from './cel/values.js';
 
 export const OPERATIONS = ['CREATE', 'UPDATE'] as const;
@@ -56,8 +58,10 @@ function admitted({ status: _, metadata, ...rest }: ValueMap, operation: Operati
 }
 
 /** Helm marks each object that it installs. */
-export function asHelmSends(object: ValueMap): ValueMap {
-  return withPath(object, ['metadata', 'labels', 'app.kubernetes.io/managed-by'], 'Helm');
+export function asHelmSends(object: ValueMap, namespace = DEFAULT_NAMESPACE): ValueMap {
+  const labelled = withPath(object, ['metadata', 'labels', 'app.kubernetes.io/managed-by'], 'Helm');
+  const named = withPath(labelled, ['metadata', 'annotations', 'meta.helm.sh/release-name'], CHART_NAME);
+  return withPath(named, ['metadata', 'annotations', 'meta.helm.sh/release-namespace'], namespace);
 }
 
 /** `object` has its defaults already. An update finds an object of the same name, whose content is not known. */

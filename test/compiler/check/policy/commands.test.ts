@@ -66,6 +66,17 @@ describe('policies in a config', () => {
     expect((await karpctl(good, ['diff', bad, good])).stderr).not.toContain('policy');
   });
 
+  it('see the marks that Helm puts on an object', async () => {
+    const expression = `object.metadata.labels['app.kubernetes.io/managed-by'] == 'Helm' &&
+      object.metadata.annotations['meta.helm.sh/release-name'] == 'karpenter-resources' &&
+      object.metadata.annotations['meta.helm.sh/release-namespace'] == 'nodes'`;
+    const rules = { 'rules/baseline.yaml': yaml(...policyOf('helm', { validations: [{ expression }] })) };
+    const found = async (more: string) =>
+      ofPolicies(await findings({ ...config(VALUES, `policies: [rules]\n${more}`), ...rules }));
+    expect(await found('terraform: {namespace: nodes}\n')).toEqual([]);
+    expect(await found('')).toEqual([expect.stringContaining('error policy-violation')]);
+  });
+
   it('make no text from a sensitive value', async () => {
     const expression = "object.spec.tags.key == 'a'";
     const rules = policyOf('tags', {
@@ -158,9 +169,15 @@ describe('--policy', () => {
     expect(await said(rules)).toMatch(/^error policy-not-evaluable: .*params, the ConfigMap "limits"/);
   });
 
-  it('fails no object for a placeholder', async () => {
+  it('neither fails nor passes an object for a placeholder', async () => {
     const pool = { ...POOL, spec: { ...POOL.spec, weight: '${WEIGHT}' } };
-    expect(await said(policyOf('heavy', HEAVY), pool)).toMatch(/^note policy-undecided: .*\$\{WEIGHT\}[^\n]*$/);
+    for (const failurePolicy of ['Fail', 'Ignore'])
+      expect(await said(policyOf('heavy', { ...HEAVY, failurePolicy }), pool)).toMatch(
+        /^warning policy-undecided: .*\$\{WEIGHT\}[^\n]*$/,
+      );
+    expect(await said(policyOf('heavy', HEAVY, { validationActions: ['Audit'] }), pool)).toMatch(
+      /^note policy-undecided/,
+    );
   });
 
   const [policy, binding] = policyOf('heavy', HEAVY) as [object, object];
