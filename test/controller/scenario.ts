@@ -49,6 +49,8 @@ export interface Suite {
   keepsOfferings?: boolean;
   /** Lets every roll run until the controller does no more, and keeps each scenario's objects before and after. */
   followsRolls?: boolean;
+  /** The controller takes all pods as one batch, and those that it refuses are put to it again until it launches no more. */
+  isOneBatch?: boolean;
   /** Ends by deleting every pool and class, and records what is left in AWS. */
   tearsDown?: boolean;
 }

@@ -7,7 +7,7 @@ import { applyObjects, COLLECTIONS, rewrite, type Applied } from './apply.js';
 import { createGroups } from './groups.js';
 import { createObserver } from './observe.js';
 import { dumpCluster, untilRollsRest } from './roll.js';
-import { askVerdicts, catchUp, missingOfNodes, missingOfObjects, WITNESSES } from './settle.js';
+import { askVerdicts, catchUp, missingOfBatch, missingOfNodes, missingOfObjects, WITNESSES } from './settle.js';
 import { createStage, type Stage } from './stage.js';
 import { startTimeline } from './timeline.js';
 
@@ -81,9 +81,17 @@ export async function runScenarios(suite: Suite, run: string, all: Rendered[], l
       missingOfObjects(stage, applied.get(rendered)!),
     );
     await catchUp(stage);
-    await stage.each((rendered) => (isEdit ? renewPendingPods(stage, rendered) : createWorkloads(stage, rendered)));
+    const addPods = () =>
+      stage.each((rendered) => (isEdit ? renewPendingPods(stage, rendered) : createWorkloads(stage, rendered)));
+    const podsWait = () => stage.until('pods to wait', (rendered) => missingOfBatch(stage, rendered));
+    await (suite.isOneBatch ? stage.controller.heldDuring(() => addPods().then(podsWait)) : addPods());
     const nodesSettle = () => stage.until('nodes and pods', (rendered) => missingOfNodes(stage, rendered, isEdit));
     await (isEdit && suite.followsRolls ? untilRollsRest(stage) : nodesSettle());
+    // A pod that a limit refused beside other planned nodes may get a node once those have launched.
+    for (let launched = -1; suite.isOneBatch && launched !== timeline.claims.size; await nodesSettle()) {
+      launched = timeline.claims.size;
+      await stage.each((rendered) => renewPendingPods(stage, rendered));
+    }
     let verdicts = await askVerdicts(stage);
     if (all.some(({ scenario }) => scenario.untilReplaced)) {
       await nodesSettle();

@@ -77,6 +77,14 @@ export function refusalOf({ view }: Stage, pod: Json): string | undefined {
   return view.refusals.list().findLast(({ involvedObject }) => involvedObject.uid === pod.metadata.uid)?.message;
 }
 
+/** What is still to happen before the scheduler has seen each of a scenario's pods. */
+export function missingOfBatch(stage: Stage, rendered: Rendered) {
+  const { workloads, name } = rendered.scenario;
+  const seen = stage.partOf(rendered).pods.filter((pod) => conditionOf(pod, 'PodScheduled')).length;
+  const wanted = workloads.reduce((sum, { spec }) => sum + (spec.replicas ?? 0), 0);
+  return seen < wanted ? `${wanted - seen} pods of ${name}` : undefined;
+}
+
 /** What is still to happen before every node is up or gone, and every pod runs or is refused. */
 export function missingOfNodes(stage: Stage, rendered: Rendered, isEdited: boolean) {
   const { claims, pods } = stage.partOf(rendered);

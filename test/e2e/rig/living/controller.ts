@@ -82,6 +82,12 @@ export function superviseController(cluster: Cluster, view: View, awsEnv: Env, l
     if (hasEnded()) throw new Error(`Karpenter ${version} ended early. Its log is ${logFile}.`);
   }
 
+  /** Holds the controller still, so that it hears of all that `work` does at once. */
+  async function heldDuring(work: () => Promise<unknown>) {
+    running?.child.kill('SIGSTOP');
+    await work().finally(() => running?.child.kill('SIGCONT'));
+  }
+
   const metrics = async () => (await fetch(running!.metrics)).text();
-  return { errors, ready, metrics, logFile };
+  return { errors, ready, metrics, heldDuring, logFile };
 }

@@ -33,7 +33,7 @@ function builtInPrices(module: string) {
 }
 
 /** Spot costs a made-up share of the on-demand price. */
-const SPOT_SHARE: Record<string, number> = { 'eu-west-1a': 0.3, 'eu-west-1b': 0.35, 'eu-west-1c': 0.4 };
+export const SPOT_SHARE: Record<string, number> = { 'eu-west-1a': 0.3, 'eu-west-1b': 0.35, 'eu-west-1c': 0.4 };
 
 /** Instance types and their zones as moto has them, and their prices. Without `only`, every type is served. */
 export async function catalog(query: Query, module: string, only?: readonly string[]) {
