@@ -27,6 +27,11 @@ export const codes = {
     severity: 'note',
     summary: 'The `count` or `for_each` of a block of Karpenter objects gives no instance, so they are not checked.',
   },
+  podIdentityMismatch: {
+    name: 'pod-identity-mismatch',
+    severity: 'warning',
+    summary: "A Pod Identity association names another ServiceAccount than the one of the controller's release.",
+  },
   assumed: {
     name: 'hcl-assumed',
     severity: 'note',

@@ -15,6 +15,7 @@ import { holdsObjects } from '../signs.js';
 import { isConfigBlock, textArgument } from './config-blocks.js';
 import { explain, USE_PLAN, type BlockYield, type Yield } from './finding.js';
 import { isManifestResource, readManifest } from './manifest.js';
+import { checkPodIdentity } from './pod-identity.js';
 import { readAddOns, readRelease } from './release.js';
 import { withoutComments, type ModuleIndex } from './roots.js';
 
@@ -107,7 +108,8 @@ function readBlock(module: ModuleNode, index: ModuleIndex, address: string, bloc
 }
 
 export function walk(module: ModuleNode, index: ModuleIndex): BlockYield[] {
-  return [...module.files.own.blocks]
+  const yields = [...module.files.own.blocks]
     .filter(([, { type }]) => ['resource', 'module', 'data'].includes(type))
     .flatMap(([address, block]) => readBlock(module, index, address, block));
+  return [...yields, ...checkPodIdentity(module, yields)];
 }
