@@ -72,6 +72,19 @@ export function holder(room: PoolRoom, requests: Amounts): (type: InstanceType) 
   return (type) => names.every((name) => (requests.get(name) ?? 0) <= room.left(type, name));
 }
 
+/** Where the pod lacks only storage, and a type's local disks are larger than what it asks for. */
+function localDiskHint(
+  types: readonly InstanceType[],
+  { settings }: PoolRoom,
+  beyond: readonly (readonly [string, number])[],
+): string {
+  const [name, bytes = Infinity] = beyond[0] ?? [];
+  if (beyond.length !== 1 || name !== RESOURCE.ephemeralStorage) return '';
+  if (settings.isAutoMode || settings.spec.instanceStorePolicy === 'RAID0') return '';
+  const hasRoom = types.some(({ localDiskGB = 0 }) => localDiskGB * 1e9 > bytes);
+  return hasRoom ? ', since local disks count only with instanceStorePolicy: RAID0 in the class' : '';
+}
+
 /** Nothing where one of the types holds the pod. */
 export function roomReason(catalog: Catalog, set: TypeSet, room: PoolRoom, demand: Demand): string | undefined {
   const { requests, ports } = demand;
@@ -88,7 +101,7 @@ export function roomReason(catalog: Catalog, set: TypeSet, room: PoolRoom, deman
     types.every((type) => (isAlone ? !fitsAlone(type, [[name, amount]]) : amount > room.left(type, name))),
   );
   const asked = beyond.length > 0 ? beyond : [...requests].filter(([name]) => name !== RESOURCE.pods);
-  return `no instance type has room for ${describeAmounts(asked) || 'the pod'}${isAlone ? '' : ' beside the DaemonSets'}`;
+  return `no instance type has room for ${describeAmounts(asked) || 'the pod'}${isAlone ? '' : ' beside the DaemonSets'}${localDiskHint(types, room, beyond)}`;
 }
 
 /** Whether even the first node of an empty pool would be too much. */

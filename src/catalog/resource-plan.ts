@@ -51,7 +51,8 @@ function quantity(text: string | undefined): Quantity | undefined {
   return text === undefined ? undefined : parseQuantity(text);
 }
 
-function threshold(text: string | undefined): Threshold[] {
+/** None where the text is absent or no threshold. */
+export function threshold(text: string | undefined): Threshold[] {
   if (text?.endsWith('%')) {
     // The kubelet reads 100% as "off".
     const percent = Number(text.slice(0, -1));

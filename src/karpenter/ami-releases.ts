@@ -19,7 +19,11 @@ const FIRST_BOTTLEROCKET = new Map([
 const BOTTLEROCKET_DROPPED = new Map([
   [26, 41],
   [28, 52],
+  [30, 64],
 ]);
+
+/** The minor of the Bottlerocket release that brought bootstrap commands. */
+const FIRST_WITH_COMMANDS = 22;
 
 /** By Kubernetes minor: the month of its own release. An Amazon Linux release is named after the day of its build. */
 const KUBERNETES_MONTH = new Map([
@@ -41,6 +45,12 @@ const DATED_RELEASE = /^v(\d{4})(\d\d)\d\d$/;
 /** Whether a pin has the form of its family's releases. */
 export function isReleaseName({ family, version }: AmiAlias): boolean {
   return (family === 'Bottlerocket' ? BOTTLEROCKET_RELEASE : DATED_RELEASE).test(version);
+}
+
+/** Whether a Bottlerocket pin is too old for the bootstrap command that RAID0 needs. */
+export function predatesBootstrapCommands({ version }: AmiAlias): boolean {
+  const [, major, minor] = BOTTLEROCKET_RELEASE.exec(version) ?? [];
+  return major === '1' && Number(minor) < FIRST_WITH_COMMANDS;
 }
 
 /** A version that is newer than a table has images no earlier than the table's newest. */

@@ -3,6 +3,7 @@
 import type { Site } from '../../base/diagnostics/origin.js';
 import { listed } from '../../base/diagnostics/wording.js';
 import { getPath } from '../../base/tree.js';
+import { isReleaseName, predatesBootstrapCommands } from '../../karpenter/ami-releases.js';
 import { amiAlias, effectiveAmiFamily } from '../../karpenter/ami.js';
 import { isAutoModePool } from '../../karpenter/auto-mode.js';
 import { allows } from '../../karpenter/constraint.js';
@@ -44,10 +45,8 @@ const hasRaid = ({ spec }: EC2NodeClass): boolean =>
 
 /** Nothing where no alias tells the release. */
 function readsRaid({ spec }: EC2NodeClass): boolean | undefined {
-  const release = amiAlias(spec)?.version.replace(/^v/, '');
-  return release === undefined
-    ? undefined
-    : release === 'latest' || release.localeCompare('1.22', 'en', { numeric: true }) >= 0;
+  const alias = amiAlias(spec);
+  return alias && (alias.version === 'latest' || (isReleaseName(alias) && !predatesBootstrapCommands(alias)));
 }
 
 const GUIDE: readonly (readonly [since: MinorFeature, entry: Entry])[] = [

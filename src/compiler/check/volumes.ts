@@ -18,6 +18,12 @@ export function gibibytesOf(mapping: BlockDeviceMapping | undefined): number | u
   return quantity && Math.ceil(quantityValue(quantity) / 2 ** 30);
 }
 
+/** The size of the root snapshot of EKS's images, where all of a family have the same. */
+export function snapshotGibibytes(family: AmiFamily): number | undefined {
+  if (AMI_TRAITS[family].os === 'windows') return 50;
+  return family === 'AL2023' ? 20 : undefined;
+}
+
 /** EC2 takes a device's name with or without `/dev/`. */
 export function deviceOf({ deviceName }: BlockDeviceMapping): string | undefined {
   return deviceName ? deviceName.replace(/^(\/dev\/)?/, '/dev/') : undefined;

@@ -30,6 +30,18 @@ export const BOOTSTRAP_COMMANDS: KubernetesSetting = {
   since: '1.1.0',
 };
 
+/** Parts of `settings` that Karpenter passes on as they are, in the shapes of Bottlerocket's own models. */
+export const HOST_SETTINGS: ReadonlyMap<string, Shape> = new Map<string, Shape>([
+  [
+    'kernel',
+    {
+      fields: { lockdown: 'text', sysctl: TEXT_TABLE, modules: tablesOf({ allowed: 'boolean', autoload: 'boolean' }) },
+    },
+  ],
+  ['host-containers', tablesOf({ source: 'text', enabled: 'boolean', superpowered: 'boolean', 'user-data': 'text' })],
+  ['bootstrap-containers', tablesOf({ source: 'text', mode: 'text', essential: 'boolean', 'user-data': 'text' })],
+]);
+
 export const KUBERNETES_SETTINGS: ReadonlyMap<string, KubernetesSetting> = new Map(
   Object.entries<KubernetesSetting>({
     'allowed-unsafe-sysctls': { shape: TEXTS },

@@ -328,7 +328,7 @@ describe('user data', () => {
     ['{a = [\n  "b",\n]}', false],
     ['{a = """\n{\n"""}', false],
   ])('knows whether Karpenter 1.12 refuses the inline table %j', async (table, isRefused) => {
-    const text = `[settings.kernel]\nsysctl = ${table}`;
+    const text = `[settings.boot]\nkernel-parameters = ${table}`;
     const found = await check({ nodeClass: `userData: |\n${indent(text, 2)}` }, '', '--karpenter-version', '1.12');
     expect(brief(found)).toEqual(isRefused ? [`error user-data-format @ ${text.split('\n')[1]}`] : []);
   });

@@ -1,32 +1,9 @@
 // The siblings of each mistake in cases.test.ts. Each row is an input with its one finding, and then its near misses.
 
 import { describe, expect, it } from 'vitest';
-import {
-  among,
-  asYaml,
-  AWS,
-  CAPACITY,
-  deployment,
-  disk,
-  nodeClass,
-  pool,
-  TYPE,
-  verdict,
-  ZONE,
-  type Input,
-} from './manifests.js';
+import { kind } from './kind.js';
+import { among, asYaml, AWS, CAPACITY, deployment, disk, nodeClass, pool, TYPE, verdict, ZONE } from './manifests.js';
 import { validate } from './support.js';
-
-type Row = [title: string, finding: string, input: Input, ...nearMisses: Input[]];
-
-function kind(title: string, rows: Row[]) {
-  describe(title, () => {
-    it.each(rows)('%s: %s', async (_, finding, input, ...nearMisses) => {
-      expect(await verdict(input)).toEqual([finding]);
-      for (const each of nearMisses) expect(await verdict(each)).toEqual([]);
-    });
-  });
-}
 
 const requiring = (...requirements: unknown[]) => [pool({ requirements }), nodeClass()];
 const CATEGORY = `${AWS}instance-category`;

@@ -5,6 +5,7 @@ import { isNewerThanKnown } from '../../../karpenter/features.js';
 import type { Kubelet } from '../../../karpenter/types.js';
 import {
   BOOTSTRAP_COMMANDS,
+  HOST_SETTINGS,
   KUBERNETES_SETTINGS,
   keepsSetting,
   type KubernetesSetting,
@@ -32,7 +33,7 @@ export const codes = {
   wrongType: {
     name: 'bottlerocket-setting-type',
     severity: 'error',
-    summary: "A key of Bottlerocket's settings has a type that Karpenter cannot decode, so no node launches.",
+    summary: "A key of Bottlerocket's settings has a type that Karpenter or Bottlerocket cannot decode.",
   },
 } as const satisfies Record<string, Code>;
 
@@ -80,7 +81,8 @@ function describeShape(shape: Shape): string {
 
 function typeFinding(path: readonly string[], { shape, isDotted }: Misfit): Finding {
   const wanted = describeShape(shape);
-  const message = `Karpenter can read ${path.join('.')} only as ${wanted}, so no node launches.`;
+  const [reader, effect] = HOST_SETTINGS.has(path[1] ?? '') ? ['Bottlerocket', 'boots'] : ['Karpenter', 'launches'];
+  const message = `${reader} can read ${path.join('.')} only as ${wanted}, so no node ${effect}.`;
   return [
     codes.wrongType,
     { message, fix: `Write ${wanted}.${isDotted ? ' A key with a dot in it needs quotes too.' : ''}` },
@@ -141,7 +143,9 @@ export const bottlerocketSettings: Rule = {
       if (root.toLowerCase() !== 'settings' || !fits([root], sections, ANY_TABLE)) continue;
       for (const [name, section] of entriesAt([root])) {
         const path = [root, name];
-        if (name.toLowerCase() === 'bootstrap-commands') fits(path, section, BOOTSTRAP_COMMANDS);
+        const shape = HOST_SETTINGS.get(name);
+        if (shape) fits(path, section, { shape });
+        else if (name.toLowerCase() === 'bootstrap-commands') fits(path, section, BOOTSTRAP_COMMANDS);
         else if (name.toLowerCase() !== 'kubernetes') {
           const fix = didYouMean(name, ['kubernetes']);
           if (fix) reportAt(path, [codes.dropped, { message: `Bottlerocket has no settings.${name}.`, fix }]);

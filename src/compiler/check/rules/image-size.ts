@@ -1,9 +1,9 @@
 import type { Code } from '../../../base/diagnostics/diagnostic.js';
 import type { Catalog, TypeSet } from '../../../catalog/catalog.js';
-import { AMI_TRAITS, amiAlias } from '../../../karpenter/ami.js';
+import { amiAlias } from '../../../karpenter/ami.js';
 import { diskFamily, namedImages } from '../images.js';
 import type { Rule } from '../rule.js';
-import { deviceOf, gibibytesOf, isSmall, rootDevice } from '../volumes.js';
+import { deviceOf, gibibytesOf, isSmall, rootDevice, snapshotGibibytes } from '../volumes.js';
 
 export const codes = {
   volumeBelowImage: {
@@ -17,8 +17,6 @@ export const codes = {
 /** The size in GiB of Bottlerocket's system disk, and of that of its NVIDIA variant. */
 const PLAIN_GIB = 2;
 const NVIDIA_GIB = 4;
-
-const WINDOWS_GIB = 50;
 
 /** What Karpenter 1.15 gives that disk so that newer images fit. */
 const NEWEST_GIB = 6;
@@ -40,12 +38,13 @@ export const imageSize: Rule = {
     if (size === undefined) return;
     const path = ['spec', 'blockDeviceMappings', index, 'ebs', 'volumeSize'];
     // A root that is too small for any use has a diagnostic of its own.
-    if (isAws && AMI_TRAITS[family].os === 'windows' && size < WINDOWS_GIB && !isSmall(`${size}Gi`)) {
+    const snapshot = isAws ? snapshotGibibytes(family) : undefined;
+    if (snapshot !== undefined && size < snapshot && !isSmall(mappings[index]?.ebs?.volumeSize)) {
       return report(codes.volumeBelowImage, {
         ...nodeClass.locate(path),
         severity: 'warning',
-        message: `The snapshot of EKS's Windows images has ${WINDOWS_GIB}Gi, so EC2 refuses to launch a node with ${size}Gi.`,
-        fix: `Set volumeSize to ${WINDOWS_GIB}Gi or more.`,
+        message: `The snapshot of EKS's ${family} images has ${snapshot}Gi, so EC2 refuses to launch a node with ${size}Gi.`,
+        fix: `Set volumeSize to ${snapshot}Gi or more.`,
       });
     }
     if (family !== 'Bottlerocket' || size >= NVIDIA_GIB) return;

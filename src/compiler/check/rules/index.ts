@@ -1,4 +1,5 @@
 import type { Rule } from '../rule.js';
+import { addOns } from './add-ons.js';
 import { amiArchitecture } from './ami-architecture.js';
 import { amiMismatch } from './ami-mismatch.js';
 import { amiPin } from './ami-pin.js';
@@ -26,11 +27,13 @@ import { gpuSharing } from './gpu-sharing.js';
 import { identifiers } from './identifiers.js';
 import { imageSize } from './image-size.js';
 import { instanceNames } from './instance-names.js';
+import { instanceStore } from './instance-store.js';
 import { invalidPool } from './invalid-pool.js';
 import { isolatedVpc } from './isolated-vpc.js';
 import { kmsKey } from './kms-key.js';
 import { kubeletExpressions } from './kubelet-expressions.js';
 import { kubeletFamily } from './kubelet-family.js';
+import { kubeletLabels } from './kubelet-labels.js';
 import { kubeletTaints } from './kubelet-taints.js';
 import { kubernetesVersion } from './kubernetes-version.js';
 import { labelValues } from './label-values.js';
@@ -52,6 +55,8 @@ import { rootVolume } from './root-volume.js';
 import { serviceAccount } from './service-account.js';
 import { setIndex } from './set-index.js';
 import { shadowedPool } from './shadowed-pool.js';
+import { shortLifetime } from './short-lifetime.js';
+import { softEviction } from './soft-eviction.js';
 import { spot } from './spot.js';
 import { startupTaints } from './startup-taints.js';
 import { staticLimit } from './static-limit.js';
@@ -67,6 +72,7 @@ import { zones } from './zones.js';
 
 /** The rules for stock pools and classes, and for the values. */
 export const STOCK_RULES: readonly Rule[] = [
+  addOns,
   amiArchitecture,
   amiMismatch,
   amiPin,
@@ -94,11 +100,13 @@ export const STOCK_RULES: readonly Rule[] = [
   identifiers,
   imageSize,
   instanceNames,
+  instanceStore,
   invalidPool,
   isolatedVpc,
   kmsKey,
   kubeletExpressions,
   kubeletFamily,
+  kubeletLabels,
   kubeletTaints,
   kubernetesVersion,
   labelValues,
@@ -120,6 +128,8 @@ export const STOCK_RULES: readonly Rule[] = [
   serviceAccount,
   setIndex,
   shadowedPool,
+  shortLifetime,
+  softEviction,
   spot,
   startupTaints,
   staticLimit,

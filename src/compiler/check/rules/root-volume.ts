@@ -3,7 +3,7 @@ import { AMI_TRAITS } from '../../../karpenter/ami.js';
 import { diskFamily } from '../images.js';
 import type { Rule } from '../rule.js';
 import { firstUsers, isUsers } from '../sites.js';
-import { isSmall } from '../volumes.js';
+import { isSmall, snapshotGibibytes } from '../volumes.js';
 
 export const codes = {
   smallRootVolume: {
@@ -25,18 +25,20 @@ export const rootVolume: Rule = {
     const index = mappings.findIndex(({ deviceName }) => deviceName === storageDevice);
     const size = mappings[index]?.ebs?.volumeSize;
     if (index >= 0 && !isSmall(size)) return;
+    const snapshot = isAws && size ? snapshotGibibytes(family) : undefined;
+    const refusal = snapshot ? ` The image's snapshot has ${snapshot}Gi, so EC2 refuses to launch a node.` : '';
     const fix = `Set blockDeviceMappings to one ${storageDevice} of ${AMI_TRAITS[family].defaultStorage} or more.`;
     if (!isUsers(nodeClass.locate(['spec', 'blockDeviceMappings']))) {
       const effect = size ? `gets a root disk of ${size}, and a second disk that it never uses` : 'uses neither';
       report(codes.smallRootVolume, {
         ...firstUsers(nodeClass.locate(['spec', 'amiFamily']), nodeClass.locate(['spec', 'amiSelectorTerms'])),
-        message: `The class still has the two Bottlerocket volumes of the chart's defaults, so ${family} ${effect}.`,
+        message: `The class still has the two Bottlerocket volumes of the chart's defaults, so ${family} ${effect}.${refusal}`,
         fix,
       });
     } else if (size && (isAws || !mappings.some((each, place) => each.rootVolume && place !== index))) {
       report(codes.smallRootVolume, {
         ...nodeClass.locate(['spec', 'blockDeviceMappings', index, 'ebs', 'volumeSize']),
-        message: `${family} keeps the system, the images and the pods' storage on ${storageDevice}, which has only ${size}.`,
+        message: `${family} keeps the system, the images and the pods' storage on ${storageDevice}, which has only ${size}.${refusal}`,
         fix,
       });
     }

@@ -59,7 +59,14 @@ function faultOf(part: MimePart, isArchive: boolean, isAl2023: boolean): Finding
   if (isArchive && (look === 'TOML' || look === 'PowerShell' || look === 'a NodeConfig')) {
     return { message: `This part is ${look}, but its type is that of a shell script.`, fix: 'Write a shell script.' };
   }
-  const call = isAl2023 ? part.content.search(/(?<=^[ \t]*(?:sudo )?)\/etc\/eks\/bootstrap\.sh/m) : -1;
+  const call = part.content.search(/(?<=^[ \t]*(?:sudo )?)\/etc\/eks\/bootstrap\.sh/m);
+  if (call >= 0 && !isAl2023) {
+    return {
+      offset: call,
+      message: "Karpenter runs bootstrap.sh again after this script, which overwrites this call's kubelet settings.",
+      fix: "Remove the call, and move its settings to the class's kubelet. To bootstrap nodes yourself, use amiFamily Custom.",
+    };
+  }
   if (call >= 0) {
     const fix = "Remove the call, and move its settings to the class's kubelet or to a NodeConfig.";
     return {

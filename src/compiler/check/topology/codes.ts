@@ -39,4 +39,9 @@ export const codes = {
     severity: 'warning',
     summary: 'A PodDisruptionBudget never allows an eviction, so the nodes of its pods cannot be drained.',
   },
+  expiryNeverEnds: {
+    name: 'do-not-disrupt-outlasts-expiry',
+    severity: 'note',
+    summary: 'A pod that never ends has do-not-disrupt, on a pool whose nodes expire with no terminationGracePeriod.',
+  },
 } as const satisfies Record<string, Code>;

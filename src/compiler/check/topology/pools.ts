@@ -12,6 +12,7 @@ import { demandOf, type Demand } from '../../../catalog/demand.js';
 import type { Reach } from '../../../catalog/reach.js';
 import { describeRefusals, STEP, type PoolRefusal } from '../../../catalog/refusals.js';
 import { codes } from './codes.js';
+import { checkExpiry } from './expiry.js';
 
 /** Nothing as soon as one pool takes the pod. */
 function refusalsOf(demand: Demand, fleet: Fleet, reach: Reach): PoolRefusal[] | undefined {
@@ -70,7 +71,10 @@ export function checkAgainstPools(workload: Workload, fleet: Fleet, reach: Reach
   const refusals = workload.volumes
     .map(({ ties }) => refusalsOf({ ...demand, volumes: ties }, fleet, reach))
     .find(Boolean);
-  if (!refusals) return checkZones(workload, demand, reach, report);
+  if (!refusals) {
+    checkExpiry(workload, demand, fleet, reach, report);
+    return checkZones(workload, demand, reach, report);
+  }
   // A limit of 0 is also how a pool is paused, and that must not stop a render.
   const isLimited = refusals.some(({ step }) => step === STEP.launch);
   report(codes.noPool, {
