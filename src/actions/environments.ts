@@ -50,12 +50,27 @@ export function listEnvironments(names: readonly Environment[], most?: number): 
   );
 }
 
-/** Some of a fleet, by the shorter way to say it: `dev and prod`, or `every environment but dev`. */
+/** A list of more names than this is worth shortening. */
+const FEW = 6;
+
+/** The names, with a glob such as `prod-*` wherever three or more are exactly those that it would choose. */
+function withGlobs(some: readonly Environment[], all: readonly Environment[]): Environment[] {
+  if (some.length <= FEW) return [...some];
+  const globFor = (name: Environment): Environment => {
+    const start = name && /^[^-]+-/.exec(name)?.[0];
+    const family = start ? all.filter((each) => each?.startsWith(start)) : [];
+    return family.length > 2 && family.every((each) => some.includes(each)) ? `${start}*` : name;
+  };
+  return [...new Set(some.map(globFor))];
+}
+
+/** Some of a fleet, by the shorter way to say it: `dev and prod-*`, or `every environment but dev`. */
 export function whichEnvironments(some: readonly Environment[], all: readonly Environment[], most?: number): string {
   const rest = all.filter((name) => !some.includes(name));
   if (rest.length === 0 && all.length > 3) return 'every environment';
-  const isMost = some.length > 6 && rest.length < some.length && rest.length <= (most ?? Infinity);
-  return isMost ? `every environment but ${listEnvironments(rest)}` : listEnvironments(some, most);
+  const [within, without] = [withGlobs(some, all), withGlobs(rest, all)];
+  const isMost = some.length > FEW && without.length < within.length && without.length <= (most ?? Infinity);
+  return isMost ? `every environment but ${listEnvironments(without)}` : listEnvironments(within, most);
 }
 
 /** Two problems with one key read alike. */

@@ -1,39 +1,26 @@
 import { count } from '../../base/diagnostics/wording.js';
 import { renderTemplate } from '../../base/template.js';
 import type { Cause, FleetImpact } from '../../analysis/impact/types.js';
+import { digestOf, environmentsIn } from './impact-digest.js';
 import {
   headline,
   place,
   poolsToShow,
-  printable,
   subject,
   valueLines,
   verdict,
   whereOf,
   type SharedPool,
 } from './impact-words.js';
+import { code, fenceFor, plain } from './markdown.js';
 import { isRehearsed, rehearsalFooter, rehearsalLines } from './rehearsal.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MOST_CHARACTERS = 60_000;
 const MOST_ROWS = 100;
-
-/** A run of backticks that is longer than any in the text, so that the text cannot end it. */
-function fenceFor(text: string, least: number): string {
-  return '`'.repeat(Math.max(least, ...[...text.matchAll(/`+/g)].map(([run]) => run.length + 1)));
-}
-
-function code(text: string): string {
-  const fence = fenceFor(text, 1);
-  return fence.length > 1 ? `${fence} ${printable(text)} ${fence}` : `${fence}${printable(text)}${fence}`;
-}
-
-/** A sentence as plain text. It may quote what users wrote, which must not become a link, a mention or markup. */
-function plain(text: string): string {
-  return printable(text)
-    .replace(/[\\`*_[\]<>|~&#$]/g, '\\$&')
-    .replaceAll('@', '@<!-- -->');
-}
+const SCREEN_LINES = 40;
+/** Up to this many, each environment's pools are few enough to read one by one. */
+const FEW_ENVIRONMENTS = 4;
 
 function named(name: string, where: string | undefined): string {
   return where === undefined ? code(name) : `${code(name)} in ${plain(where)}`;
@@ -75,8 +62,16 @@ function poolData(pool: SharedPool, where: string | undefined, verbose: boolean)
   };
 }
 
-/** What a change does to nodes, as a comment for a pull request. Details that would not fit are left out, and counted. */
-export function impactMarkdown(impact: FleetImpact, verbose = false): string {
+function warningsOf(pools: readonly SharedPool[], impact: FleetImpact, verbose: boolean): string[] {
+  return pools.flatMap((pool) =>
+    rehearsalLines(pool, verbose)
+      .filter(({ isWarning }) => isWarning)
+      .map(({ text }) => `${named(pool.name, whereOf(pool, impact))}: ${plain(text)}`),
+  );
+}
+
+/** Details that would not fit in `characters` are left out, and counted. */
+function inFull(impact: FleetImpact, verbose: boolean, characters: number): string {
   const environment = impact.environments?.length === 1 && impact.environments[0];
   const editOf = (edit: Omit<Cause, 'impact'>): object => editData(edit, whereOf(edit, impact));
   const pools = poolsToShow(impact);
@@ -85,11 +80,7 @@ export function impactMarkdown(impact: FleetImpact, verbose = false): string {
     // The lists of nodes and pods are the first to give way.
     const isFull = verbose && most === MOST_ROWS;
     const poolOf = (pool: SharedPool): Section => poolData(pool, whereOf(pool, impact), isFull);
-    const warnings = pools.flatMap((pool) =>
-      rehearsalLines(pool, isFull)
-        .filter(({ isWarning }) => isWarning)
-        .map(({ text }) => `${named(pool.name, whereOf(pool, impact))}: ${plain(text)}`),
-    );
+    const warnings = warningsOf(pools, impact, isFull);
     const hidden = [detailed, warnings, impact.refusals, impact.others, impact.unread ?? []].reduce(
       (sum, list) => sum + Math.max(0, list.length - most),
       0,
@@ -116,6 +107,20 @@ export function impactMarkdown(impact: FleetImpact, verbose = false): string {
         .map(({ file, reason }) => ({ file: code(file), reason: plain(reason) })),
       hidden: hidden > 0 && count(hidden, 'change'),
     });
-    if (text.length <= MOST_CHARACTERS || most === 0) return text;
+    if (text.length <= characters || most === 0) return text;
   }
+}
+
+/** What a change does to nodes, as a comment for a pull request. A fleet's gets one screen, with the rest folded away. */
+export function impactMarkdown(impact: FleetImpact, verbose = false): string {
+  const full = inFull(impact, verbose, MOST_CHARACTERS);
+  if (verbose || environmentsIn(impact).length <= FEW_ENVIRONMENTS || full.split('\n').length <= SCREEN_LINES)
+    return full;
+  const digest = {
+    ...digestOf(impact, warningsOf(poolsToShow(impact), impact, false)),
+    verdict: plain(verdict(impact)),
+  };
+  const around = (details: string): string => renderTemplate('diff-digest.md.hbs', { ...digest, details });
+  const withoutHeading = inFull(impact, false, MOST_CHARACTERS - around('').length).replace(/^.*\n\n/, '');
+  return around(withoutHeading);
 }

@@ -4,7 +4,7 @@ import { describeOrigin } from '../../base/diagnostics/origin.js';
 import { formatPath } from '../../base/diagnostics/path.js';
 import { oneLine } from '../../base/diagnostics/printable.js';
 import { count, listed, unicodeEscape } from '../../base/diagnostics/wording.js';
-import { listEnvironments } from '../../actions/environments.js';
+import { listEnvironments, whichEnvironments } from '../../actions/environments.js';
 import { editKey, sharing } from '../../analysis/impact/environments.js';
 import type { Cause, Environment, FleetImpact, Impact, Pace, PoolImpact } from '../../analysis/impact/types.js';
 import { describeRequirement } from '../../karpenter/requirements.js';
@@ -26,7 +26,7 @@ const HEADLINES: Record<Impact, string> = {
   created: 'new pool',
   none: 'no node replaced',
 };
-const WORST_FIRST = Object.keys(HEADLINES) as Impact[];
+export const WORST_FIRST = Object.keys(HEADLINES) as Impact[];
 
 /** A pool, for all the environments in which it reads alike. */
 export type SharedPool = PoolImpact & { readonly environments: readonly Environment[] };
@@ -49,11 +49,11 @@ export function poolsToShow({ pools }: FleetImpact): SharedPool[] {
 
 /** `dev and prod`. Nothing where only one environment was compared, or no named one. */
 export function whereOf({ environments = [] }: Pick<Cause, 'environments'>, impact: FleetImpact): string | undefined {
-  const compared = impact.environments?.length;
-  if (compared === 1 || environments.length === 0) return undefined;
+  const compared = impact.environments;
+  if (compared?.length === 1 || environments.length === 0) return undefined;
   // The configs below a path have no list of environments in common.
   if (compared === undefined) return environments.some(Boolean) ? listEnvironments(environments) : undefined;
-  return compared > 3 && environments.length === compared ? 'every environment' : listEnvironments(environments);
+  return whichEnvironments(environments, compared);
 }
 
 /** `Mon 09:00 UTC`, with the date where it is a week or more away. */
