@@ -6,6 +6,7 @@ import { getPath, isMap, type ValueMap } from '../base/tree.js';
 import type { Document } from '../karpenter/document.js';
 import { checkObject, isKarpenterObject } from '../karpenter/schema/index.js';
 import { convertDocuments } from '../karpenter/v1beta1/index.js';
+import { readyToConvert } from '../karpenter/v1beta1/unknowns.js';
 import { karpenterVersion } from '../karpenter/version.js';
 import { ignore } from './tree.js';
 
@@ -18,7 +19,8 @@ function isBeta(document: Located<ValueMap>): document is Document {
 /** The paths at which the API server would refuse a Karpenter object, with v1beta1 as v1. */
 export function refusedPaths(document: Located<ValueMap>): Path[] {
   if (!isKarpenterObject(document.value)) return [];
-  const [converted = document] = isBeta(document) ? convertDocuments([document], 'import', ignore) : [];
+  const ready = readyToConvert(document);
+  const [converted = ready] = isBeta(ready) ? convertDocuments([ready], 'import', ignore) : [];
   const paths: Path[] = [];
   checkObject(converted, karpenterVersion(), (code, { path = [], severity = code.severity }) => {
     if (severity === 'error') paths.push(path);

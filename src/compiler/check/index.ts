@@ -1,5 +1,6 @@
 import type { Report } from '../../base/diagnostics/diagnostic.js';
 import { describeOrigin, type Located } from '../../base/diagnostics/origin.js';
+import type { Path } from '../../base/diagnostics/path.js';
 import { isUnknownAt } from '../../base/gaps.js';
 import { holdsUnknown } from '../../base/unknown.js';
 import { isAutoModePool } from '../../karpenter/auto-mode.js';
@@ -64,15 +65,29 @@ function isOtherProviders({ value }: Located<NodePool>): boolean {
   );
 }
 
+/** A site's path is the user's, which in a HelmRelease or an Application is longer than the value's own. */
+function checkConfig(context: RuleContext, report: Report): void {
+  const { value, locate } = context.controller;
+  const ownPaths = new WeakMap<Path, Path>();
+  const tracing: typeof locate = (path, part) => {
+    const site = locate(path, part);
+    if (site.path) ownPaths.set(site.path, path);
+    return site;
+  };
+  const ofKnownValues: Report = (code, problem) => {
+    const { path = [] } = problem;
+    if (!isUnknownAt(value, ownPaths.get(path) ?? path)) report(code, problem);
+  };
+  const traced = { ...context, controller: { ...context.controller, locate: tracing } };
+  for (const rule of RULES) rule.config?.(traced, ofKnownValues);
+}
+
 export function runChecks(lowered: Lowered, report: Report): void {
   const { declared, fleet } = lowered;
   reportTwins(declared, report);
   const written = { ...lowered, ...viewOf(declared, lowered) };
   const rendered = launchesAlike(declared, fleet) ? written : { ...lowered, ...viewOf(fleet, lowered) };
-  const ofKnownValues: Report = (code, problem) => {
-    if (!isUnknownAt(lowered.controller.value, problem.path ?? [])) report(code, problem);
-  };
-  for (const rule of RULES) rule.config?.(written, ofKnownValues);
+  checkConfig(written, report);
   const isManifests = lowered.config.form === 'manifests';
   const pools = declared.nodePools.filter((pool) => !isManifests || !isOtherProviders(pool));
   checkEach(pools, (rule) => rule.pool, written, report);

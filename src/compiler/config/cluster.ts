@@ -8,6 +8,7 @@ import type { Document } from '../../karpenter/document.js';
 import { has } from '../../karpenter/features.js';
 import { isKarpenterObject } from '../../karpenter/schema/index.js';
 import { convertDocuments } from '../../karpenter/v1beta1/index.js';
+import { readyToConvert } from '../../karpenter/v1beta1/unknowns.js';
 import type { KarpenterVersion } from '../../karpenter/version.js';
 import type { ControllerRelease } from '../../sources/form.js';
 import type { Config } from './config.js';
@@ -54,8 +55,10 @@ export function asV1(
   stated: KarpenterVersion | undefined,
   report: Report,
 ): readonly Located<ValueMap>[] {
-  const own = documents.filter(isConvertible);
+  if (stated && has(stated, 'v1Only')) return documents;
+  const ready = documents.map(readyToConvert);
+  const own = ready.filter(isConvertible);
   const hasBeta = own.some(({ value }) => /^karpenter\..*\/v1beta1$/.test(value.apiVersion));
-  if (!hasBeta || (stated && has(stated, 'v1Only'))) return documents;
-  return [...convertDocuments(own, 'import', report), ...documents.filter((each) => !isConvertible(each))];
+  if (!hasBeta) return ready;
+  return [...convertDocuments(own, 'import', report), ...ready.filter((each) => !isConvertible(each))];
 }

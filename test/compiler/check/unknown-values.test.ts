@@ -146,13 +146,13 @@ describe('an unknown value', () => {
     }
   });
 
-  test('at any path in the spec of v1beta1 objects gives no error', async () => {
+  test('at any path of v1beta1 objects gives no error', async () => {
     const objects = parseAllDocuments(BETA).map((each) => each.toJS() as ValueMap);
     const errors = async (list: ValueMap[]) => (await findings(list)).filter((each) => each.startsWith('error'));
     expect(await errors(objects)).toEqual([]);
     const noisy = [];
     for (const [index, object] of objects.entries()) {
-      for (const { name, hidden } of [...hidings(object)].filter(({ path }) => path[0] === 'spec' && path[1])) {
+      for (const { name, hidden } of hidings(object)) {
         const found = await errors(objects.with(index, hidden)).catch((error: Error) => [error.stack]);
         if (found.length > 0) noisy.push(`${name}: ${found.join()}`);
       }
