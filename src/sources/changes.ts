@@ -55,7 +55,9 @@ export function changedUnread(before: Found, after: Found): ChangedUnread[] {
   }
   for (const each of after.unread) {
     const wasUnread = changed.get(each.file)?.wasUnread;
-    if (wasUnread !== undefined || (!each.isHarmlessIfNew && differs(each, after, before)))
+    const isNews = (): boolean => differs(each, after, before) && (wasUnread !== undefined || !each.isHarmlessIfNew);
+    // One file may have several parts that were not read, and the reason must be that of one that changed.
+    if ((wasUnread !== undefined && !each.lines) || isNews())
       changed.set(each.file, { ...each, wasUnread: wasUnread ?? false });
   }
   return [...changed.values()];

@@ -1,16 +1,17 @@
 // A chart of the user's own, in a folder. Whatever its name, it is rendered by Helm and never taken for another.
 
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { reportTo, type Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { locateUnder, type Located } from '../base/diagnostics/origin.js';
 import { startsWith, type Path } from '../base/diagnostics/path.js';
 import { getPath, isMap, type Value, type ValueMap } from '../base/tree.js';
 import { unknownValue } from '../base/unknown.js';
+import { digestOf } from '../formats/hcl/language/digest.js';
 import { flagLayers } from '../formats/helm-values/flags.js';
 import type { HelmFlags, Layer } from '../formats/helm-values/layer.js';
 import { mergeValues } from '../formats/helm-values/merge.js';
 import type { ControllerRelease, FileTree, Form, FormContext, FormResult, Source, Unread } from './form.js';
-import { dependenciesOf, renderChart, type ChartRelease } from './helm.js';
+import { dependenciesOf, renderChart, type ChartRelease, type RenderedChart } from './helm.js';
 import { readFirstMap, textAt } from './manifests.js';
 import { concernsNodes } from './plain.js';
 import { passesSchema, refusedPaths } from './refusals.js';
@@ -80,12 +81,35 @@ export async function readChart(
   const needsHelm = inputs.some(
     (file) => holdsObjects(glance(file) ?? '') || /karpenter-(?!crd|\d)[^/\\]*\.tgz$/.test(file),
   );
-  const rendered = needsHelm ? await renderChart(release) : { documents: [] };
+  const rendered: RenderedChart = needsHelm ? await renderChart(release) : { documents: [] };
   if ('reason' in rendered) return { source: { documents: [], controller }, unread: unreadFor(rendered.reason) };
   const isIdle = needsHelm && !controller && !rendered.documents.some(concernsNodes);
   const idle =
     'With the values that karpctl found, it makes no Karpenter object. Name its folder, and give yours with -f.';
-  return { source: { documents: rendered.documents, controller }, unread: isIdle ? unreadFor(idle) : [] };
+  const untaken = [...(rendered.untaken ?? [])].map(([file, branches]) => untakenOf(folder, file, branches));
+  const unread = isIdle ? unreadFor(idle) : untaken;
+  return { source: { documents: rendered.documents, controller }, unread };
+}
+
+/** The branches that a chart's defaults do not take, with the defaults that they use, count only where they change. */
+function untakenOf(folder: string, template: string, branches: readonly string[]): Unread {
+  const defaults = readFirstMap(join(folder, 'values.yaml'))?.value;
+  const used = branches.join().match(/(?<=\.Values\.)[\w.]+/g) ?? [];
+  const digest = digestOf(
+    branches,
+    used.map((name) => getPath(defaults, name.split('.'))),
+  );
+  const reason =
+    "The change is in a branch that the chart's defaults do not take, or in a value that such a branch uses. Name the chart's folder, and give your values with -f.";
+  return { file: join(folder, template), reason, digest, onlyIfChanged: true, isHarmlessIfNew: true };
+}
+
+/** The templates that may make an object, and the helpers that those may call. */
+function templatesOf(tree: FileTree, folder: string): string[] {
+  const counts = (file: string): boolean => basename(file).startsWith('_') || holdsObjects(glance(file) ?? '');
+  return chartFiles(tree, join(folder, 'templates'))
+    .filter(counts)
+    .map((file) => relative(folder, file));
 }
 
 /** A chart's defaults may leave blank what every release gives it, such as the role. That is no mistake in it. */
@@ -110,7 +134,8 @@ async function readVariants(tree: FileTree, folder: string, flags: HelmFlags): P
     const diagnostics: Diagnostic[] = [];
     const own = file === undefined ? flags : { ...flags, values: [`"${file.replaceAll('"', '""')}"`] };
     const values = merged(await flagLayers(own, { helm: 3, vars: {} }, reportTo(diagnostics)), diagnostics);
-    const read = await readChart(tree, { folder, values });
+    const isBare = files.length === 0 && Object.keys(values.value).length === 0;
+    const read = await readChart(tree, { folder, values, watched: isBare ? templatesOf(tree, folder) : undefined });
     const isPartial =
       read.unread.length > 0 ||
       !read.source.documents.some(concernsNodes) ||

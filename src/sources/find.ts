@@ -10,6 +10,7 @@ import { configForm } from './configs.js';
 import { foreignForm } from './foreign.js';
 import type { Form, Source, SourceOptions, Unread } from './form.js';
 import { gitOpsForm } from './gitops.js';
+import { clusterVersionsIn } from './kubernetes-version.js';
 import { kustomizeForm } from './kustomize.js';
 import { concernsNodes, plainForm, readManifestFile } from './plain.js';
 import { inputsOfUnread, settersOf } from './setters.js';
@@ -61,7 +62,7 @@ export async function findSources(path: string, options: SourceOptions): Promise
   }
   if (options.findsSetters) {
     const doubts = [...settersOf(tree, sources), ...inputsOfUnread(tree, unread)];
-    unread.push(...doubts.filter(({ file }) => !accounted.has(file)));
+    unread.push(...doubts.filter(({ file }) => !accounted.has(file)), ...clusterVersionsIn(tree, sources));
   }
   const alpha = withoutAlpha(sources);
   return {

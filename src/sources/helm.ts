@@ -11,6 +11,7 @@ import { writeJson } from '../base/json.js';
 import { findProgram } from '../base/program.js';
 import { equal, getPath, isMap, type Value, type ValueMap } from '../base/tree.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
+import { reportingBranches, untakenBranches } from './chart-branches.js';
 import { objectsIn, readFirstMap } from './manifests.js';
 import { build } from './program.js';
 import { PIPE_IN } from './signs.js';
@@ -24,10 +25,14 @@ export interface ChartRelease {
   readonly namespace?: string | undefined;
   /** The user's values, merged, without the chart's defaults. Unknown values pass through as text. */
   readonly values: Located<ValueMap>;
+  /** The templates, from the folder, whose untaken branches are wanted. */
+  readonly watched?: readonly string[] | undefined;
 }
 
-/** `reason` is for `Unread`. */
-export type RenderedChart = { readonly documents: Located<ValueMap>[] } | { readonly reason: string };
+/** `reason` is for `Unread`. `untaken` holds, for each watched template, the branches that Helm did not take. */
+export type RenderedChart =
+  | { readonly documents: Located<ValueMap>[]; readonly untaken?: ReadonlyMap<string, readonly string[]> }
+  | { readonly reason: string };
 
 const API_VERSIONS = 'karpenter.sh/v1,karpenter.k8s.aws/v1,karpenter.sh/v1/NodePool,karpenter.k8s.aws/v1/EC2NodeClass';
 
@@ -131,7 +136,7 @@ function documentsOf(output: string, { folder, values }: ChartRelease): Located<
 
 /** It never reaches the network or a cluster, and writes nothing into the chart. */
 export async function renderChart(release: ChartRelease): Promise<RenderedChart> {
-  const { folder, name = 'karpenter', namespace = 'kube-system', values } = release;
+  const { folder, name = 'karpenter', namespace = 'kube-system', values, watched = [] } = release;
   const helm = findProgram('helm');
   if (!helm)
     return {
@@ -143,14 +148,26 @@ export async function renderChart(release: ChartRelease): Promise<RenderedChart>
   const scratch = mkdtempSync(join(tmpdir(), 'karpctl-'));
   try {
     prepare(folder, join(scratch, 'chart'));
+    const templates = watched.map((file) => [file, textOf(join(folder, file))] as const);
+    for (const [file, text] of templates) {
+      const copy = join(scratch, 'chart', file);
+      // The copy of a read-only file is read-only too.
+      rmSync(copy, { force: true });
+      writeFileSync(copy, reportingBranches(file, text));
+    }
     writeFileSync(join(scratch, 'values.json'), writeJson(values.value));
     const releaseName = /^[a-z\d]([a-z\d.-]{0,51}[a-z\d])?$/.test(name) ? name : 'karpenter';
     const flags = [`--namespace=${namespace}`, '--values=values.json', `--api-versions=${API_VERSIONS}`];
     const built = await build(helm, ['template', releaseName, './chart', ...flags], scratch);
+    const output = 'text' in built ? built.text : '';
+    const untaken = new Map(templates.map(([file, text]) => [file, untakenBranches(file, text, output)]));
+    // A complaint must give the columns of the user's own text.
+    if ('complaint' in built && watched.length > 0)
+      return { ...(await renderChart({ ...release, watched: [] })), untaken };
     if ('complaint' in built) return failed(built.complaint);
     const problems: Diagnostic[] = [];
     const documents = attempt(reportTo(problems), () => documentsOf(built.text, release));
-    return documents ? { documents } : failed('what it prints is not YAML');
+    return documents ? { documents, untaken } : failed('what it prints is not YAML');
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === undefined) throw error;

@@ -1,4 +1,4 @@
-// Kustomizations. Each that no other includes is a source. Kustomize is needed only for one that patches.
+// Kustomizations. Each that is no mere base is a source. Kustomize is needed only for one that patches.
 
 import { basename, dirname, resolve } from 'node:path';
 import { attempt } from '../base/diagnostics/diagnostic.js';
@@ -9,6 +9,7 @@ import { readYaml } from '../formats/helm-values/yaml/read.js';
 import { isKarpenterObject } from '../karpenter/schema/index.js';
 import type { FileTree, Form, FormContext, Source, Unread } from './form.js';
 import { isKustomization, readKustomization, type Kustomization } from './kustomization.js';
+import { borrowedBy } from './kustomize-borrowed.js';
 import { chartsOf, PIPE_INFLATED } from './kustomize-charts.js';
 import { kustomizeTracer } from './kustomize-trace.js';
 import { objectsIn } from './manifests.js';
@@ -137,7 +138,8 @@ export const kustomizeForm: Form = async (tree, context) => {
     ? tree.files.filter(isKustomization).map((file) => graph.node(file))
     : relevantIn(tree, graph);
   const included = new Set(relevant.flatMap(({ resources, modifiers }) => [...resources, ...modifiers]));
-  const tops = relevant.filter(({ file, isComponent }) => !included.has(file) && !isComponent);
+  const borrowed = new Set(relevant.flatMap((each) => borrowedBy(each, context)));
+  const tops = relevant.filter(({ file, isComponent }) => (!included.has(file) || borrowed.has(file)) && !isComponent);
   const sources: Source[] = [];
   const unread = new Map<string, Unread>();
   const accounted: string[] = [];
@@ -153,7 +155,8 @@ export const kustomizeForm: Form = async (tree, context) => {
     const isBuilt = files.some((each) => isKustomization(each) && graph.node(each).transforms);
     const isRead = (each: string): boolean =>
       isKustomization(each) || readManifestFile(each, context).documents.some(concernsNodes);
-    accounted.push(...files.filter((each) => isBuilt || (holdsObjects(glance(each) ?? '') && isRead(each))));
+    const own = files.filter((each) => isKustomization(each) || !borrowed.has(each));
+    accounted.push(...own.filter((each) => isBuilt || (holdsObjects(glance(each) ?? '') && isRead(each))));
   }
   for (const { file } of relevant.filter((each) => each.isComponent && !included.has(each.file))) {
     const inputs = graph.reach(file);

@@ -56,6 +56,28 @@ for (const helm of ['helm3', 'helm4'] as const) {
       expect(readdirSync(box.env.TMPDIR!).filter((name) => name.startsWith('karpctl-'))).toEqual([]);
     });
 
+    test('casts doubt where a branch changes that its defaults do not take', async () => {
+      const files = (taken: number, untaken: number, spare = 1) => ({
+        ...CHART,
+        'chart/values.yaml': `role: a\nbig: false\nspare: ${spare}\n`,
+        'chart/templates/pool.yaml':
+          `${yaml(POOL)}{{- /* if */}}\n{{- if .Values.big }}\n  weight: {{ add .Values.spare ${untaken} }}\n` +
+          `{{- else if .Values.role -}}\n{{ "weight: ${taken}" | nindent 2 }}\n{{- end }}`,
+      });
+      const box = repository(helm, files(1, 1));
+      await box.commit();
+      const results = [];
+      for (const changed of [files(2, 1), files(2, 2), files(1, 1, 2)]) {
+        box.write(changed);
+        results.push((await box.json('diff', '--against', 'HEAD', '.')).pools);
+      }
+      expect(results).toMatchObject([
+        [{ impact: 'none', harmless: [{ field: 'spec.weight', old: 1, new: 2 }] }],
+        [{ impact: 'unknown' }],
+        [{ impact: 'unknown' }],
+      ]);
+    });
+
     test("takes an Argo CD Application's values, and is not read where Helm fails", async () => {
       const app = application({ path: 'chart', helm: { valuesObject: { role: 'a', spec: { weight: 500 } } } });
       const box = repository(helm, { ...CHART, 'apps/karpenter.yaml': yaml(app) });

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { CLASS, diffIn, nodeClass, pool, POOL } from '../analysis/impact/support.js';
 import { karpctl, project } from '../support/cli.js';
-import { application, PULUMI, twoSides, validated, yaml } from './support.js';
+import { application, helmRelease, PULUMI, twoSides, validated, yaml } from './support.js';
 
 const POOLS = { 'pools/all.yaml': yaml(POOL, CLASS) };
 const changed = (...args: Parameters<typeof twoSides>) => diffIn(project(twoSides(...args)), 'old', 'new');
@@ -108,4 +108,76 @@ it('a field of a later disk is sent to that disk', async () => {
   const disks = [{ deviceName: '/dev/xvda' }, { deviceName: '/dev/xvdb', iops: 3000 }];
   const files = { 'a.yaml': yaml(nodeClass({ 'spec.blockDeviceMappings': disks as never })) };
   expect((await validated(project(files), '.')).problems).toMatchObject([{ fix: 'Indent it under ebs.' }]);
+});
+
+describe("the controller's values", () => {
+  const release = (version: string, settings: object) => ({ 'c.yaml': yaml(helmRelease(version, { settings })) });
+
+  it('may hold a placeholder in a HelmRelease', async () => {
+    const problems = async (clusterEndpoint: string) =>
+      (await validated(project({ ...POOLS, ...release('1.6.3', { clusterEndpoint }) }), '.')).problems;
+    expect(await problems('${ENDPOINT}')).toEqual([]);
+    expect(await problems('pond')).toMatchObject([{ code: 'invalid-controller-value' }]);
+  });
+
+  it('are named once where clusters share them', async () => {
+    const files = { 'a/all.yaml': yaml(POOL, CLASS), 'b/all.yaml': yaml(POOL, CLASS), ...release('1.6.3', {}) };
+    expect((await changed(files, release('1.6.3', { batchMaxDuration: '5s' }))).others).toHaveLength(1);
+  });
+
+  it('are not understood before Karpenter 1.0', async () => {
+    const was = { ...POOLS, ...release('0.32.1', { featureGates: { drift: false } }) };
+    const result = await changed(was, release('0.32.1', { featureGates: { drift: true } }));
+    expect([result.impact, result.others]).toEqual(['unknown', []]);
+    expect((await changed(was, { 'a.txt': 'a' })).impact).toBe('none');
+  });
+});
+
+describe.each([
+  ['eks/main.tf', 'module "eks" {\n  source = "example/eks/aws"\n  cluster_version = "@"\n}\n'],
+  ['eks/main.tf', 'resource "aws_eks_cluster" "a" {\n  name = "a"\n  vpc_config {\n  }\n  version = "@"\n}\n'],
+  ['eks/variables.tf', 'variable "kubernetes_version" {\n  type = string\n  default = "@"\n}\n'],
+  ['eks/prod.tfvars', 'eks_version = "@"\n'],
+  [
+    'cluster.yaml',
+    'apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata:\n  name: a\n  version: "@"\nkarpenter: {}\n',
+  ],
+])('the version of Kubernetes in %s, %#', (file, text) => {
+  const at = (version: string, more = '') => ({ [file]: text.replace('@', version) + more });
+
+  it('casts doubt on a class with an alias where it changes', async () => {
+    expect(await changed({ ...POOLS, ...at('1.32') }, at('1.33'))).toMatchObject({
+      impact: 'unknown',
+      unread: [{ file: `new/${file}`, reason: expect.stringMatching(/^It states the version of Kubernetes/) }],
+    });
+  });
+
+  it('casts none on an image that is named, or where it stays or is new', async () => {
+    const spec = { 'spec.amiFamily': 'AL2023', 'spec.amiSelectorTerms': [{ id: 'ami-0123456789abcdef0' }] };
+    const pinned = { 'pools/all.yaml': yaml(POOL, nodeClass(spec)) };
+    expect((await changed({ ...pinned, ...at('1.32') }, at('1.33'))).impact).toBe('none');
+    expect((await changed({ ...POOLS, ...at('1.32') }, at('1.32', '# 1.33 is next\n'))).impact).toBe('none');
+    expect((await changed(POOLS, at('1.32'))).impact).toBe('none');
+  });
+});
+
+describe('what an overlay is built on', () => {
+  const sources = async (files: Record<string, string>) =>
+    (await changed(files, { 'a.txt': 'a' })).pools.map(({ source }: { source: string | null }) => source);
+  const built = (overlay: string, base: string, isFolder: boolean) => ({
+    [`${base}/all.yaml`]: yaml(POOL, CLASS),
+    ...(isFolder && { [`${base}/kustomization.yaml`]: 'resources: [all.yaml]\n' }),
+    [`${overlay}/kustomization.yaml`]: `resources: [../${base}${isFolder ? '' : '/all.yaml'}]\n`,
+  });
+
+  it("is a cluster too where it is another environment's, or a file of another folder", async () => {
+    expect((await sources(built('staging', 'production', true))).sort()).toEqual(['production', 'staging']);
+    expect((await sources(built('west', 'east', false))).sort()).toEqual(['east/all.yaml', 'west']);
+  });
+
+  it('is no cluster where it is a base', async () => {
+    expect(await sources(built('staging', 'base', true))).toEqual([null]);
+    expect(await sources(built('staging', 'base', false))).toEqual([null]);
+    expect(await sources(built('prod-east', 'prod', true))).toEqual([null]);
+  });
 });

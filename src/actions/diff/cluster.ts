@@ -7,6 +7,7 @@ import { doubt, withDoubts } from '../../analysis/impact/doubts.js';
 import type { Cause, FleetImpact } from '../../analysis/impact/types.js';
 import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import type { Located } from '../../base/diagnostics/origin.js';
+import { equal } from '../../base/tree.js';
 import { asWritten } from '../../base/unknown.js';
 import { shippedCatalog } from '../../catalog/store.js';
 import { controllerVersion } from '../../compiler/config/cluster.js';
@@ -60,10 +61,23 @@ function versionDoubts(before: ClusterSources, after: ClusterSources, options: D
   return [{ ...doubt('Karpenter', reason, is?.locate([])), ...change }];
 }
 
+/** The charts before 1.0 read other values, such as the gate that turns drift on. */
+function oldChartDoubts({ controller: was }: ClusterSources, { controller: is }: ClusterSources): Cause[] {
+  const isOld = /^v?0\./.test(is?.version?.value ?? '') && was?.version?.value === is?.version?.value;
+  if (!isOld || equal(was?.values?.value, is?.values?.value)) return [];
+  const reason = "The controller's values changed, and karpctl knows only those of the charts of Karpenter 1.";
+  return [doubt('Karpenter', reason, is?.version?.locate([]))];
+}
+
 export function compareCluster(was: ClusterSources, is: ClusterSources, options: StagedOptions): ClusterComparison {
   const { before, after, doubts, outlined, diagnostics } = comparable(was, is, options);
   const classes = new Map(after.nodePools.map((pool) => [pool.value.metadata.name, classOf(pool)]));
-  const everywhere = [...versionDoubts(was, is, options), ...doubts.filter(({ object }) => !object.includes('/'))];
+  const ofValues = oldChartDoubts(was, is);
+  const everywhere = [
+    ...versionDoubts(was, is, options),
+    ...ofValues,
+    ...doubts.filter(({ object }) => !object.includes('/')),
+  ];
   const live = before.nodePools.length + after.nodePools.length > 0 && options.stage?.offer({ side: after });
   const compared = compareFleets(before, after, { catalog: shippedCatalog(), ...live });
   const impact = withDoubts(compared, ({ name, impact: own }) => {
@@ -77,7 +91,9 @@ export function compareCluster(was: ClusterSources, is: ClusterSources, options:
   });
   // A release before 1.0 is compared as 1.0, which is not the version to show.
   const isVersion = ({ object, field }: Cause): boolean => object === 'Karpenter' && field === 'version';
-  const others = everywhere.some(isVersion) ? impact.others.filter((each) => !isVersion(each)) : impact.others;
+  const isDoubted = (each: Cause): boolean =>
+    isVersion(each) ? everywhere.some(isVersion) : each.object === 'Karpenter' && ofValues.length > 0;
+  const others = impact.others.filter((each) => !isDoubted(each));
   const drifts = controllerFindings(before, after).some((each) => each.impact !== 'none');
   const held = new Set([...was.documents, ...is.documents].map(identityOf));
   const isEmpty = ({ documents }: ClusterSources): boolean => !documents.some(concernsNodes);

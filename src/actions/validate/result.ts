@@ -80,7 +80,7 @@ export function validationJson({ diagnostics, checked, unread = [] }: Validation
   return {
     diagnostics: diagnostics.map(diagnosticJson),
     checked: [...new Set(checked.flatMap(({ objects }) => objects.map(asWritten)))],
-    unread: [...unread],
+    unread: [...new Map(unread.map((each) => [JSON.stringify(each), each])).values()],
   };
 }
 

@@ -1,5 +1,7 @@
 // What a comparison could not see: a file that was not read, or an object that is not valid.
 
+import { describeOrigin } from '../../base/diagnostics/origin.js';
+import { writeJson } from '../../base/json.js';
 import type { Cause, FleetImpact, PoolImpact } from './types.js';
 
 /** An `unknown` cause that stands on no field. */
@@ -19,13 +21,20 @@ export function withDoubts(impact: FleetImpact, doubtsOf: (pool: PoolImpact) => 
   return { ...impact, pools, changed: impact.changed || pools.some((pool) => pool.impact !== 'none') };
 }
 
+/** Clusters that share a file have the same change in it. */
+function identityOf({ site: { origin }, ...rest }: Cause): string {
+  return writeJson([origin && describeOrigin(origin), rest]);
+}
+
 /** The comparisons of several clusters as one. */
 export function joinImpacts(impacts: readonly (readonly [source: string | undefined, FleetImpact])[]): FleetImpact {
+  const others = impacts.flatMap(([, each]) => each.others);
+  const unread = impacts.flatMap(([, each]) => each.unread ?? []);
   return {
     pools: impacts.flatMap(([source, { pools }]) => pools.map((pool) => (source ? { ...pool, source } : pool))),
     refusals: impacts.flatMap(([, { refusals }]) => refusals),
-    others: impacts.flatMap(([, { others }]) => others),
+    others: [...new Map(others.map((each) => [identityOf(each), each])).values()],
     changed: impacts.some(([, { changed }]) => changed),
-    unread: impacts.flatMap(([, { unread }]) => unread ?? []),
+    unread: [...new Map(unread.map((each) => [each.file, each])).values()],
   };
 }

@@ -11,7 +11,7 @@ import { digestOf } from './language/digest.js';
 import { identityOfResult } from './language/identity.js';
 import { anyElement } from './language/outline.js';
 import { bind, type Scope } from './language/scope.js';
-import { mapping, NULL, number, sequence, unknown, type HclValue } from './language/value.js';
+import { isKnown, mapping, NULL, number, sequence, unknown, type HclValue } from './language/value.js';
 import { remembered, RootModule } from './root-module.js';
 import type { Block, Body } from './syntax/ast.js';
 import type { Grammar } from './syntax/grammar.js';
@@ -47,7 +47,9 @@ export function anyInstance(address: string, block: Block, scope: Scope, collect
 
 export function repetitionOf(address: string, block: Block, scope: Scope): Repetition {
   const doubt = argument(block, 'count', scope) ?? argument(block, 'for_each', scope);
-  if (doubt?.kind !== 'unknown') return { instances: instancesOf(address, block, scope) };
+  // A set's members are its keys, so with one that is unknown, no instance has an address.
+  const hasKeys = doubt?.kind === 'set' ? doubt.items.every(isKnown) : doubt?.kind !== 'unknown';
+  if (!doubt || hasKeys) return { instances: instancesOf(address, block, scope) };
   return { instances: [anyInstance(address, block, scope, doubt)], doubt };
 }
 

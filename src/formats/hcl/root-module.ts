@@ -68,11 +68,12 @@ export class RootModule implements HclHost {
       .map((address) => address.slice('var.'.length));
   }
 
-  /** Those of them that hold a text or a boolean. */
-  scalarVariables(): Map<string, string | boolean> {
+  /** Those of them that hold a text, a boolean or null. */
+  scalarVariables(): Map<string, string | boolean | null> {
     return new Map(
-      this.variableNames().flatMap((name) => {
+      this.variableNames().flatMap((name): (readonly [string, string | boolean | null])[] => {
         const value = this.values.get(`var.${name}`);
+        if (value?.kind === 'null') return [[name, null]];
         return value?.kind === 'string' || value?.kind === 'bool' ? [[name, value.value] as const] : [];
       }),
     );

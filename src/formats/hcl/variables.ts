@@ -21,6 +21,8 @@ export interface VariableOptions {
   readonly varFiles?: readonly string[] | undefined;
   /** The variables, of any module, that count as true where they are false and no flag gives them. */
   readonly switchedOn?: readonly string[] | undefined;
+  /** The variables, of any module, that count as not given where they are null. */
+  readonly withheld?: readonly string[] | undefined;
   /** For a child module: the arguments of its call, which take the place of all other ways to give a variable. */
   readonly inputs?: ((name: string) => HclValue | undefined) | undefined;
 }
@@ -124,7 +126,8 @@ export class Variables {
     const type = written ? typeConstraint(written.value, scope) : ANY;
     const given = this.given(name, written !== undefined && !['string', 'number', 'bool'].includes(type.kind));
     const chosen = given && (given.kind !== 'null' || isOn('nullable', true)) ? given : argument('default');
-    if (!chosen) return unknown([{ kind: 'missing', name, origin: usedAt }]);
+    const isWithheld = chosen?.kind === 'null' && this.options.withheld?.includes(name);
+    if (!chosen || isWithheld) return unknown([{ kind: 'missing', name, origin: usedAt }]);
     const value = caught(() => convert(chosen, type));
     if (value instanceof EvaluationError) {
       throw invalid(`The value of var.${name} does not fit its type. ${value.message}`, value.fix).at(chosen.origin);

@@ -28,7 +28,7 @@ function blocksOff({ yields }: EvaluatedRoot): number {
   return yields.flatMap(({ diagnostics = [] }) => diagnostics).filter(isSwitchNote).length;
 }
 
-function holding(wanted: boolean | string, { scalars }: EvaluatedRoot, { vars = {} }: RootContext): string[] {
+function holding(wanted: boolean | string | null, { scalars }: EvaluatedRoot, { vars = {} }: RootContext): string[] {
   const isGiven = (name: string): boolean => (getKey(vars, name) ?? getKey(vars, `var.${name}`)) !== undefined;
   return [...scalars].flatMap(([name, value]) => (value === wanted && !isGiven(name) ? name : []));
 }
@@ -67,19 +67,33 @@ function refusalsOf(root: EvaluatedRoot): number {
   return documentsOf(root).flatMap(refusedPaths).length;
 }
 
-/** Where the API server would refuse an empty default, the variable counts as one that is not given. */
+function withNote(root: EvaluatedRoot, cause: string, variables: readonly string[]): EvaluatedRoot {
+  const [first, ...others] = root.yields;
+  const used = unknownNames(documentsOf(root).map(({ value }) => value));
+  const names = variables.filter((name) => used.includes(`var.${name}`));
+  const note = diagnostic(codes.assumed, {
+    message: `${cause} It was checked as if ${listed(names, 'and', 5) || 'those variables'} had a value.`,
+    fix: 'To check your own values, give them with --var or --var-file.',
+  });
+  return first
+    ? { ...root, yields: [{ ...first, diagnostics: [...(first.diagnostics ?? []), note] }, ...others] }
+    : root;
+}
+
+/** Where an object cannot be made from a null or an empty default, the variable counts as one that is not given. */
 export async function withBlanksGiven(path: string, base: EvaluatedRoot, context: RootContext): Promise<EvaluatedRoot> {
+  const withheld = base.yields.some(({ unread }) => unread !== undefined) ? holding(null, base, context) : [];
+  const root = withheld.length > 0 ? await evaluateRoot(path, { ...context, withheld }) : base;
+  if (objectsOf(root) <= objectsOf(base)) return withEmptyGiven(path, base, context);
+  const cause = 'With its null defaults, this Terraform cannot make its objects.';
+  return withNote(await withEmptyGiven(path, root, { ...context, withheld }), cause, withheld);
+}
+
+async function withEmptyGiven(path: string, base: EvaluatedRoot, context: RootContext): Promise<EvaluatedRoot> {
   const blanks = holding('', base, context);
   if (blanks.length === 0 || refusalsOf(base) === 0) return base;
   const marks = Object.fromEntries(blanks.map((name) => [name, unknownValue(`var.${name}`)]));
   const root = await evaluateRoot(path, { ...context, vars: { ...context.vars, ...marks } });
-  const [first, ...others] = root.yields;
-  if (!first || objectsOf(root) !== objectsOf(base) || refusalsOf(root) >= refusalsOf(base)) return base;
-  const used = unknownNames(documentsOf(root).map(({ value }) => value));
-  const names = blanks.filter((name) => used.includes(`var.${name}`));
-  const note = diagnostic(codes.assumed, {
-    message: `With its empty defaults, this Terraform makes an object that the API server refuses. It was checked as if ${listed(names, 'and', 5) || 'those variables'} had a value.`,
-    fix: 'To check your own values, give them with --var or --var-file.',
-  });
-  return { ...root, yields: [{ ...first, diagnostics: [...(first.diagnostics ?? []), note] }, ...others] };
+  if (objectsOf(root) !== objectsOf(base) || refusalsOf(root) >= refusalsOf(base)) return base;
+  return withNote(root, 'With its empty defaults, this Terraform makes an object that the API server refuses.', blanks);
 }

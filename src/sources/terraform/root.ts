@@ -24,6 +24,7 @@ export interface RootContext extends Pick<SourceOptions, 'vars' | 'varFiles'> {
   readonly index: ModuleIndex;
   readonly grammar: Grammar;
   readonly switchedOn?: readonly string[] | undefined;
+  readonly withheld?: readonly string[] | undefined;
 }
 
 export interface EvaluatedRoot {
@@ -33,8 +34,8 @@ export interface EvaluatedRoot {
   readonly files: readonly string[];
   /** The root's variables that its objects depend on. */
   readonly variables: readonly string[];
-  /** The values of those that are texts or booleans. */
-  readonly scalars: ReadonlyMap<string, string | boolean>;
+  /** The values of those that are texts, booleans or null. */
+  readonly scalars: ReadonlyMap<string, string | boolean | null>;
 }
 
 function concernsKarpenter(file: string): boolean {
@@ -76,7 +77,7 @@ function unreadOf(
 
 /** `target` is a folder, or one file of it. */
 export async function evaluateRoot(target: string, context: RootContext): Promise<EvaluatedRoot> {
-  const { tree, index, grammar, vars, varFiles, switchedOn } = context;
+  const { tree, index, grammar, vars, varFiles, switchedOn, withheld } = context;
   const sources: OpenFile[] = [];
   const broken = new Map<string, Unread>();
   const onBroken = (file: string, problems: readonly Diagnostic[]): void => {
@@ -89,7 +90,7 @@ export async function evaluateRoot(target: string, context: RootContext): Promis
   const problems: Diagnostic[] = [];
   const root = attempt(
     reportTo(problems),
-    () => new ModuleNode(open(target), { grammar, vars, varFiles, switchedOn, open }),
+    () => new ModuleNode(open(target), { grammar, vars, varFiles, switchedOn, withheld, open }),
   );
   const found = root ? walk(root, index) : [];
   hideSecrets(sources, root);

@@ -20,6 +20,7 @@ import { readAddOns, readRelease } from './release.js';
 import { withoutComments, type ModuleIndex } from './roots.js';
 
 const POOLS_ARGUMENT = /node_?(pool|class|template)|provisioner/i;
+const DEPENDS_ON = /^\s*depends_on\s*=\s*\[(?:[^[\]]|\[[^[\]]*\])*\]/m;
 
 type Reader = (instance: BlockInstance) => BlockYield[];
 
@@ -37,7 +38,8 @@ function hidesObjects(block: Block, source: string, text: string): boolean {
 
 function readerOf(module: ModuleNode, index: ModuleIndex, address: string, block: Block): Reader | undefined {
   const text = withoutComments(textOfBlock(block));
-  const seemsOurs = /karpenter|node_?-?(pool|class)/i.test(module.address + text) && !/crd/i.test(address);
+  const seemsOurs =
+    /karpenter|node_?-?(pool|class)/i.test(module.address + text.replace(DEPENDS_ON, '')) && !/crd/i.test(address);
   const each =
     (read: (instance: BlockInstance, seemsOurs: boolean) => Yield): Reader =>
     (instance) => [{ ...read(instance, seemsOurs), address: module.address + instance.address, origin: block.origin }];

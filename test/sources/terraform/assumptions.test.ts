@@ -135,3 +135,29 @@ test('a controller before 1.0 is named as it is, and may have Provisioners', asy
   expect(stdout).toMatch(/- 0\.37\.0\n +\+ 1\.2\.1\n +set in new\/main.tf:3:\d+\n/);
   expect(stdout).not.toContain('1.0.');
 });
+
+test('a null default that an object cannot be made from is a value that the user gives', async () => {
+  const main = `variable "sizes" { default = null }\n${CLASS}${heredoc('a', pool('a', '  limits: {cpu: ${var.sizes.cpu}}'))}`;
+  const result = await check(main);
+  expect([result.checked, result.unread, codesOf(result)]).toEqual([BOTH, [], ['hcl-assumed']]);
+  expect(result.diagnostics[0].message).toContain('as if sizes had a value');
+});
+
+test('a for_each over a set with an unknown member is checked once', async () => {
+  const each = 'for_each = toset(concat([var.team], ["b"]))';
+  const namespace = heredoc('n', 'apiVersion: v1\nkind: Namespace\nmetadata: {name: "${each.key}"}', each);
+  const main = (limit: number) =>
+    `variable "team" {}\n${CLASS}${namespace}${heredoc('a', pool('${each.value}', `  weight: ${limit}`), each)}`;
+  expect(await check(main(5))).toMatchObject({ exitCode: 0, unread: [] });
+  expect((await check(main(500))).problems).toMatchObject([{ path: 'spec.weight' }]);
+  const { pools } = await change(main(5), main(5).replaceAll('["b"]', '[]'));
+  expect(pools.map(({ impact }: { impact: string }) => impact)).toContain('unknown');
+  expect(pools).not.toContainEqual(expect.objectContaining({ impact: 'none' }));
+});
+
+test('a release that only depends on a pool is not taken for a chart of pools', async () => {
+  const release = (more: string) => `resource "helm_release" "shop" {\nchart = "./absent"\n${more}\n}\n`;
+  const pools = CLASS + heredoc('nodepool', pool('a'));
+  expect((await check(pools + release('depends_on = [\nkubectl_manifest.nodepool,\n]'))).unread).toEqual([]);
+  expect((await check(pools + release('name = "nodepools"'))).unread).toHaveLength(1);
+});
