@@ -40,4 +40,11 @@ export function holdsRelease(text: string): boolean {
   return /kind["']?: *["']?(HelmRelease|Application|ApplicationSet)\b/.test(text) && holdsValues(text);
 }
 
+const SNAPSHOT_START = /^[^{]{0,8}\{\s*"apiVersion":\s*"v1",\s*"kind":\s*"List",\s*"snapshot":/;
+
+/** Whether `karpctl snapshot` wrote a text. It tells what runs, and so is none of a repository's manifests. */
+export function isSnapshot(text: string): boolean {
+  return SNAPSHOT_START.test(text);
+}
+
 export const PIPE_IN = 'into "karpctl validate -"';

@@ -6,6 +6,7 @@ import { attempt, type Report } from '../base/diagnostics/diagnostic.js';
 import { OUTPUT_NAME, OUTPUT_RECORD } from '../base/files/output-folder.js';
 import { isFolder, readFolder, readSource } from '../base/files/read.js';
 import type { FileTree } from './form.js';
+import { isSnapshot } from './signs.js';
 
 const SKIPPED = new Set(['node_modules', '__pycache__', 'site-packages', 'cdk.out', 'cdktf.out', OUTPUT_NAME]);
 
@@ -36,7 +37,7 @@ export function glance(path: string): string | undefined {
     const head = HEAD.toString('latin1', 0, length);
     const isWide = length > 1 && (HEAD[0] === 0 || HEAD[1] === 0 || (HEAD[0] ?? 0) >= 0xfe);
     const bytes = isWide ? head.replaceAll('\0', '') : head;
-    return length < HEAD.length ? bytes : textOf(path) || bytes;
+    return length < HEAD.length || isSnapshot(bytes) ? bytes : textOf(path) || bytes;
   } catch {
     return undefined;
   } finally {
@@ -68,6 +69,7 @@ export function readTree(path: string, report: Report, isShallow = false): FileT
   for (const file of files) {
     if (!SCANNED.test(file)) continue;
     const text = glance(file);
+    if (text !== undefined && isSnapshot(text)) continue;
     const isData = DATA_ENDING.test(file);
     if (text === undefined ? isData : MENTION.test(text)) candidates.push(file);
     if (isData && text !== undefined && WORKLOAD.test(text)) workloads.push(file);

@@ -31,8 +31,7 @@ export function whyPod(pod: ClusterPod, config: SimulatedConfig, state: ClusterS
   const stranding = stranded.find((each) => each.pod === asked);
   if (stranding) {
     const refusals = stranding.refusals.map(({ pool, reason, site }) => ({ pool, text: reason, site: site() }));
-    const summary =
-      refusals.length > 0 ? 'No running node has room for it, and every pool refuses it.' : stranding.reason;
+    const summary = refusals.length > 0 ? 'No running node can take it, and every pool refuses it.' : stranding.reason;
     return pending(summary, [...refusals, ...notes]);
   }
   const { node, newNode } = landed.find((each) => each.pod === asked) ?? {};

@@ -1,6 +1,8 @@
 // What the recordings of test/controller/roll.test.ts cannot show: time, unknowns, and the reports.
 
+import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { readSnapshot, snapshotText } from '../../../src/sources/snapshot.js';
 import type { Json } from '../../e2e/rig/kube-client.js';
 import { karpctl, project } from '../../support/cli.js';
 import { liveBudget, liveNode, livePod, snapshotOf } from '../../support/cluster.js';
@@ -170,6 +172,25 @@ describe('what is not known', () => {
     );
     expect(stderr).toContain('If nodes of the pool "web" go, 1 node cannot go.');
   });
+});
+
+it('does not take a snapshot in a folder for its manifests or its workloads', async () => {
+  const budget = liveBudget('web', { maxUnavailable: 0 }, 0);
+  const saved = snapshotText(
+    readSnapshot([join(project({ 'all.json': snapshotOf([fleet(), fullNodes(2), budget]) }), 'all.json')]).inventory,
+  );
+  const folder = project({
+    'old/pools.yaml': yaml(fleet()),
+    'new/pools.yaml': yaml(fleet(ROLLED)),
+    'new/pod.yaml': yaml([livePod('job-1')]),
+    'new/prod.json': saved,
+  });
+  expect(await karpctl(folder, ['validate', 'new', '--strict'])).toMatchObject({ exitCode: 0 });
+  const diffed = await karpctl(folder, ['diff', 'old', 'new', '--snapshot', 'new/prod.json', '--format', 'json']);
+  expect(JSON.parse(diffed.stdout)).toMatchObject({ unread: [], pools: [{ roll: { stuck: ['n1', 'n2'] } }] });
+  const simulated = await karpctl(folder, ['simulate', 'new', '--config', 'new/pools.yaml', '--format', 'json']);
+  expect(JSON.parse(simulated.stdout).workloads).toHaveLength(1);
+  expect(simulated.stderr).not.toContain('prod.json');
 });
 
 describe('a config with environments', () => {
