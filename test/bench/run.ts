@@ -21,6 +21,8 @@ interface Row {
   /** Where the peer does the same work: the manifests that ours gave, which must hold the same objects as the peer's. */
   manifests?: (stdout: string, folder: string) => string;
   runs: number;
+  /** Compares processor time, with that of child processes, in place of the clock's. */
+  cpu?: boolean;
   /** The most that ours may take: as a ratio of times, in megabytes, and as a ratio of peak memory. */
   limit: { time: number; megabytes?: number; memory?: number };
 }
@@ -78,6 +80,17 @@ const ROWS: Row[] = [
     limit: { time: 0.5 },
   },
   {
+    work: '`diff --all-envs`, an edit that 50 environments share, in CPU time',
+    peer: '`validate --all-envs`',
+    commands: [
+      karpctl('diff', 'fleet', '--against', 'HEAD', '--all-envs', '--format', 'markdown'),
+      karpctl('validate', 'fleet', '--all-envs'),
+    ],
+    runs: 5,
+    cpu: true,
+    limit: { time: 2 },
+  },
+  {
     work: '`render`, 5 pools, with Terraform',
     peer: '`node -e 0`',
     commands: [karpctl('render', '5.config.yaml', '-o', 'out'), node],
@@ -129,6 +142,21 @@ const ROWS: Row[] = [
   },
 ];
 
+/** A pull request that gives every class of every environment a new image. */
+function writePullRequest(folder: string) {
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'karpctl.yaml'), config(['5.yaml'], ENVIRONMENTS));
+  writeFileSync(join(folder, '5.yaml'), poolValues(5));
+  for (let index = 0; index < ENVIRONMENTS; index++)
+    writeFileSync(join(folder, `env-${index}.yaml`), environmentValues(index));
+  const git = (...args: string[]) =>
+    run(['git', '-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], folder);
+  git('init', '-q');
+  git('add', '.');
+  git('commit', '-qm', 'Add');
+  writeFileSync(join(folder, '5.yaml'), poolValues(5).replaceAll(/al2023@v\d+/g, 'al2023@v20260709'));
+}
+
 function writeInputs(folder: string) {
   const files: Record<string, string> = {
     'helmfile.yaml': helmfile(ENVIRONMENTS),
@@ -150,6 +178,7 @@ function writeInputs(folder: string) {
     writeFileSync(join(folder, name), text);
   }
   cpSync(join(ROOT, 'test', 'bench', 'chart'), join(folder, 'chart'), { recursive: true });
+  writePullRequest(join(folder, 'fleet'));
 }
 
 /** Node cannot read a child's peak memory, so the Python of the test rig starts each process. */
@@ -158,7 +187,7 @@ import os, subprocess, sys, time
 start = time.perf_counter()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-print(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+print(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), usage.ru_utime + usage.ru_stime)
 sys.exit(1 if status else 0)`;
 
 function run([program, ...args]: string[], folder: string) {
@@ -174,10 +203,10 @@ function run([program, ...args]: string[], folder: string) {
   return result.stdout;
 }
 
-function measure(command: string[], folder: string) {
+function measure(command: string[], folder: string, cpu = false) {
   const printed = run([join(prefixOf('main'), 'bin', 'python'), '-S', '-c', MEASURE, ...command], folder);
-  const [seconds, bytes] = printed.split(' ').map(Number);
-  return { milliseconds: seconds * 1000, megabytes: bytes / 1e6 };
+  const [seconds, bytes, cpuSeconds] = printed.split(' ').map(Number);
+  return { milliseconds: (cpu ? cpuSeconds : seconds) * 1000, megabytes: bytes / 1e6 };
 }
 
 /** The objects of each kind and name, in the order of their environments. */
@@ -187,13 +216,13 @@ function objectsOf(manifests: string) {
   return objects.filter(Boolean).sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
 }
 
-function runRow({ work, peer, commands, manifests, runs, limit }: Row, folder: string) {
+function runRow({ work, peer, commands, manifests, runs, cpu, limit }: Row, folder: string) {
   // This first round also warms the file cache.
   const peerOutput = run(commands[1], folder);
   const output = run(commands[0], folder);
   if (manifests) deepStrictEqual(objectsOf(manifests(output, folder)), objectsOf(peerOutput));
   // The two take turns, so that both meet the same machine.
-  const rounds = Array.from({ length: runs }, () => commands.map((command) => measure(command, folder)));
+  const rounds = Array.from({ length: runs }, () => commands.map((command) => measure(command, folder, cpu)));
   const [ours, theirs] = [0, 1].map((side) => ({
     time: rounds.map((round) => round[side].milliseconds).sort((a, b) => a - b)[Math.floor(runs / 2)],
     peak: Math.max(...rounds.map((round) => round[side].megabytes)),
