@@ -38,8 +38,8 @@ async function checkAccount({ account, identity, region, cluster, written }: Tar
   const profile = identity?.profile;
   throw failure(codes.wrongAccount, {
     ...written?.().config.locate(['terraform', 'account']),
-    message: `The cluster "${cluster}" is in the account ${account}, but ${profile === undefined ? 'these credentials are' : `the profile "${profile}" is`} of ${caller.account} (${caller.arn}).`,
-    fix: `Use credentials of ${account}. terraform.profile or terraform.assumeRole chooses them for each environment.`,
+    message: `The cluster "${cluster}" is in the account ${account}, but ${profile === undefined ? 'these credentials are' : `the profile "${profile}" is`} for the account ${caller.account} (${caller.arn}).`,
+    fix: `Use credentials for the account ${account}. To choose them for each environment, set terraform.profile or terraform.assumeRole.`,
   });
 }
 

@@ -14,7 +14,7 @@ export const codes = {
   wrongAccount: {
     name: 'wrong-account',
     severity: 'error',
-    summary: 'The AWS credentials are of another account than `terraform.account`.',
+    summary: 'The AWS credentials are for a different account from `terraform.account`.',
   },
   wrongCluster: {
     name: 'wrong-cluster',
@@ -45,7 +45,7 @@ export const codes = {
     name: 'adoption-caveat',
     severity: 'warning',
     summary:
-      'Adoption leaves something to do: a former owner still acts, or the old release holds more than the config.',
+      'Adoption needs a step from you: another tool still manages the objects, or the old Helm release has objects that the config lacks.',
   },
   otherNames: {
     name: 'other-names',
@@ -61,7 +61,8 @@ export const codes = {
   stillNamed: {
     name: 'still-named',
     severity: 'error',
-    summary: 'The config names a role or a queue as your own while the state holds it, so the plan would delete it.',
+    summary:
+      "The config says that you manage a role or a queue that is still in Terraform's state, so the plan would delete it.",
   },
   otherController: {
     name: 'other-controller',
@@ -113,7 +114,7 @@ export const codes = {
   notAsPlanned: {
     name: 'not-as-planned',
     severity: 'error',
-    summary: "After the apply, Helm's record holds other pools or classes than those that the plan showed.",
+    summary: "After the apply, the Helm release's pools or classes differ from those that the plan showed.",
   },
   approvalNeeded: {
     name: 'approval-needed',
@@ -128,12 +129,14 @@ export const codes = {
   notReady: {
     name: 'not-ready',
     severity: 'error',
-    summary: 'The controller, a class or a pool is not Ready. It is a warning where that is so from before the apply.',
+    summary:
+      'The controller, a class or a pool is not Ready. It is a warning if it was not Ready before the apply either.',
   },
   readinessUnknown: {
     name: 'readiness-unknown',
     severity: 'warning',
-    summary: 'After the apply no controller ran, or the cluster could not be read, so nothing was found Ready.',
+    summary:
+      'Readiness could not be checked after the apply, because no controller ran or the cluster could not be read.',
   },
   rollTimeout: {
     name: 'roll-timeout',

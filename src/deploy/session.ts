@@ -103,7 +103,7 @@ export function checkProviders({ found }: TerraformPlan, eks: EksCluster): void 
     other(found['data.aws_eks_cluster.this']?.endpoint, (text) => sameServer(text, eks.endpoint));
   if (elsewhere === undefined) return;
   throw failure(codes.wrongCluster, {
-    message: `Terraform's AWS provider works in ${elsewhere}, but karpctl has read ${eks.arn}.`,
+    message: `Terraform's AWS provider is connected to ${elsewhere}, but karpctl is connected to ${eks.arn}.`,
     fix: 'Set either AWS_PROFILE or AWS_ACCESS_KEY_ID, not both, and remove any override of the provider.',
   });
 }

@@ -42,7 +42,7 @@ describe('a plan is judged by what it holds', { timeout: 60_000 }, () => {
     const { doubts, accessLosses } = await accounted('overrides');
     expect(doubts).toEqual(
       containing(
-        'aws_iam_role_policy_attachment.node_ssm attaches another policy',
+        'The policy or the role of aws_iam_role_policy_attachment.node_ssm differs',
         '"values" of helm_release.controller has been overridden, in terraform/override.tf',
         '"set" of helm_release.crds',
         '"set_sensitive" of helm_release.resources',

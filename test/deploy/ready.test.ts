@@ -58,7 +58,7 @@ describe('the wait after an apply', () => {
   test('takes no Ready from before the edit', async () => {
     const states = [1, 2].map((observed) => ({ ec2nodeclasses: [seen(NODE_CLASS, 2, ready(observed))] }));
     expect(await wait({}, ...states)).toEqual({
-      lines: [expect.stringContaining('EC2NodeClass/default: Karpenter has not looked at it')],
+      lines: [expect.stringContaining('EC2NodeClass/default: Karpenter has not reconciled it')],
       found: [],
     });
     expect((await wait({}, { ec2nodeclasses: [seen(NODE_CLASS, 2, ready())] })).found).toEqual([]);
@@ -76,7 +76,10 @@ describe('the wait after an apply', () => {
       { ...ready(2), status: 'Unknown' },
     ];
     expect((await wait({}, { ec2nodeclasses: [seen(NODE_CLASS, 2, ...conditions)] })).found).toMatchObject([
-      { path: ['spec', 'amiSelectorTerms'], message: expect.stringContaining('has not settled AMIsReady') },
+      {
+        path: ['spec', 'amiSelectorTerms'],
+        message: expect.stringContaining('has not updated the condition AMIsReady'),
+      },
     ]);
   });
 

@@ -55,7 +55,10 @@ async function carryOut(session: Session, { cluster }: Contact, approved: Approv
 export async function apply(options: ApplyOptions, host: ApplyHost): Promise<ReviewedPlan> {
   const args = argumentsOf(options);
   if (options.timeoutMs !== undefined && !options.waitForNodes)
-    throw misuse('--timeout is the limit of --wait-for-nodes.', 'Add --wait-for-nodes, or leave it out.');
+    throw misuse(
+      '--timeout applies only together with --wait-for-nodes.',
+      'Add --wait-for-nodes, or leave out --timeout.',
+    );
   const saved = openPlan(options, args);
   const deployable = saved ?? (await compileAndRender(options, host));
   const objections = ({ diagnostics, guards }: Review): Diagnostic[] => [

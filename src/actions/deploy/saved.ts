@@ -32,7 +32,11 @@ export function openPlan(options: ApplyOptions, args: EngineArguments): SavedPla
     ...given.filter(([option]) => !HARMLESS.includes(option)).map(([option]) => flagOf(option)),
     ...args.plan.filter((arg) => !args.run.includes(arg)).map((arg) => arg.split('=')[0]),
   ];
-  if (misplaced !== undefined) throw misuse(`${misplaced} cannot change a saved plan.`, 'Give it to "karpctl plan".');
+  if (misplaced !== undefined)
+    throw misuse(
+      `${misplaced} cannot change a saved plan.`,
+      'Pass that option to "karpctl plan", and save a new plan.',
+    );
   const plan = loadPlan(config);
   const folder = output === undefined ? plan.folder : resolve(output);
   checkUnchanged(folder, plan.proposal.files);

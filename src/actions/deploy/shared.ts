@@ -79,7 +79,7 @@ export async function confirm(question: string, host: Host): Promise<void> {
   throw failure(
     codes.approvalNeeded,
     answer === undefined
-      ? { message: 'There is no terminal to ask on, so nothing was changed.', fix: 'Add --auto-approve.' }
+      ? { message: 'There is no terminal to ask for approval on, so nothing was changed.', fix: 'Add --auto-approve.' }
       : { message: 'The answer was not "yes", so nothing was changed.' },
   );
 }

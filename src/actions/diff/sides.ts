@@ -82,7 +82,7 @@ function dropIncompleteBase(before: Readings, after: Readings): Diagnostic[] {
   after.delete(null);
   const note = diagnostic(codes.notCompared, {
     message: 'The base config does not compile without an environment, so only the environments were compared.',
-    fix: 'If it is a cluster of its own, "karpctl validate" says what it lacks.',
+    fix: 'If the base config is meant for a cluster too, "karpctl validate" says what it lacks.',
   });
   return [note];
 }
@@ -91,8 +91,8 @@ function uncoveredNotes(layouts: readonly SideLayout[], chosen: readonly string[
   const declared = layouts.flatMap(({ environments }) => environments);
   if (chosen.length > 0 || declared.length === 0 || layouts.every(({ kind }) => kind !== 'cluster')) return [];
   const note = diagnostic(codes.notCompared, {
-    message: `One side is a single cluster's, so it was compared with the base config, and not with ${listEnvironments(declared, 5)}.`,
-    fix: 'If it belongs to an environment, name that with --env.',
+    message: `One side describes a single cluster, so it was compared with the base config, and not with ${listEnvironments(declared, 5)}.`,
+    fix: 'If that cluster is one of the environments, name the environment with --env.',
   });
   return [note];
 }

@@ -50,7 +50,7 @@ export class SnapshotStage {
     const [own, second] = this.offered.filter((each) => this.isOwn(each));
     if (second) {
       throw misuse(
-        'A snapshot is of one cluster, and this compares several that it could be of.',
+        'This diff covers several clusters, and karpctl cannot tell which one the snapshot was taken from.',
         "Choose one with --env, or name that cluster's folder.",
       );
     }

@@ -41,7 +41,7 @@ function stopped(names: readonly string[], at: number): Diagnostic {
     some.length > 0 ? ` ${label}: ${listEnvironments(some, MOST_NAMES)}.` : '';
   return diagnostic(codes.rollOutStopped, {
     message: `The run stopped at ${names[at]}.${part('Done', names.slice(0, at))}${part('Not touched', names.slice(at + 1))}`,
-    fix: 'Mend the cause, and run the same command again. It carries on from there.',
+    fix: 'Fix the cause, and run the same command again. It carries on from there.',
   });
 }
 

@@ -24,7 +24,7 @@ export function withKubeletNulls<T extends ValueMap>(defaulted: T, written: T): 
 function textVerdict({ before, after }: Difference): Verdict {
   const isInBoth = before.value !== undefined && after.value !== undefined;
   if (isInBoth && hasPlaceholder([before.value, after.value])) return BEHIND_PLACEHOLDER;
-  const reason = `Since ${SINCE} Karpenter hashes kubelet as text, so any change to it drifts every node of the class, even one of order or spelling.`;
+  const reason = `Since ${SINCE} Karpenter hashes kubelet as text, so any change to it drifts every node of the class, even a reordered list or an equal value written differently.`;
   return { impact: 'all', reason };
 }
 
@@ -46,7 +46,7 @@ export function withKubeletOf(
   const asStruct = findings.filter((each) => isUnder(KUBELET, each));
   if (asStruct.length > 0 === asText.length > 0) return findings;
   const versions = asText.length > 0 ? `${SINCE} or later` : `before ${SINCE}`;
-  const reason = `Every node of the class drifts only under Karpenter ${versions}. Name yours with --karpenter-version.`;
+  const reason = `This drifts every node of the class, but only with Karpenter ${versions}. Give your version with --karpenter-version.`;
   return [...others, ...[...asStruct, ...asText].map((each): Finding => ({ ...each, impact: 'unknown', reason }))];
 }
 

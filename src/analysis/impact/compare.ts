@@ -88,7 +88,7 @@ function throughClass(name: string, { before, after, classes, classFindings }: C
   if (was && is) return [...(classFindings.get(name) ?? []), ...clusterUpgradeFindings(before, after, is.value)];
   const only = was ?? is;
   const reason = was
-    ? 'The class is gone while the pool still names it. The pool can launch no node, and the class hangs until its nodes are gone.'
+    ? 'The class is removed, but the pool still refers to it. The pool can launch no node, and the class stays in Terminating until its nodes are gone.'
     : 'The old side lacks this class, so there is nothing to compare it with.';
   return only ? [wholeObject(objectId(only.value), only, was ? 'old' : 'new', { impact: 'unknown', reason })] : [];
 }

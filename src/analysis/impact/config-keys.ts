@@ -16,11 +16,13 @@ export interface KeyChange {
 /** A judge may leave a change to another row, by giving nothing. */
 export type KeyEffect = 'objects' | 'controller' | 'nothing' | Verdict | ((change: KeyChange) => Verdict | undefined);
 
-const UNINSTALLS = 'That deletes every pool, and its nodes at once: no budget applies, and nothing launches first.';
-const CUT_OFF = 'Every node that runs with that role is cut off at once, whatever the budgets say.';
-const KEEP_ACCESS = 'To prevent that, run "terraform state rm" on it first.';
+const UNINSTALLS =
+  'That deletes every pool, and its nodes at once: disruption budgets do not apply, and no replacement is launched first.';
+const CUT_OFF =
+  'Every node that uses that role loses its access to the cluster at once, regardless of disruption budgets.';
+const KEEP_ACCESS = 'To prevent that, first run "terraform state rm" on the resources that would be deleted.';
 const OTHER_CLUSTER = unknown(
-  'The two sides are for different clusters. Never apply one on the Terraform state of the other.',
+  'The two sides are for different clusters. Never apply one side with the Terraform state of the other.',
 );
 const OTHER_ACCESS = unknown('Terraform may now reach another cluster. "karpctl plan" checks that it is the same one.');
 const OTHER_CHART = unknown('Another chart may render other objects, and karpctl does not read it.');
@@ -58,7 +60,7 @@ function morePolicies(who: string): KeyEffect {
   return ({ was, is }) => {
     const [before = [], after = []] = [was, is].map((list) => (Array.isArray(list) ? list : []));
     if (before.every((policy) => after.includes(policy))) return harmless('The role loses no policy.');
-    return cautious(`No node drifts, but ${who} at once what only a removed policy allows.`);
+    return cautious(`No node drifts, but ${who} at once any permission that only a removed policy grants.`);
   };
 }
 
@@ -76,8 +78,9 @@ function accessEntry({ was, is, before, after }: KeyChange): Verdict | undefined
   if (was === false) return harmless('The node role gains an access entry.');
   const roles = [before, after].map((settings) => terraformKey(settings, 'nodeRole'));
   if (roles[0] !== roles[1] && !isSameRole(roles[0], roles[1])) return undefined;
-  const deed = is === false ? 'deletes' : 'replaces, since Windows nodes need a type of their own,';
-  return unknown(`Terraform ${deed} the node role's access entry. ${CUT_OFF}`);
+  const deed = is === false ? 'deletes' : 'replaces';
+  const why = is === false ? '' : ', since Windows nodes need an entry of their own type';
+  return unknown(`Terraform ${deed} the node role's access entry${why}. ${CUT_OFF}`);
 }
 
 function nameSuffix({ before }: KeyChange): Verdict {
@@ -87,7 +90,9 @@ function nameSuffix({ before }: KeyChange): Verdict {
 
 function permissionsBoundary({ is }: KeyChange): Verdict {
   if (is === undefined) return harmless('The roles are updated in place.');
-  return cautious('The roles are updated in place. Running nodes lose at once whatever the boundary does not allow.');
+  return cautious(
+    'The roles are updated in place. Running nodes at once lose any permission that the boundary does not allow.',
+  );
 }
 
 /** The arguments of Terraform's backends that say how to reach a state, and not where it is. */
@@ -102,7 +107,7 @@ function backend({ was, is }: KeyChange): Verdict {
     ]);
   if (equal(location(was), location(is))) return harmless('The state stays where it is.');
   return unknown(
-    'Terraform may now use another state, and delete what that one holds. Move the state with "terraform init -migrate-state", and check it with "karpctl plan".',
+    'Terraform may now use a different state, and destroy the resources in that state. Move the state with "terraform init -migrate-state", and check it with "karpctl plan".',
   );
 }
 
@@ -137,7 +142,7 @@ function chart(release: string, reason: string): KeyEffect {
 function healing({ before, after }: KeyChange): Verdict {
   const mayReplace = (settings: ValueMap): boolean =>
     ['enabled', 'heal', 'allowNodeReplacement'].every((key) => getPath(settings, ['provisioner', key]) === true);
-  if (mayReplace(before) || !mayReplace(after)) return harmless('The provisioner replaces no node over this.');
+  if (mayReplace(before) || !mayReplace(after)) return harmless('This does not make the provisioner replace any node.');
   return unknown('The provisioner now reverts hand edits even where that replaces nodes. "karpctl status" lists them.');
 }
 
@@ -146,7 +151,7 @@ function releaseIdentity(absent: string): KeyEffect {
   return ({ was = absent, is = absent }) => {
     if (was === is) return undefined;
     const isEvaluated = [was, is].every((each) => typeof each === 'string' && !each.startsWith('('));
-    const reason = `Terraform uninstalls the release${isEvaluated ? '' : ', if this is another value'}. ${UNINSTALLS}`;
+    const reason = `Terraform uninstalls the release${isEvaluated ? '' : " if this expression's value has changed"}. ${UNINSTALLS}`;
     return { impact: isEvaluated ? 'deleted' : 'unknown', reason };
   };
 }
@@ -193,13 +198,15 @@ export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
     impact: 'deleted',
     reason: `Helm cannot move a release, so Terraform uninstalls each one first. ${UNINSTALLS}`,
   },
-  'terraform.tags': harmless("The tags are updated in place, and are not the nodes'."),
+  'terraform.tags': harmless('The tags are updated in place, and do not apply to nodes.'),
   'terraform.permissionsBoundary': permissionsBoundary,
   'terraform.nameSuffix': nameSuffix,
   'terraform.names.nodeRole': nodeRoleName,
   'terraform.names.controllerRole': CONTROLLER_ACCESS,
-  'terraform.names.queue': cautious('No node drifts. Unless the queue is taken over, its unread notices are lost.'),
-  'terraform.names.rules': harmless('The rules only feed the queue.'),
+  'terraform.names.queue': cautious(
+    'No node drifts. If Terraform replaces the queue, its unread interruption messages are lost.',
+  ),
+  'terraform.names.rules': harmless('The EventBridge rules only send events to the interruption queue.'),
   'terraform.nodePolicies': morePolicies('running nodes lose'),
   'terraform.controllerPolicies': morePolicies('the controller loses'),
   'terraform.nodeRole': nodeRole,
@@ -212,10 +219,12 @@ export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
       : unknown('The node role loses its IPv6 policy. In an IPv6 cluster, new pods may get no address.'),
   'terraform.nodeProfile': ({ was, is }) =>
     was === 'named' && is === undefined
-      ? unknown("Terraform deletes the node role's instance profile. Every node that runs with it is cut off at once.")
+      ? unknown(
+          "Terraform deletes the node role's instance profile. Every node that uses the profile loses its AWS credentials at once.",
+        )
       : undefined,
   'terraform.queue': cautious(
-    'No node drifts. A node is drained ahead of an interruption only if a queue tells of it.',
+    'No node drifts. Karpenter drains a node ahead of an interruption only if it has an interruption queue.',
   ),
   'terraform.controller': controller,
   'terraform.crds': crds,
@@ -233,7 +242,7 @@ export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
   'provisioner.heal': healing,
   'provisioner.allowNodeReplacement': healing,
   'provisioner.resyncSeconds': PROVISIONER_POD,
-  'provisioner.graceSeconds': harmless('It applies only to placement groups that no class wants.'),
+  'provisioner.graceSeconds': harmless('It applies only to placement groups that no class uses.'),
   'provisioner.image': PROVISIONER_POD,
   'provisioner.repository': PROVISIONER_POD,
   'provisioner.baseImage': PROVISIONER_POD,
@@ -245,7 +254,9 @@ export const KEY_EFFECTS: Readonly<Record<string, KeyEffect>> = {
   'provisioner.env': PROVISIONER_POD,
 
   // The block that a config in HCL is read from.
-  'block.address': unknown('Unless a moved block or "terraform state mv" follows it, Terraform destroys the old one.'),
+  'block.address': unknown(
+    'The block\'s address changes. Without a moved block or "terraform state mv", Terraform destroys what is at the old address.',
+  ),
   'block.name': releaseIdentity(''),
   'block.namespace': releaseIdentity('default'),
   'block.chart': OTHER_CHART,

@@ -20,7 +20,9 @@ const keener: Judge = () => KEENER;
 
 const reservedCapacity: Judge = (_, { nodeClasses }) =>
   nodeClasses.some(({ value }) => value.spec.capacityReservationSelectorTerms?.length)
-    ? unknown('The nodes in capacity reservations may drift when Karpenter starts or stops following reservations.')
+    ? unknown(
+        "The nodes in capacity reservations may drift when Karpenter's support for reservations is switched on or off.",
+      )
     : undefined;
 
 /** By the value's name. Those of controller-env.ts have rules of their own, and the chart's others are harmless. */
@@ -51,7 +53,10 @@ const VARIABLES: readonly (readonly [RegExp, Judge])[] = [
   [/^(PREFERENCE_POLICY|MIN_VALUES_POLICY|VM_MEMORY_OVERHEAD_PERCENT)$/, keener],
   [
     /^AWS_(ROLE_ARN|PROFILE|ACCESS_KEY_ID|ENDPOINT_URL(_EC2)?)$/,
-    () => unknown('The controller may now see another account, and delete the NodeClaims that it misses there.'),
+    () =>
+      unknown(
+        'The controller may now see another account, and delete the NodeClaims whose instances it does not find there.',
+      ),
   ],
 ];
 

@@ -22,11 +22,11 @@ function caBundleFindings(pair: Pair<ValueMap>): Finding[] {
   const both = [bundle.before.value, bundle.after.value];
   if (hasPlaceholder(both)) return [finding(pair, bundle, BEHIND_PLACEHOLDER)];
   if (!equal(bundle.before.value, bundle.after.value)) {
-    const reason = 'Every node drifts if the CA bundle that the controller uses is another.';
+    const reason = 'Every node drifts if the CA bundle that the controller uses changes.';
     return [finding(pair, bundle, { impact: both.every((it) => it && !isMap(it)) ? 'all' : 'unknown', reason })];
   }
   if (bundle.after.value || equal(givenAt(pair.before.value, ENV_FROM), givenAt(pair.after.value, ENV_FROM))) return [];
-  const reason = 'These sources may set CLUSTER_CA_BUNDLE, and every node drifts if that is another.';
+  const reason = 'These sources may set CLUSTER_CA_BUNDLE, and every node drifts if its value changes.';
   return [finding(pair, differenceAt(pair, ENV_FROM), { impact: 'unknown', reason })];
 }
 

@@ -8,7 +8,7 @@ import type { Side } from './types.js';
 /** Kubernetes collects a deleted pool's NodeClaims as garbage, so Karpenter's budgets never come into it. */
 export function deletionFinding(pool: Located<NodePool>, renamedTo: string | undefined): Finding {
   const what = renamedTo === undefined ? 'The pool is gone' : `The pool seems renamed to "${renamedTo}"`;
-  const reason = `${what}, so its nodes are deleted at once: no budget applies, and nothing launches first.`;
+  const reason = `${what}, so its nodes are deleted at once: disruption budgets do not apply, and no replacement is launched first.`;
   return wholeObject(objectId(pool.value), pool, 'old', { impact: 'deleted', reason });
 }
 

@@ -23,9 +23,9 @@ export function addedEnvironment(side: Side): FleetImpact {
 
 export function removedEnvironment(side: Side, name: Environment): FleetImpact {
   const what = name === null ? 'The base config no longer names a cluster' : 'The environment is gone';
-  const reason = `${what}, so nothing declares this pool any more. Its nodes go at once when its Terraform state is destroyed.`;
+  const reason = `${what}, so nothing declares this pool any more. Its nodes are all deleted at once when you destroy the resources in its Terraform state.`;
   const advice =
-    'If the cluster is to go, run `karpctl destroy` on it before this change. If it only has another name in the config, keep its Terraform state, and check it with `karpctl plan`.';
+    'To remove Karpenter from the cluster, run `karpctl destroy` on it before this change. If you only renamed the environment, keep its Terraform state, and check it with `karpctl plan`.';
   return ofOneSide(side, (pool) => {
     const cause = wholeObject(objectId(pool.value), pool, 'old', { impact: 'deleted', reason });
     return { name: pool.value.metadata.name, impact: 'deleted', causes: [cause], harmless: [], advice };

@@ -34,7 +34,10 @@ function hashed(difference: Difference, kind: EntryKind): Verdict {
   }
   const whose = kind === POOL ? 'of the pool' : 'of the class';
   if (isRemovedOrAdded(difference) && isEmpty(before.value ?? after.value)) {
-    return { impact: 'all', reason: `Karpenter tells an empty value here from none, so every node ${whose} drifts.` };
+    return {
+      impact: 'all',
+      reason: `Karpenter hashes an empty value here differently from an absent one, so every node ${whose} drifts.`,
+    };
   }
   if (!isRemovedOrAdded(difference) && hasPlaceholder([before.value, after.value])) return BEHIND_PLACEHOLDER;
   return { impact: 'all', reason: `Any change to this field drifts every node ${whose}.` };
@@ -42,11 +45,15 @@ function hashed(difference: Difference, kind: EntryKind): Verdict {
 
 function replicasVerdict(difference: Difference): Verdict {
   if (isRemovedOrAdded(difference)) {
-    return { impact: 'unknown', reason: 'The API server refuses this, and deleting the pool first deletes its nodes.' };
+    return {
+      impact: 'unknown',
+      reason: 'The API server refuses this edit. Deleting the pool to create it again would delete its nodes.',
+    };
   }
   const keeps = Number(difference.after.value);
   if (keeps >= Number(difference.before.value)) return harmless('More nodes are launched, and the running ones stay.');
-  const reason = 'The surplus nodes are removed at once: no budget applies, and nothing launches first.';
+  const reason =
+    'The surplus nodes are removed at once: disruption budgets do not apply, and no replacement is launched first.';
   return { impact: keeps === 0 ? 'all' : 'some', reason, keeps };
 }
 

@@ -8,7 +8,7 @@ import type { NodeClaim, ResolvedImage } from './types.js';
 type Images = readonly ResolvedImage[] | undefined;
 
 const SAME: Verdict = { impact: 'none', reason: 'The terms select the same images.' };
-const OTHERS = 'No image that was selected still is, so every node of the class drifts.';
+const OTHERS = 'None of the old images is still selected, so every node of the class drifts.';
 
 /** Karpenter chooses the first image that suits a node's type, and the node drifts unless it runs just that one. */
 function runsOtherImage(images: readonly ResolvedImage[], { metadata, status }: NodeClaim): boolean | undefined {
@@ -36,7 +36,7 @@ function pinnedVerdict(before: EC2NodeClassSpec, after: EC2NodeClassSpec): Verdi
   if (was.version === 'latest' || is.version === 'latest') return undefined;
   const isSame = is.family === 'Bottlerocket' && was.version.replace(/^v+/, '') === is.version.replace(/^v+/, '');
   const reason =
-    'Another release is another image, so every node of the class drifts, provided that AWS has this release.';
+    'The alias now selects a different image, so every node of the class drifts, provided that AWS has published this release.';
   return isSame ? SAME : { impact: 'all', reason };
 }
 

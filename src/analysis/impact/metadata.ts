@@ -25,7 +25,9 @@ function annotationVerdict({ after }: Difference): Verdict {
       'Helm and Argo CD delete a hook and create it again. A pool that is deleted loses its nodes at once.',
     );
   if (typeof after.value === 'string' && FORCING.get(key)?.test(after.value))
-    return unknown('With this, a sync may delete the object and create it again. A pool then loses its nodes at once.');
+    return unknown(
+      'With this annotation, a sync may delete the object and create it again. A pool then loses its nodes at once.',
+    );
   return harmless("An object's own metadata never reaches its nodes.");
 }
 

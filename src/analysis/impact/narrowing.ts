@@ -52,9 +52,12 @@ export function populationOf(
 
 const ON_EVERY_NODE: readonly string[] = [LABEL.zone, LABEL.zoneId, LABEL.region, LABEL.os, LABEL.capacityType];
 
-const NONE: Verdict = { impact: 'none', reason: 'Every node that the pool could launch still fits.' };
-const SOME: Verdict = { impact: 'some', reason: 'The nodes whose label no longer fits drift.' };
-const ALL: Verdict = { impact: 'all', reason: 'No node that the pool could launch still fits.' };
+const NONE: Verdict = {
+  impact: 'none',
+  reason: 'Every node that the pool could launch before meets the new requirements.',
+};
+const SOME: Verdict = { impact: 'some', reason: 'Nodes drift if their label does not meet the new requirement.' };
+const ALL: Verdict = { impact: 'all', reason: 'No node that the pool could launch before meets the new requirements.' };
 
 /** Judges by the values that the pool's instance types have. */
 function byTable(key: string, wanted: Constraint, { requirements, settings, table }: Population): Verdict | undefined {

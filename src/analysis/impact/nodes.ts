@@ -26,15 +26,20 @@ function reaches({ hits, impact, keeps }: Finding, claim: NodeClaim): boolean | 
 export function heldAgainst(found: Finding, claims: readonly NodeClaim[]): Cause {
   const { hits, keeps = 0, ...cause } = found;
   if (claims.length > 0 && claims.length <= keeps)
-    return { ...cause, impact: 'none', reason: 'The pool has no more nodes than that.' };
+    return { ...cause, impact: 'none', reason: 'The pool has no more nodes than the new number of replicas.' };
   const answers = hits ? claims.map((claim) => reaches(found, claim)) : [];
   if (answers.length === 0 || answers.includes(undefined)) return cause;
   const ifAny: Impact = answers.every(Boolean) ? 'all' : 'some';
   const impact = answers.includes(true) ? ifAny : 'none';
   if (impact === cause.impact) return cause;
-  if (impact === 'none') return { ...cause, impact, reason: 'Every running node still fits.' };
+  if (impact === 'none')
+    return { ...cause, impact, reason: 'Every running node still matches the pool and its class.' };
   const keepsReason = cause.impact === 'some' || cause.impact === 'unknown';
-  return { ...cause, impact, reason: keepsReason ? cause.reason : 'The running nodes that no longer fit drift.' };
+  return {
+    ...cause,
+    impact,
+    reason: keepsReason ? cause.reason : 'Running nodes drift if they no longer match the pool or its class.',
+  };
 }
 
 export function nameClaims(

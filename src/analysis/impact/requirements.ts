@@ -11,7 +11,7 @@ import type { NodeClaim } from './types.js';
 import { givenUnknowns, unknownRequirementVerdicts } from './unknown-requirements.js';
 
 const PATH = ['spec', 'template', 'spec', 'requirements'];
-const WIDER: Verdict = { impact: 'none', reason: 'Every node that fitted before still does.' };
+const WIDER: Verdict = { impact: 'none', reason: 'Every node that met the old requirements meets the new ones.' };
 
 /** A label's requirement, or its list of them where it has several. The path is that of the last. */
 function spotOf(pool: NodePool, key: string): Spot {

@@ -49,7 +49,7 @@ const MATCHES_NOTHING: Verdict = {
 function subnetVerdict(before: Selection, after: Selection, { subnetOfClaim }: ImpactOptions): Verdict {
   const covered = covers(after, before);
   if (after.ids?.length === 0) return MATCHES_NOTHING;
-  if (covered) return { impact: 'none', reason: 'Every subnet that was selected still is.' };
+  if (covered) return { impact: 'none', reason: 'Every subnet that was selected before is still selected.' };
   const hits = ({ metadata }: NodeClaim): boolean | undefined => {
     const subnet = subnetOfClaim?.get(metadata.name);
     return subnet === undefined ? undefined : after.ids && !after.ids.includes(subnet);
@@ -64,13 +64,14 @@ function securityGroupVerdict(before: Selection, after: Selection): Verdict {
   if (after.ids?.length === 0) return MATCHES_NOTHING;
   if (both.every(Boolean)) return { impact: 'none', reason: 'The terms select the same security groups.' };
   return both.includes(false)
-    ? { impact: 'all', reason: 'Any other set of security groups drifts every node, even a larger one.' }
+    ? { impact: 'all', reason: 'Any change to the set of security groups drifts every node, even adding a group.' }
     : { impact: 'unknown', reason: 'Every node drifts if the terms select other security groups, or even one more.' };
 }
 
 function reservationVerdict(before: Selection, after: Selection): Verdict {
   const covered = after.terms.length === 0 && before.terms.length > 0 ? false : covers(after, before);
-  if (covered) return { impact: 'none', reason: 'Every capacity reservation that was selected still is.' };
+  if (covered)
+    return { impact: 'none', reason: 'Every capacity reservation that was selected before is still selected.' };
   const hits = ({ metadata: { labels = {} } }: NodeClaim): boolean | undefined => {
     const id = labels[LABEL.reservationId];
     if (id !== undefined) return after.ids && !after.ids.includes(id);

@@ -22,7 +22,7 @@ export function perhapsKept(pool: Located<KubeObject>, newName: string): Finding
   const { reason } = dependsOn([pool.value.metadata.name, newName]);
   return wholeObject(objectId(pool.value), pool, 'old', {
     impact: 'unknown',
-    reason: `Unless "${newName}" is the same name, the pool is gone and its nodes are deleted at once. ${reason}`,
+    reason: `Unless "${newName}" evaluates to this pool's name, the pool is gone and its nodes are deleted at once. ${reason}`,
   });
 }
 
@@ -37,7 +37,7 @@ export function throughUnknownNames(
     const isKept = before.has(other) && after.has(other);
     const isHarmless = isKept && (findings.get(other) ?? []).every(({ impact }) => impact === 'none');
     if (isHarmless || !mayEqual(name, other)) return [];
-    const reason = `This class changes, and may be the pool's. ${dependsOn([name, other]).reason}`;
+    const reason = `This class changes, and the pool may use it. ${dependsOn([name, other]).reason}`;
     return wholeObject(objectId(nodeClass.value), nodeClass, after.has(other) ? 'new' : 'old', {
       impact: 'unknown',
       reason,

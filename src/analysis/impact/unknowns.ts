@@ -95,12 +95,18 @@ export function withUnknowns(pair: Pair<ValueMap>, kind: EntryKind, findings: re
   const edits = uncertainEdits(pair);
   const verdictOn = (edit: Difference): Verdict => {
     if (onlyAddsTerms(pair, String(edit.after.path[1])))
-      return { impact: 'none', reason: 'Whatever was selected still is.' };
+      return {
+        impact: 'none',
+        reason: 'Terms are only added, so everything that was selected before is still selected.',
+      };
     if (neverDrifts(edit, kind)) return { impact: 'none', reason: 'No value of this field drifts a node.' };
     const isHashed = kind.effects.get(String(entryPath(kind, edit.after.path.slice(1))?.[0])) === 'hashed';
     const isFreeText = /^(role|instanceProfile|tags|userData|labels|annotations)$/;
     if (isHashed && edit.after.path.some((step) => isFreeText.test(String(step))) && surelyDiffer(edit)) {
-      return { impact: 'all', reason: 'The text changes whatever its unknown values are, so every node drifts.' };
+      return {
+        impact: 'all',
+        reason: 'The text changes regardless of the values that karpctl does not know, so every node drifts.',
+      };
     }
     return dependsOn(partsOf(edit));
   };

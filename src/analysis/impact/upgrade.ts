@@ -29,9 +29,11 @@ function versionVerdict(was: KarpenterVersion, is: KarpenterVersion, isEdited: b
   if (NEW_HASHES.every((feature) => has(was, feature) === has(is, feature))) {
     return harmless('This version change drifts no node.');
   }
-  const rehashed = `Karpenter ${minorPart(is)} hashes classes in another way, but gives the running nodes the new hash, so that drifts none.`;
+  const rehashed = `Karpenter ${minorPart(is)} hashes classes in another way, but updates the hash on existing NodeClaims, so no node drifts.`;
   return isEdited
-    ? cautious(`${rehashed} If a class is edited before it does, the nodes miss that edit. Apply the two separately.`)
+    ? cautious(
+        `${rehashed} If a class is edited before that update, existing nodes never get the edit. Apply the upgrade and the edit separately.`,
+      )
     : harmless(rehashed);
 }
 

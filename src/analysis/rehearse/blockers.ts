@@ -30,7 +30,7 @@ function holdOf(stranding: Stranding, pools: PoolsByName): Hold {
     kind: 'pod-fits-nowhere',
     object: `${kind}/${namespace}/${name}`,
     reason: `${kind === 'Pod' ? 'The pod' : `A pod of the ${kind}`} ${namespace}/${name} would fit nowhere else. ${stranding.reason}`,
-    fix: 'Let a pool launch a node that suits it, or change what it asks for.',
+    fix: "Let a pool launch a node that the pod fits on, or change the pod's requests or scheduling constraints.",
     site: tellingSite(stranding),
   };
 }

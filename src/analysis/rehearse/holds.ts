@@ -71,7 +71,7 @@ function overlapHold({ workload }: ClusterPod, budgets: readonly ClusterBudget[]
     kind: 'pod-disruption-budget',
     object: `PodDisruptionBudget/${names[0]}`,
     reason: `The PodDisruptionBudgets ${listed(names)} cover the same pods of ${workload.name}, and Kubernetes evicts no pod that has more than one.`,
-    fix: 'Keep one of them.',
+    fix: 'Change or delete PodDisruptionBudgets so that only one selects these pods.',
   };
 }
 
@@ -133,7 +133,7 @@ export class Holds {
     return {
       ...hold,
       reason: `The pool "${name}" lets ${count(most, 'node')} go at a time, and that is used up by ${listed(names, 'and', 3)}, which ${down.length === 1 ? 'is' : 'are'} not ready or cannot drain.`,
-      fix: 'Mend or delete those nodes, or raise the budget.',
+      fix: 'Repair or delete those nodes, or raise the budget.',
     };
   }
 

@@ -19,14 +19,17 @@ function isBeyondModel({ source, specPath }: Workload): boolean {
 
 /** What a rehearsal of these pods' move cannot take into account, a sentence each. */
 export function unknownsOf({ unread, volumes, pods: all }: ClusterState, pods: readonly ClusterPod[]): string[] {
-  if (!all) return ['The pods were not read, so where they go, what they block and the cost afterwards are unknown.'];
+  if (!all)
+    return [
+      'The pods were not read, so karpctl cannot tell where they move, which nodes they block, or the cost afterwards.',
+    ];
   const untied = pods.filter(({ claims }) => claims.some((claim) => !volumes?.get(claim)?.terms)).length;
   const beyond = pods.filter(({ workload }) => isBeyondModel(workload)).length;
   return [
     ...Object.entries(WITHOUT).flatMap(([kind, text]) => (unread.includes(kind) ? text : [])),
     ...(untied > 0 ? [`The volumes of ${count(untied, 'pod')} were not read, and may tie them to a zone.`] : []),
     ...(beyond > 0
-      ? [`karpctl does not model the resourceClaims or the own scheduler of ${count(beyond, 'pod')}.`]
+      ? [`karpctl does not model the resourceClaims or the custom scheduler of ${count(beyond, 'pod')}.`]
       : []),
   ];
 }

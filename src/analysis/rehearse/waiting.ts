@@ -60,14 +60,16 @@ export function whatKeeps(left: readonly ClusterNode[], config: SimulatedConfig,
 
   function causeOf(node: ClusterNode): Omit<Wait, 'nodes'> {
     const { notBefore, graceMs } = holds.drainOf(node, node.isDeleting);
-    if (notBefore > now.getTime()) return { text: `A pod is protected until ${new Date(notBefore).toISOString()}.` };
+    if (notBefore > now.getTime())
+      return { text: `A pod's do-not-disrupt annotation protects it until ${new Date(notBefore).toISOString()}.` };
     if (node.isDeleting && graceMs > 0)
       return {
         text: `Pods that cannot be evicted are deleted once its terminationGracePeriod of ${node.claim?.terminationGracePeriod} is over.`,
       };
     if (node.isDeleting) return { text: stepOf(node) };
     const pool = config.fleet.nodePools.find(({ value }) => value.metadata.name === node.pool);
-    if (!pool || !isDrifted(node)) return { text: 'Karpenter has not acted on it yet. See that its controller runs.' };
+    if (!pool || !isDrifted(node))
+      return { text: 'Karpenter has not acted on it yet. Check that its controller is running.' };
     const site = pool.locate(['spec', 'disruption', 'budgets'], 'key');
     const opening = nextOpening(budgetsOf(pool.value), 'Drifted', now);
     if (opening && opening > now)

@@ -8,7 +8,7 @@ export const codes = {
   podStranded: {
     name: 'pod-stranded',
     severity: 'warning',
-    summary: 'A running pod would fit on no node after the change, or has no controller to make it again.',
+    summary: 'A running pod would fit on no node after the change, or has no controller to recreate it.',
   },
   rollBlocked: {
     name: 'roll-blocked',
@@ -49,7 +49,7 @@ export function describeStranded(pods: readonly StrandedPod[], most = 2): string
 }
 
 export function describeLost(pods: readonly string[], most = 2): string {
-  return `${listed(pods, 'and', most)} would be evicted, and no controller makes ${pods.length === 1 ? 'it' : 'them'} again.`;
+  return `${listed(pods, 'and', most)} would be evicted, and no controller would recreate ${pods.length === 1 ? 'it' : 'them'}.`;
 }
 
 function warningsOf(pool: PoolImpact): Diagnostic[] {
@@ -64,7 +64,7 @@ function warningsOf(pool: PoolImpact): Diagnostic[] {
       ...pods[0]?.site,
       object,
       message: `${start}, ${describeStranded(pods)}`,
-      fix: 'Let a pool launch a node that suits them, or change what they ask for, before you apply this.',
+      fix: 'Before you apply this, let a pool launch a node that these pods fit on, or change their requests or scheduling constraints.',
     }),
   );
   const lost = rehearsal.pods?.lost ?? [];

@@ -61,7 +61,7 @@ export function whyNode(node: ClusterNode, config: SimulatedConfig, state: Clust
     .filter(({ isBlocker }) => isBlocker)
     .map(({ text, fix, site }) => ({ text: `It could not be replaced. ${text}`, fix, site }));
   const summary = isAboutToDrift(node, state)
-    ? 'It no longer matches its pool or class, but Karpenter has not marked it as drifted. See that the controller runs.'
-    : `It has not drifted${blockers.length + unknown.length === 0 ? ', and nothing would keep it if it did' : ''}.`;
+    ? 'It no longer matches its pool or class, but Karpenter has not marked it as drifted. Check that the controller is running.'
+    : `It has not drifted${blockers.length + unknown.length === 0 ? ', and nothing would block its replacement if it did' : ''}.`;
   return { state: 'running', summary, findings: [...blockers, ...unknown] };
 }

@@ -4,9 +4,9 @@ import { releaseId } from '../../clients/helm/ownership.js';
 import { displayPath } from '../../base/files/read.js';
 
 const FATES: Record<Taken['record'], string> = {
-  removed: 'Helm has forgotten it, and its objects stay.',
-  trimmed: 'It no longer lists the adopted objects.',
-  imported: 'This state now holds it.',
+  removed: 'Its Helm record is removed, and its objects stay in the cluster.',
+  trimmed: 'The release no longer lists the adopted objects.',
+  imported: "The release is now in karpctl's Terraform state.",
 };
 
 function removed(address: string): string[] {
@@ -17,7 +17,7 @@ function removed(address: string): string[] {
 function removedBlock({ name, record }: Taken): string[] {
   const danger = record === 'imported' ? 'would uninstall it' : 'would install it again';
   return [
-    `If a Terraform root manages it, that root ${danger}. Put this in place of its helm_release, with its address:`,
+    `If another Terraform root manages the release, that root ${danger}. Replace its helm_release with this block, and set "from" to that resource's address:`,
     '',
     ...removed(`helm_release.${name.replace(/[^a-z\d]+/g, '_').replace(/^(?=\d)/, '_')}`),
   ];
@@ -32,11 +32,11 @@ export function formatTaken(taken: Taken): string {
 }
 
 const LEAVE_STACK = [
-  'Deleting the CloudFormation stack would delete them. First update it with "DeletionPolicy: Retain" on every resource.',
+  'Deleting the CloudFormation stack would delete these resources. First update the stack with "DeletionPolicy: Retain" on every resource.',
 ];
 const LEAVE_ROOT = [
-  'Their old Terraform root would undo this, and would delete them with its code. Put this in place of the module that',
-  'holds them, with its address, and apply that root. Outside a module, write one block for each resource and attachment.',
+  'Their old Terraform root would undo these changes, and would destroy the resources if you only deleted its code.',
+  'Replace the module with this block, set "from" to its address, and apply that root. Outside a module, write one block for each resource and attachment.',
   '',
   ...removed('module.karpenter'),
   '',
@@ -46,7 +46,7 @@ const LEAVE_ROOT = [
 /** What the old owner of AWS's resources must do. An apply that failed may have imported them too. */
 export function formatTakeover(takeover: Takeover): string {
   const lines = [
-    `This state takes over ${describeTakeover(takeover)}.`,
+    `karpctl's Terraform state takes over ${describeTakeover(takeover)}.`,
     ...(takeover.fromCloudFormation ? LEAVE_STACK : LEAVE_ROOT),
   ];
   return takeover.resources.length > 0 ? `\n${lines.join('\n')}\n` : '';

@@ -52,7 +52,9 @@ function timeText({ time, going, stuck }: PoolRehearsal): string | undefined {
   const { waves, seconds, waitingSeconds } = time;
   const waiting = waitingSeconds > 0 ? `, ${roughly(waitingSeconds)} of it waiting` : '';
   const length =
-    seconds === undefined ? ', of a length that no NodeClaim tells' : `, about ${roughly(seconds)}${waiting}`;
+    seconds === undefined
+      ? ', of unknown duration, since no NodeClaim shows a launch time'
+      : `, about ${roughly(seconds)}${waiting}`;
   const end = stuck.length > 0 ? `, for ${count(going.length, 'node')}; the roll never ends` : '';
   return `${count(waves, 'wave')}${length}${end}`;
 }
@@ -110,9 +112,7 @@ export function rehearsalLines(pool: PoolImpact, verbose: boolean): RehearsalLin
     ...(isOwn ? warningLines(rehearsal, verbose) : []),
     ...line(
       'assumed',
-      isOwn &&
-        assumed > 0 &&
-        `Which nodes go is not certain. These lines take ${count(assumed, 'node')} to go that may not.`,
+      isOwn && assumed > 0 && `This estimate counts ${count(assumed, 'node')} as replaced that may in fact stay.`,
     ),
     ...line('pods', isOwn && pods && (moved === 0 ? 'none moves' : count(moved, 'moves', 'move'))),
     ...line('new nodes', launchText(rehearsal)),

@@ -11,7 +11,7 @@ export function formatTeardown({ report, changes, removesProtection }: PlannedTe
   return joinBlocks([
     [`${paint('bold', 'Cluster')}: ${cluster}`],
     [
-      `${paint('bold', 'First')}: ${count(total, 'node')} to terminate, with no budget`,
+      `${paint('bold', 'First')}: ${count(total, 'node')} to terminate, regardless of disruption budgets`,
       ...pools.map(({ name, nodes }) => `  ${minus} pool ${name} (${count(nodes, 'node')})`),
       ...(nodeClasses.length > 0 ? [`  ${minus} ${noun} ${listed(nodeClasses, 'and', 8)}`] : []),
       ...unfinishedReleases.map((release) => `  ${minus} the unfinished release ${release}`),

@@ -44,7 +44,9 @@ function decode(secret: RecordSecret): HelmRecord {
     return JSON.parse((bytes[0] === 0x1f ? gunzipSync(bytes) : bytes).toString()) as HelmRecord;
   } catch {
     const { name, namespace } = secret.metadata;
-    throw failure(codes.clusterRefused, { message: `The Secret ${namespace}/${name} is no valid record of Helm's.` });
+    throw failure(codes.clusterRefused, {
+      message: `The Secret ${namespace}/${name} is not a valid Helm release record.`,
+    });
   }
 }
 

@@ -123,7 +123,7 @@ function parse<T>(config: KubeConfig, body: string): T {
   try {
     return JSON.parse(body) as T;
   } catch {
-    throw unreachable(config, 'its answer is not JSON, so it is no Kubernetes API server');
+    throw unreachable(config, 'its answer is not JSON, so it is not a Kubernetes API server');
   }
 }
 

@@ -37,7 +37,8 @@ export function engineArguments(args: readonly string[]): EngineArguments | { me
       const message = `Argument ${index + 1} after "--" is not an option of Terraform.`;
       return { message, fix: 'Put the config before the "--", and write options as -name=value.' };
     }
-    if (Object.hasOwn(RESERVED, name)) return { message: `-${name} cannot be passed on.`, fix: RESERVED[name] ?? '' };
+    if (Object.hasOwn(RESERVED, name))
+      return { message: `karpctl cannot pass -${name} to Terraform.`, fix: RESERVED[name] ?? '' };
     let value = attached ?? (TAKES_VALUE.includes(name) ? args[++index] : undefined);
     // Terraform runs in the output folder, but the user means a path from here.
     if (name === 'var-file' && value !== undefined) value = resolve(value);

@@ -35,7 +35,7 @@ function lockWording(run: FailedRun): Wording {
 }
 
 function applyAdvice(run: FailedRun): string {
-  const again = 'What was done is in the state. Mend the cause, and run the command again.';
+  const again = 'The changes made so far are saved in the state. Fix the cause, and run the command again.';
   if (!/EntityAlreadyExists|ResourceInUseException|QueueAlreadyExists|QueueNameExists/.test(run.stderr)) return again;
   return [
     'AWS already has something of that name. To use that one as it is, name it in terraform.nodeRole, controllerRole or queue.',
@@ -73,9 +73,9 @@ function registryWording(text: string): Wording | undefined {
     return undefined;
   const logOut = `"helm registry logout ${PUBLIC_REGISTRY}" and "docker logout ${PUBLIC_REGISTRY}"`;
   const fixes = {
-    isPublic: `It needs no login, so drop the stale one, with ${logOut}.`,
+    isPublic: `This registry needs no login, so remove your stale login with ${logOut}.`,
     isOwn: `Log in again, with "helm registry login ${host}".`,
-    isUnknown: `Log in to it again. ${PUBLIC_REGISTRY} needs no login, so there drop the stale one, with ${logOut}.`,
+    isUnknown: `Log in to the registry again. If it is ${PUBLIC_REGISTRY}, which needs no login, remove your stale login with ${logOut}.`,
   };
   return {
     code: codes.engineFailed,
@@ -92,7 +92,7 @@ function wordingOf(run: FailedRun): Wording | undefined {
     return {
       code: codes.stateNotSaved,
       cause: `${engine.name} could not save its state to the backend, so only ${displayPath(join(run.folder, UNSAVED_STATE))} records what it did`,
-      fix: `Keep that file. Mend the cause, and before any other run, save it with: ${engineCommand(run, `state push ${UNSAVED_STATE}`)}`,
+      fix: `Keep that file. Fix the cause, and before any other run, save it with: ${engineCommand(run, `state push ${UNSAVED_STATE}`)}`,
     };
   }
   // The same heading covers a lock table that is missing or forbidden, which waiting does not help.
@@ -119,15 +119,15 @@ function wordingOf(run: FailedRun): Wording | undefined {
     return {
       code: codes.backendChanged,
       cause: 'The backend has changed, and the state is still in the old one',
-      fix: `Move it with: ${engineCommand(run, 'init -migrate-state')}`,
+      fix: `Move the state with: ${engineCommand(run, 'init -migrate-state')}`,
     };
   }
   const locked = /locked provider (\S+ \S+) does not match configured version constraint/.exec(text);
   if (locked) {
     return {
       code: codes.engineFailed,
-      cause: `The lock file holds ${locked[1]}, which the stack's version constraints do not allow`,
-      fix: `Take a newer one with: ${engineCommand(run, 'init -upgrade')}`,
+      cause: `The lock file holds ${locked[1]}, which the rendered Terraform's version constraints do not allow`,
+      fix: `Upgrade the provider with: ${engineCommand(run, 'init -upgrade')}`,
     };
   }
   if (/Saved plan is stale|does not match the given state|Inconsistent dependency lock file/.test(text)) {

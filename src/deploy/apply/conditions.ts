@@ -63,11 +63,11 @@ export function unreadiness(object: LiveObject | undefined): Unreadiness | undef
     return { why: failed.map(quote).join(' '), isVerdict: true, isFinal, path: pathOf(failed[0]) };
   }
   if (!ready || !isCurrent(ready))
-    return { why: 'Karpenter has not looked at it since it changed.', isVerdict: false, path: whole };
+    return { why: 'Karpenter has not reconciled it since it changed.', isVerdict: false, path: whole };
   // Where a call to AWS fails, Karpenter logs that, and leaves the condition as it was.
   const open = causes.find((each) => !isCurrent(each) || each.status !== 'True');
   if (!open) return { why: quote(ready), isVerdict: ready.status === 'False', path: whole };
-  const why = isCurrent(open) ? quote(open) : `Karpenter has not settled ${open.type} since the edit.`;
+  const why = isCurrent(open) ? quote(open) : `Karpenter has not updated the condition ${open.type} since the edit.`;
   return { why, isVerdict: false, path: pathOf(open) };
 }
 

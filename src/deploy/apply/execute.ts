@@ -52,14 +52,14 @@ function gist({ impact, adoption, writes, guards }: Review): string {
 /** The cluster goes on changing while a question waits for its answer. */
 export function checkSameEffect(shown: Review, now: Review): void {
   if (gist(shown) !== gist(now))
-    throw stale('The cluster has changed since the plan was shown, and so has its effect.');
+    throw stale('The cluster has changed since the plan was shown, so the plan would now have a different effect.');
 }
 
 async function pushPlannedImage({ target, progress }: Session, { image, releases }: Proposal): Promise<void> {
   if (!image || !target.image || !isDeploying(releases.provisioner)) return;
   const built = await describeImage({ baseImage: image.base });
   if (!image.reference.endsWith(`@${built.digest}`)) {
-    throw stale("The provisioner's image, as this karpctl builds it, is not the one in the plan.");
+    throw stale('This karpctl builds a different provisioner image from the one in the plan.');
   }
   progress(`Pushing ${image.reference}...`);
   await pushImage(built, target.image.repository);

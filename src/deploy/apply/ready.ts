@@ -20,9 +20,9 @@ const POLL_MS = { first: 250, longest: 3000 };
 
 /** By the field that a class's condition is about. */
 const CURES: Readonly<Record<string, string>> = {
-  amiSelectorTerms: `Check the terms. "karpctl ami" tells whether an alias's version exists for this Kubernetes.`,
-  subnetSelectorTerms: 'Check the terms, or tag the subnets.',
-  securityGroupSelectorTerms: 'Check the terms, or tag the security groups.',
+  amiSelectorTerms: `Check amiSelectorTerms. "karpctl ami" tells whether an alias's version exists for this Kubernetes version.`,
+  subnetSelectorTerms: 'Check the selector terms, or tag the subnets.',
+  securityGroupSelectorTerms: 'Check the selector terms, or tag the security groups.',
   role: "Check that the role exists, that the controller's role may pass it, and that the controller reaches IAM.",
 };
 
@@ -87,7 +87,7 @@ function describe(target: Target, sight: FleetSight, { wanted, why, path }: Unre
     object: objectId(wanted.value),
     severity: waited === undefined ? 'warning' : 'error',
     message: `The ${subject} is not Ready${waited ?? ''}, so it launches no node. ${why}`,
-    fix: `${waited === undefined ? '' : 'The change is applied, and stays. '}${getKey(CURES, String(path[1])) ?? 'Mend the cause, and apply again.'}${logs}`,
+    fix: `${waited === undefined ? '' : 'The change was applied, and is not rolled back. '}${getKey(CURES, String(path[1])) ?? 'Fix the cause, and apply again.'}${logs}`,
   });
 }
 
@@ -123,7 +123,7 @@ async function controllerFailure(
   return diagnostic(codes.notReady, {
     ...siteOfValue(target),
     message: [text, ...pods.flatMap((pod) => podFault(pod) ?? []).slice(0, 2)].join('\n'),
-    fix: `Mend the cause, and apply again. The controller's log may say more: ${logsCommand(sight)}`,
+    fix: `Fix the cause, and apply again. The controller's log may say more: ${logsCommand(sight)}`,
   });
 }
 

@@ -26,6 +26,6 @@ export function checkInstalled(target: Target, { releases, alterations }: Propos
   if (differing.length === 0) return;
   throw failure(codes.notAsPlanned, {
     message: `Helm has not installed ${listed(differing.map(objectId), 'and', 6)} as the plan showed. Something may have written to the output folder during the apply.`,
-    fix: 'Run "karpctl plan" now, to see what it takes to put that right.',
+    fix: 'Run "karpctl plan" now, to see what differs from the config.',
   });
 }

@@ -64,14 +64,14 @@ async function timedOut(cluster: KubeClient, wait: RollWait, left: readonly Clus
   };
   const causes = await explained().catch((error: unknown) => {
     if (!(error instanceof KarpctlError)) throw error;
-    return [`What keeps them could not be read. ${error.message}`];
+    return [`karpctl could not read what blocks these nodes. ${error.message}`];
   });
   const more = causes.length > MOST_LINES ? [`There are ${causes.length - MOST_LINES} more.`] : [];
   const lines = [...causes.slice(0, MOST_LINES), ...more].map((line) => `\n  ${wait.hide(line)}`).join('');
   const waited = roughly((wait.timeoutMs ?? DEFAULT_ROLL_TIMEOUT_MS) / 1000);
   return failure(codes.rollTimeout, {
-    message: `After ${waited}, ${count(left.length, 'node has', 'nodes have')} yet to go.${lines}`,
-    fix: `Karpenter goes on by itself. "karpctl status --wait" follows it again, and "karpctl why node/${left[0]?.name}" looks at one node.`,
+    message: `After ${waited}, ${count(left.length, 'node has', 'nodes have')} yet to be removed.${lines}`,
+    fix: `Karpenter continues without karpctl. "karpctl status --wait" resumes waiting, and "karpctl why node/${left[0]?.name}" says what blocks that node.`,
   });
 }
 
@@ -87,7 +87,10 @@ export async function followRoll(cluster: KubeClient, wait: RollWait): Promise<v
     const state = liveState(await waiter.outlasting(() => readInventory(cluster, FLEET)));
     if (!state.nodes || !state.pools) {
       const message = 'You may not list NodeClaims and NodePools, so the roll cannot be followed.';
-      throw failure(codes.rollTimeout, { message, fix: 'Get "list" on both, in the group karpenter.sh.' });
+      throw failure(codes.rollTimeout, {
+        message,
+        fix: 'Ask for the RBAC verb "list" on nodeclaims and nodepools, in the API group karpenter.sh.',
+      });
     }
     const left = nodesToGo(state, expected);
     const byPool = grouped(left, ({ pool = '' }) => pool);

@@ -54,7 +54,7 @@ export function checkUnchanged(folder: string, planned: Fingerprint): void {
     Object.keys(now).length === 0
       ? {
           message: `The plan's output folder, ${displayPath(folder)}, is not there.`,
-          fix: 'Render it again as it was for the plan, or name it with --output.',
+          fix: 'Run "karpctl render" with the flags that the plan was made with, or name the folder with --output.',
         }
       : {
           message: `The output folder has changed since the plan was made: ${listed(changed.sort(), 'and', 4)}.`,

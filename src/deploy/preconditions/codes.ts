@@ -9,12 +9,13 @@ export const codes = {
   noPodIdentityAgent: {
     name: 'no-pod-identity-agent',
     severity: 'error',
-    summary: 'The controller takes its role by Pod Identity, and no agent runs where its pods do.',
+    summary:
+      "The controller uses Pod Identity, but the Pod Identity agent does not run where the controller's pods do.",
   },
   noOidcProvider: {
     name: 'no-oidc-provider',
     severity: 'error',
-    summary: "The controller takes its role by IRSA, and IAM has no provider for the cluster's issuer.",
+    summary: "The controller uses IRSA, but IAM has no OIDC provider for the cluster's issuer.",
   },
   wrongIpFamily: {
     name: 'wrong-ip-family',

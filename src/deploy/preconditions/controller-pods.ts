@@ -142,8 +142,8 @@ export const dnsForController: Precondition = {
         ...siteOfValue(target, 'dnsPolicy'),
         message:
           servers.length === 0
-            ? "No pod of the cluster's DNS (the Service kube-dns) is ready, so the controller cannot reach AWS to launch a node for one."
-            : "The cluster's DNS runs only on Karpenter's nodes. If those go, the controller cannot reach AWS to launch others.",
+            ? "No pod of the cluster's DNS (the Service kube-dns) is ready, so the controller cannot resolve AWS's endpoints and can launch no node."
+            : "The cluster's DNS runs only on Karpenter's nodes. If those nodes are lost, the controller cannot resolve AWS's endpoints to launch new ones.",
         fix: "Give CoreDNS a node outside Karpenter, or set dnsPolicy to Default in the controller's values.",
       },
     ];

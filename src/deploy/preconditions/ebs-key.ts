@@ -66,7 +66,8 @@ export const defaultEbsKey: Precondition = {
     const isEnabled = key.state === 'Enabled';
     const access = user && isEnabled ? await accessTo(key, circumstances) : 'no';
     if (!user || access === 'yes') return [];
-    if (access === 'unknown') return [{ because: `That is ${key.arn}, and karpctl does not read your own policies.` }];
+    if (access === 'unknown')
+      return [{ because: `The key is ${key.arn}, and karpctl does not read IAM policies that you manage.` }];
     const fault = isEnabled
       ? `The role ${needs.controllerRole?.name} may not use that key`
       : `That key is ${key.state}`;

@@ -17,7 +17,7 @@ export const accessEntries: Precondition = {
         blocks: true,
         ...siteOfSetting(target, 'accessEntry'),
         message: `The cluster "${eks.name}" has the authentication mode CONFIG_MAP, so EKS would refuse the access entry that lets the nodes join.`,
-        fix: `Allow access entries beside aws-auth, which cannot be undone:\n${awsCommand(eks, 'eks update-cluster-config')} --name ${eks.name} --access-config authenticationMode=API_AND_CONFIG_MAP\nOr set terraform.accessEntry to false, and add the node role to aws-auth yourself.`,
+        fix: `Enable access entries alongside aws-auth. This cannot be undone:\n${awsCommand(eks, 'eks update-cluster-config')} --name ${eks.name} --access-config authenticationMode=API_AND_CONFIG_MAP\nOr set terraform.accessEntry to false, and add the node role to aws-auth yourself.`,
       },
     ];
   },

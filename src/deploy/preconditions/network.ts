@@ -97,8 +97,8 @@ export const selectedNetwork: Precondition = {
           object: objectId(value),
           message: `No ${noun} in this account and region matches the selector of the class "${value.metadata.name}", so it can launch no node.`,
           fix: isPlain
-            ? `Check the terms, or tag the nodes' ${noun}s:\n${command}`
-            : `Check the terms, or tag the ${noun}s.`,
+            ? `Check the selector terms, or tag the nodes' ${noun}s:\n${command}`
+            : `Check the selector terms, or tag the ${noun}s.`,
         });
       }
     }

@@ -98,8 +98,8 @@ async function checkDeleted(cluster: KubeClient, deleted: readonly AddressedObje
   }
   if (left.length === 0) return;
   throw failure(codes.deletionRefused, {
-    message: `The plan is applied, but the cluster kept ${listed(left)}. Deletion protection keeps whatever has gained nodes since the plan was made.`,
-    fix: 'Put it back in the config, or run "kubectl delete" on it: the refusal says how to lift the protection.',
+    message: `The plan is applied, but the cluster kept ${listed(left)}. Deletion protection refuses to delete a pool or class that has gained nodes since the plan was made.`,
+    fix: 'Put the object back in the config. Or run "kubectl delete" on it, whose error says how to lift the protection.',
   });
 }
 

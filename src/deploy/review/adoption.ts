@@ -92,7 +92,7 @@ export function reportCaveats({ releases, objects, donors }: Adoption, report: R
             fix: 'Add them to the config before you adopt, or delete them yourself later.',
           }
         : {
-            message: `The release ${id} stays, since it also holds ${idsOf(rest)}. Its record only forgets ${ids}.`,
+            message: `The release ${id} stays, since it also holds ${idsOf(rest)}. karpctl only removes ${ids} from that release's stored manifest.`,
             fix: "Take the adopted objects out of that release's chart, or its next upgrade fails.",
           },
     );
@@ -102,21 +102,21 @@ export function reportCaveats({ releases, objects, donors }: Adoption, report: R
   );
   for (const id of new Set(unrecorded)) {
     report(codes.adoptionCaveat, {
-      message: `Some of the objects say that they belong to the release ${id}, and no Secret holds its record.`,
-      fix: 'If Helm keeps it elsewhere (HELM_DRIVER), remove that record yourself: an uninstall would delete them.',
+      message: `Some of the objects are annotated as part of the Helm release ${id}, but the cluster has no Secret for that release.`,
+      fix: 'If Helm stores the release elsewhere (HELM_DRIVER), remove its record yourself. Otherwise "helm uninstall" would delete the adopted objects.',
     });
   }
   for (const release of releases) {
     report(codes.adoptionCaveat, {
-      message: `The config's chart and values take the place of those of the release ${releaseId(release)}, and Helm deletes any object that only the old chart has.`,
+      message: `The release ${releaseId(release)} is upgraded to the config's chart and values, and Helm deletes any object that only the old chart has.`,
       fix: `Compare the config with "helm get values ${release.name} -n ${release.namespace}" first.`,
     });
   }
   for (const tool of new Set(objects.flatMap(({ object }) => gitOpsTool(object.metadata) ?? []))) {
     const synced = objects.map(({ object }) => object).filter(({ metadata }) => gitOpsTool(metadata) === tool);
     report(codes.adoptionCaveat, {
-      message: `${tool} manages ${idsOf(synced)}. It will undo your changes, and delete them when they leave its source.`,
-      fix: `Make ${tool} let go of them first, with pruning off.`,
+      message: `${tool} manages ${idsOf(synced)}. It will undo your changes, and will delete these objects when they are removed from its source.`,
+      fix: `First turn pruning off in ${tool}, and then remove the objects from its source.`,
     });
   }
 }
@@ -135,7 +135,7 @@ export function reportOtherController(target: Target, live: Live, changes: Relea
   const takeOver =
     other.name === ours.name
       ? `Set terraform.namespace to "${other.namespace}", and adopt it with --adopt.`
-      : `Helm cannot rename a release to "${ours.name}", so uninstall that one first (nodes keep running, unless it holds their pools or CRDs).`;
+      : `Helm cannot rename a release to "${ours.name}", so uninstall the existing release first. Nodes keep running, unless that release also holds their pools or the CRDs.`;
   report(codes.otherController, {
     message: `Karpenter's controller already runs as ${releaseId(other)}, and the plan installs a second as ${releaseId(ours)}.`,
     fix: `${takeOver} To keep managing it yourself, set terraform.controller to false.`,

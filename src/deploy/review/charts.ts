@@ -22,8 +22,8 @@ function crdDoubts({ live, changes: { crds: change } }: ForecastInput): string[]
   if (atRisk.length === 0 || change.published) return [];
   return [
     change.content
-      ? `The new chart of the CRDs has no template that surely makes ${listed(atRisk, 'or')}. Helm deletes a CRD that leaves templates/, even for crds/, and every object of its kind goes with it.`
-      : 'The new chart of the CRDs cannot be read from here, so it may lack them. karpctl reads a folder or an archive that terraform.charts.crds names.',
+      ? `karpctl cannot confirm that the new CRD chart renders ${listed(atRisk, 'or')}. Helm deletes a CRD that is no longer in templates/, even if it moved to crds/, and Kubernetes then deletes every object of that kind.`
+      : "karpctl cannot read the new CRD chart, so it cannot confirm that the chart still has Karpenter's CRDs. It can read the chart if terraform.charts.crds names a local folder or archive.",
   ];
 }
 

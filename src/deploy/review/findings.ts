@@ -28,10 +28,10 @@ export function reportOtherView({ target, live, changes }: ForecastInput, report
     const seen = release?.everDeployed && release.status !== 'uninstalled';
     const agrees = from ? release !== undefined && release.revision === (from.revision ?? release.revision) : !seen;
     if (action === undefined || agrees) continue;
-    const view = (revision: number | undefined): string => (revision ? `revision ${revision}` : 'nothing');
+    const view = (revision: number | undefined): string => (revision ? `revision ${revision}` : 'no release');
     report(codes.wrongCluster, {
-      message: `Terraform sees ${view(from?.revision)} of the release ${releaseId(name)}, and karpctl sees ${view(release?.revision)}.`,
-      fix: 'Plan again, without -refresh=false. If it persists, Terraform cannot read this cluster, or its Helm provider has been pointed at another.',
+      message: `Terraform and karpctl disagree about the Helm release ${releaseId(name)}: Terraform sees ${view(from?.revision)}, and karpctl sees ${view(release?.revision)}.`,
+      fix: 'Plan again, without -refresh=false. If it persists, Terraform cannot read this cluster, or its Helm provider is configured for a different cluster.',
     });
   }
 }
@@ -40,9 +40,9 @@ function servingAdvice({ apiVersion, kind }: KubeObject): string {
   if (apiVersion.startsWith('kyverno.io/'))
     return 'Install Kyverno first, or choose another engine for topologySpread.';
   if (kind.startsWith('ValidatingAdmissionPolicy'))
-    return 'It needs Kubernetes 1.30. Until then, set deletionProtection to false.';
+    return 'Deletion protection needs Kubernetes 1.30 or later. Until you upgrade, set deletionProtection to false.';
   if (kind.startsWith('MutatingAdmissionPolicy')) {
-    return 'Its v1 needs Kubernetes 1.36, and its v1beta1 is off by default. Check kubernetesVersion, or choose Kyverno for topologySpread.';
+    return 'MutatingAdmissionPolicy v1 needs Kubernetes 1.36, and v1beta1 is off by default. Check kubernetesVersion, or choose Kyverno for topologySpread.';
   }
   return "Install its CRD first. karpctl installs Karpenter's, unless terraform.crds or terraform.controller is false.";
 }
@@ -81,7 +81,7 @@ export function reportGroups({ changes, groups }: Proposal, report: Report): voi
     const state = groups.occupied.includes(name) ? 'holds instances' : 'is being handed over';
     report(codes.groupReplaced, {
       message: `The plan would ${action} the placement group ${name}, which ${state}.`,
-      fix: 'Leave out any -replace of it, and any value of your own for retained_placement_groups.',
+      fix: 'Do not pass -replace for this group, and do not set the variable retained_placement_groups yourself.',
     });
   }
 }
@@ -101,7 +101,8 @@ export function reportLeftAlone({ edits, unmanaged }: Forecast, report: Report):
     });
   }
   const pools = unmanaged.filter(({ kind }) => kind === NODE_POOLS.kind);
-  if (pools.length > 0) report(codes.unmanaged, { message: `Not in the config, and not deleted: ${idsOf(pools)}.` });
+  if (pools.length > 0)
+    report(codes.unmanaged, { message: `The config does not have ${idsOf(pools)}, which karpctl leaves alone.` });
 }
 
 /** Helm patches such an object without complaint, and then it is gone. */

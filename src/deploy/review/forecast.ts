@@ -104,7 +104,7 @@ function removalsOf(facts: ForecastInput): Map<string, DeletionCause> {
     const deed = `The plan ${VERBS[action ?? ''] ?? 'uninstalls'} the release ${RELEASES[key].name}`;
     for (const entry of droppedEntries(key, facts)) {
       const byConfig = key === 'resources' && action === 'update';
-      const reason = `${deed}, which deletes ${entry.kind === CRDS.kind ? 'the CRDs, and every object of them' : 'it'}.`;
+      const reason = `${deed}, which deletes ${entry.kind === CRDS.kind ? 'the CRDs, and with them every object of those kinds' : 'it'}.`;
       remove(entry, byConfig ? { by: 'config' } : { by: 'release', key, reason });
     }
   }

@@ -51,7 +51,7 @@ function saferThanDeleting(causes: readonly (DeletionCause | undefined)[]): stri
   }
   return causes.some((each) => each?.by === 'hook')
     ? `Take the annotation ${HOOK} out of the config.`
-    : 'Keep the pool with "retire: true" until its pods have moved, and remove it then.';
+    : 'Set "retire: true" on the pool, and remove the pool after its pods have moved.';
 }
 
 export function deletionGuards({ pools }: FleetImpact, { removals }: Pick<Forecast, 'removals'>): Guard[] {
@@ -61,7 +61,7 @@ export function deletionGuards({ pools }: FleetImpact, { removals }: Pick<Foreca
   return [
     {
       consent: 'allowPoolDeletion',
-      message: `The plan deletes the ${noun} ${listed(deleted.map(describePool), 'and', 6)}. The nodes go at once: no budget applies, and none launches first.`,
+      message: `The plan deletes the ${noun} ${listed(deleted.map(describePool), 'and', 6)}. The nodes are deleted at once: disruption budgets do not apply, and no replacement is launched first.`,
       instead: saferThanDeleting(deleted.map(({ name }) => removals.get(`NodePool/${name}`))),
     },
   ];
@@ -74,7 +74,7 @@ export function emptyingGuards({ pools }: FleetImpact): Guard[] {
       nodes?.total && causes.some((cause) => cause.field === 'spec.replicas' && cause.impact === 'all'),
   );
   if (emptied.length === 0) return [];
-  const message = `The plan lowers replicas to 0 in ${listed(emptied.map(describePool), 'and', 6)}. The nodes go at once: no budget applies, and none launches first.`;
+  const message = `The plan lowers replicas to 0 in ${listed(emptied.map(describePool), 'and', 6)}. The nodes are deleted at once: disruption budgets do not apply, and no replacement is launched first.`;
   return [{ consent: 'allowPoolDeletion', message }];
 }
 
@@ -83,9 +83,9 @@ export function accessGuards(addresses: readonly string[], nodes: number): Guard
   return [
     {
       consent: 'allowPoolDeletion',
-      message: `The plan deletes or narrows ${listed(addresses)}. That can cut off every node that runs with the role at once, before any is replaced.`,
+      message: `The plan deletes or narrows ${listed(addresses)}. Every node that uses the node role can lose its access at once, before any is replaced.`,
       instead:
-        'To keep one that the plan deletes until the old nodes are gone, take it out of the state with "terraform state rm".',
+        'To keep such a resource until the old nodes are gone, remove it from the state with "terraform state rm".',
     },
   ];
 }
@@ -100,7 +100,7 @@ export function classGuards(claims: readonly LiveClaim[], { removals }: Pick<For
   return [
     {
       consent: 'allowNodeReplacement',
-      message: `The plan deletes ${listed([...new Set(used)], 'and', 6)}, still in use by ${count(used.length, 'node')}. A deleted class launches nothing, and hangs until its nodes are gone.`,
+      message: `The plan deletes ${listed([...new Set(used)], 'and', 6)}, still in use by ${count(used.length, 'node')}. A deleted class launches no node, and stays in Terminating until its nodes are gone.`,
       instead: 'Keep the class until no NodeClaim names it, and remove it then.',
     },
   ];
@@ -109,8 +109,8 @@ export function classGuards(claims: readonly LiveClaim[], { removals }: Pick<For
 /** Where the result cannot be foreseen, neither a replacement nor a deletion can be ruled out. */
 export function unknownGuards(reason: string): Guard[] {
   return [
-    { consent: 'allowNodeReplacement', message: `${reason} The impact is unknown, so it may replace nodes.` },
-    { consent: 'allowPoolDeletion', message: `${reason} The impact is unknown, so it may delete pools.` },
+    { consent: 'allowNodeReplacement', message: `${reason} The impact is unknown, so the plan may replace nodes.` },
+    { consent: 'allowPoolDeletion', message: `${reason} The impact is unknown, so the plan may delete pools.` },
   ];
 }
 
@@ -126,22 +126,25 @@ export function adoptionGuards({
   return [
     {
       consent: 'adopt',
-      message: `The cluster already has what this state does not manage: ${names.join('; ')}.`,
-      instead: releases.length > 0 ? 'If karpctl installed it, use the backend that holds that state.' : undefined,
+      message: `These already exist in the cluster, but are not in Terraform's state: ${names.join('; ')}.`,
+      instead:
+        releases.length > 0
+          ? "If karpctl installed them with another state, set terraform.backend to that state's backend."
+          : undefined,
     },
   ];
 }
 
 export function takeoverGuards(takeover: Takeover | undefined): Guard[] {
   if (!takeover?.resources.length) return [];
-  const message = `AWS already has ${describeTakeover(takeover)}, which this state does not hold.`;
+  const message = `AWS already has ${describeTakeover(takeover)}, which Terraform's state lacks.`;
   const instead =
-    'If their owner is to keep them, set terraform.nodeRole, controllerRole or queue. If karpctl made them, use the backend that holds that state.';
+    "To keep managing them outside karpctl, set terraform.nodeRole, controllerRole or queue. If karpctl created them with another state, set terraform.backend to that state's backend.";
   return [{ consent: 'adopt', message, instead }];
 }
 
 export function recoveryGuards(unconfirmed: readonly string[]): Guard[] {
-  const message = `AWS has ${listed(unconfirmed)}, which the state lacks. A killed apply may have made them, or someone else.`;
+  const message = `AWS has ${listed(unconfirmed)}, which Terraform's state lacks. karpctl cannot tell whether an interrupted apply or someone else created them.`;
   return unconfirmed.length > 0 ? [{ consent: 'adopt', message }] : [];
 }
 

@@ -25,7 +25,7 @@ export async function reportTakenNames({ eks, terraform }: Session, { puts }: Pr
   const fault = answers.find((answer) => answer instanceof KarpctlError)?.diagnostics[0];
   if (fault) {
     const unseen = describe(puts.filter((_, index) => answers[index] instanceof KarpctlError));
-    const message = `If AWS already has ${unseen}, the apply takes that over. ${fault.message}`;
+    const message = `If AWS already has ${unseen}, the apply silently takes over what exists. ${fault.message}`;
     report(codes.nameTaken, { severity: 'warning', message, fix: fault.fix });
   }
   const taken = puts.filter((_, index) => answers[index] === true);
@@ -36,9 +36,9 @@ export async function reportTakenNames({ eks, terraform }: Session, { puts }: Pr
     : `If no other state holds them, import each instead, as in: ${engineCommand(terraform, `import '${first.address}' ${first.name}`)}`;
   const share = isQueue(first)
     ? `To use the queue as it is, with the rules that feed it now, set terraform.queue to "${first.name}".`
-    : 'To use the queue that such a rule feeds, name it in terraform.queue.';
+    : "To use the queue that the existing rule targets, set terraform.queue to that queue's name.";
   report(codes.nameTaken, {
-    message: `AWS already has ${describe(taken)}, which this state does not hold. Terraform would take that over without a word.`,
+    message: `AWS already has ${describe(taken)}, which Terraform's state lacks. Terraform would silently take over what exists, instead of failing.`,
     fix: `${share}\n${take}`,
   });
 }
@@ -47,8 +47,8 @@ export function reportStillNamed({ terraform }: Session, { stillNamed }: Proposa
   for (const { setting, name, addresses } of stillNamed) {
     const command = engineCommand(terraform, `state rm ${addresses.map((address) => `'${address}'`).join(' ')}`);
     report(codes.stillNamed, {
-      message: `terraform.${setting} names ${name} as your own, but this state holds it or its parts, so the plan deletes them.`,
-      fix: `To have karpctl go on managing it, remove that setting. To keep it as your own, first run: ${command}`,
+      message: `terraform.${setting} says that you manage ${name} yourself, but it or its related resources are still in Terraform's state, so the plan deletes them.`,
+      fix: `To have karpctl go on managing it, remove that setting. To manage it yourself, first run: ${command}`,
     });
   }
 }

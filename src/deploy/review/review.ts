@@ -68,7 +68,7 @@ function ownerDoubts({ target, changes }: ForecastInput): string[] {
   const objects = isDeploying(changes.resources) ? target.objects.map(({ value }) => value) : [];
   return objects
     .filter((object) => isKarpenterObject(object) && getPath(object, ['metadata', 'ownerReferences', 0]))
-    .map((object) => `${objectId(object)} has ownerReferences, so Kubernetes may delete it as garbage.`);
+    .map((object) => `${objectId(object)} has ownerReferences, so Kubernetes's garbage collector may delete it.`);
 }
 
 export async function judge(
@@ -145,7 +145,7 @@ function reportUnresolved({ resolver }: Session, report: Report): void {
   for (const [what, { diagnostics }] of resolver.failures) {
     const { message, fix } = diagnostics[0] ?? {};
     report(codes.impactUnknown, {
-      message: `The ${what} could not be looked up, so a change to them is unknown. ${message}`,
+      message: `The ${what} could not be looked up, so the effect of a change to them is unknown. ${message}`,
       fix,
     });
   }

@@ -54,7 +54,7 @@ function reportMovedImage(
   if (behind.length === 0) return;
   report(codes.alreadyDrifted, {
     object: `EC2NodeClass/${name}`,
-    message: `The AMI selector of the class "${name}" has moved on from the image of ${count(behind.length, 'node')}. Karpenter replaces them with or without this change.`,
+    message: `The AMI selector of the class "${name}" no longer selects the image of ${count(behind.length, 'node')}. Karpenter replaces such nodes with or without this change.`,
     fix: 'To choose the moment yourself, pin the alias to the version that they run.',
   });
 }
@@ -87,8 +87,8 @@ export async function resolveSelectors(
           message: `No ${noun} in this account and region matches the selector of the class "${name}", so it can launch no node.`,
           fix:
             key === 'amis'
-              ? "Check the terms, and that the alias's version exists for the cluster's Kubernetes version."
-              : `Check the terms, or tag the ${noun}s.`,
+              ? "Check the selector terms, and that the alias's version exists for the cluster's Kubernetes version."
+              : `Check the selector terms, or tag the ${noun}s.`,
         });
       }
       before[key] = old;

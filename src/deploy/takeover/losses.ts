@@ -21,8 +21,8 @@ function replacement({ address, type, before, attributes }: Change): Problem {
   return refusal(
     message,
     type === 'aws_eks_access_entry'
-      ? `It has the type ${textOf(before, 'type')}, which cannot change. Set terraform.accessEntry to false to leave it alone.`
-      : `Make the config agree with its ${listed(attributes)}, or delete it yourself first.`,
+      ? `The existing access entry has the type ${textOf(before, 'type')}, which cannot change. Set terraform.accessEntry to false to leave it alone.`
+      : `Make the config match the existing resource's ${listed(attributes)}, or delete that resource yourself first.`,
   );
 }
 
@@ -42,7 +42,12 @@ function roleLosses({ before, after }: Change, { cluster }: Survey): Problem[] {
   const problems: Problem[] = [];
   if (foreign !== undefined) {
     const fix = 'Give this cluster names of its own, with terraform.nameSuffix or terraform.names.';
-    problems.push(refusal(`The role ${name} serves ${foreign}, whose pods would lose it.`, fix));
+    problems.push(
+      refusal(
+        `The role ${name} also trusts the cluster ${foreign}, whose pods could no longer assume it after the import.`,
+        fix,
+      ),
+    );
   } else if (lost.length > 0) {
     const fix = 'Check that nothing else uses the role. For a controller on IRSA, set terraform.identity to irsa.';
     problems.push({ message: `The role ${name} will no longer trust ${listed(lost)}.`, fix });
@@ -60,12 +65,22 @@ function changeLosses(change: Change, survey: Survey): Problem[] {
   if (type === 'aws_iam_role') return roleLosses(change, survey);
   if (type === 'aws_sqs_queue' && textOf(before, 'kms_master_key_id') !== '') {
     const message = `The queue ${textOf(before, 'name')} changes from the key ${textOf(before, 'kms_master_key_id')} to SQS's own encryption.`;
-    return [{ message, fix: 'To keep the key, leave the queue with its owner: name it in terraform.queue.' }];
+    return [
+      {
+        message,
+        fix: "To keep the key, set terraform.queue to the queue's name, and keep managing the queue outside karpctl.",
+      },
+    ];
   }
   if (type === 'aws_eks_pod_identity_association' && (before?.disable_session_tags || before?.target_role_arn)) {
     const message =
-      "The controller's association has a target role or no session tags, and karpctl's role works with neither.";
-    return [refusal(message, 'Leave it with its owner: set terraform.controllerRole to false.')];
+      "The controller's Pod Identity association sets a target role or disables session tags. The role that karpctl manages supports neither.";
+    return [
+      refusal(
+        message,
+        'Set terraform.controllerRole to false, and keep managing the role and the association outside karpctl.',
+      ),
+    ];
   }
   return [];
 }
@@ -81,12 +96,14 @@ async function leftPolicies({ address, before }: Change, { aws, changes }: Surve
   const setting = `terraform.${address === 'aws_iam_role.node' ? 'nodePolicies' : 'controllerPolicies'}`;
   const total = left.length + own.length;
   const full =
-    total > POLICY_QUOTA ? ` With karpctl's it has ${total}, and IAM's default quota is ${POLICY_QUOTA}.` : '';
+    total > POLICY_QUOTA
+      ? ` Together with karpctl's, the role has ${total} policies, and IAM's default quota is ${POLICY_QUOTA}.`
+      : '';
   return [
     {
       severity: full ? 'warning' : 'note',
       message: `The role ${name} keeps ${listed(left)}, which the config does not list.${full}`,
-      fix: `List those that it still needs in ${setting}. Detach the others after the apply${full ? ', and raise the quota before it' : ''}.`,
+      fix: `List the policies that the role still needs in ${setting}. Detach the others after the apply${full ? ', and raise the quota before it' : ''}.`,
     },
   ];
 }

@@ -118,6 +118,6 @@ export async function unnamed(survey: Survey, names: TerraformNames, inUse: InUs
   return {
     severity: (association && controllerRole) || (takesQueue && hasRules) ? 'error' : 'warning',
     message: `Karpenter already has ${listed(parts)} under other names than the config's, so the plan creates new ones.`,
-    fix: `To take them over, add this to the config, and apply with --adopt:\n${writeYaml({ terraform: { names: found } }).trimEnd()}\nTo leave them with their owner, set terraform.nodeRole, controllerRole or queue.`,
+    fix: `To take them over, add this to the config, and apply with --adopt:\n${writeYaml({ terraform: { names: found } }).trimEnd()}\nTo keep managing them outside karpctl, set terraform.nodeRole, controllerRole or queue.`,
   };
 }

@@ -55,7 +55,7 @@ function foreignGuards({ foreign }: TeardownScope): Guard[] {
     {
       consent: 'allowPoolDeletion',
       message: `The cluster also has ${idsOf(foreign)}, which this config does not own. They cannot outlive Karpenter's controller and CRDs, so they and their nodes would be deleted too.`,
-      instead: 'Remove them first, with whatever made them.',
+      instead: 'Remove them first, with the tool that created them.',
     },
   ];
 }
@@ -66,8 +66,8 @@ function strandedGuards(stranded: readonly LiveClaim[]): Guard[] {
   return [
     {
       consent: 'allowPoolDeletion',
-      message: `The destroy deletes the node role or a class that ${count(stranded.length, 'node')} of ${listed(pools, 'and', 6)} may use, which this config does not own. Without its role a node drops out of the cluster at once.`,
-      instead: 'Move them to a class and a role of their own first.',
+      message: `The destroy deletes the node role or a class that ${count(stranded.length, 'node')} of ${listed(pools, 'and', 6)} may use. This config does not own those nodes. A node that loses its role drops out of the cluster at once.`,
+      instead: 'First move those nodes to a class and a role that this config does not manage.',
     },
   ];
 }
@@ -80,8 +80,8 @@ function checkAllSeen(state: TerraformState, { refreshed }: MadePlan, live: read
   });
   if (unseen.length === 0) return;
   throw failure(codes.wrongCluster, {
-    message: `Terraform does not see the release ${listed(unseen.map(releaseId))}, and karpctl does.`,
-    fix: 'Try again. If it persists, Terraform cannot read this cluster, or its Helm provider has been pointed at another.',
+    message: `The Helm release ${listed(unseen.map(releaseId))} is installed, but Terraform does not see it, and so would not uninstall it.`,
+    fix: 'Try again. If it persists, Terraform cannot read this cluster, or its Helm provider is configured for a different cluster.',
   });
 }
 
@@ -100,14 +100,14 @@ function outsideState(target: Target, state: TerraformState, live: readonly Rele
 }
 
 function leftBehind(releases: readonly Release[]): Diagnostic[] {
-  const message = `The Helm release ${listed(releases.map(releaseId))} stays, since this state does not hold it.`;
+  const message = `The Helm release ${listed(releases.map(releaseId))} stays installed, since it is not in Terraform's state.`;
   const fix = 'Use the backend that holds its state, or take it over with "karpctl apply --adopt" and destroy again.';
   return releases.length > 0 ? [diagnostic(codes.leftBehind, { message, fix })] : [];
 }
 
 function maybeLeft(creations: readonly Creation[]): Diagnostic[] {
   const message = `An interrupted apply may have created ${listed(creations.map(({ address }) => address))} without recording it.`;
-  const fix = 'Let "karpctl apply" finish, which takes them into the state, and destroy then.';
+  const fix = 'Run "karpctl apply" to the end, which imports what was created. Then run "karpctl destroy" again.';
   return creations.length > 0 ? [diagnostic(codes.leftBehind, { message, fix })] : [];
 }
 
@@ -184,7 +184,7 @@ export async function tearDown(
   const scope = scopeOf(target, await readFleet(cluster), live, teardown);
   if (scope.foreign.length > teardown.scope.foreign.length) {
     const message = 'The cluster has gained a pool or class since the plan was shown.';
-    throw failure(engineCodes.stalePlan, { message, fix: 'Run it again.' });
+    throw failure(engineCodes.stalePlan, { message, fix: 'Run "karpctl destroy" again, to see the new plan.' });
   }
 
   // With no pool left to move to, the workloads' own disruption budgets would block the drain for good.

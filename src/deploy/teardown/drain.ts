@@ -47,7 +47,7 @@ export async function drainFleet(
     (await cluster.list(NODE_CLASSES))
       .filter((nodeClass) => classes.has(objectId(nodeClass)))
       .map((nodeClass) => `EC2NodeClass ${nodeClass.metadata.name}: ${finalizersOf(nodeClass)}`);
-  const advice = "A class waits for every node that uses it, and for the controller: see that one's log.";
+  const advice = "Karpenter's controller removes a class once no node uses it. Check the controller's log.";
   await waiter.untilGone('the classes to go', classesLeft, advice);
 }
 

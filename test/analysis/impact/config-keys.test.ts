@@ -95,7 +95,10 @@ test('the CRDs that follow the controller are blamed on its line', async () => {
 test('a role that Terraform deletes is not hidden by the drift that it also causes', async () => {
   const folder = pair({}, OWN_ROLE);
   const { exitCode, stdout } = await karpctl(folder, ['diff', 'old', 'new', '--fail-on', 'unknown']);
-  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/all nodes replaced[^]*cut off at once/)]);
+  expect([exitCode, stdout]).toEqual([
+    1,
+    expect.stringMatching(/all nodes replaced[^]*loses its access to the cluster at once/),
+  ]);
 });
 
 test("a backend's credentials are not printed", async () => {

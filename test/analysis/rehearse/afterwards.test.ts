@@ -171,7 +171,9 @@ describe('the wait for a roll', () => {
     const stale = [nodeClass, { ...pool, metadata: { name: 'web', ...hash('2') } }, ...fullNodes(1, hash('1'))];
     await expect(follow([stale], { timeoutMs: 0 })).rejects.toThrow('n1: Karpenter has not acted on it yet.');
     const running = [...fleet(), ...fullNodes(1)];
-    await expect(follow([running], { timeoutMs: 0, expected: ['claim-n1'] })).rejects.toThrow('1 node has yet to go');
+    await expect(follow([running], { timeoutMs: 0, expected: ['claim-n1'] })).rejects.toThrow(
+      '1 node has yet to be removed',
+    );
     expect(await follow([running])).toEqual([]);
   });
 

@@ -84,7 +84,7 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'apply judges what will re
     rmSync(join(root, 'override.tf'));
     expect(output).toContain('default: pool deleted, with its 1 node at once');
     expect(output).toContain('Take the annotation helm.sh/hook out');
-    expect(output).toContain('no template that surely makes nodepools.karpenter.sh');
+    expect(output).toContain('cannot confirm that the new CRD chart renders nodepools.karpenter.sh');
     expect(output).toContain('The "set" of helm_release.controller has been overridden');
     for (const flag of ALLOW) expect(output).toContain(`add ${flag}`);
   });

@@ -86,7 +86,7 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'the guards', () => {
     const { output } = await stack.apply();
     expect(output).toMatch(/warning\[hand-edit\].*expireAfter/);
     expect(output).toContain('already has 1 drifted node');
-    expect(output).toContain('not deleted: NodePool/foreign');
+    expect(output).toContain('does not have NodePool/foreign, which karpctl leaves alone');
     // Helm itself is the witness that it keeps the edit.
     expect((await stack.pool()).spec).toMatchObject({
       limits: { cpu: 200 },
@@ -126,7 +126,7 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'the guards', () => {
     const args = ['-replace=helm_release.crds', '-var', 'resources_ec2NodeClasses_default_tags_token=other'];
     const { stdout, stderr } = await refused(['--', ...args], 'pool-deletion-refused');
     expect(stdout).toMatch(/foreign: pool deleted.*\n.*\n.*reinstalls the release karpenter-crd/);
-    expect(stderr).toMatch(/node-replacement-refused.*another value than the config/);
+    expect(stderr).toMatch(/node-replacement-refused.*a value that differs from the config/);
   });
 
   test('a saved plan is judged again, outlives a kill of karpctl, and is refused once something has changed', async () => {

@@ -49,7 +49,7 @@ function ofNodeRole(roleIn: (value: ValueMap) => string, reason: string): Rule {
     const names = `${resource.address} ${role}`;
     if (users.length > 0) return effect(resource, `${reason} ${NO_BUDGET}`, users);
     return isBlind && /karpenter/i.test(names) && /node|worker|instance/i.test(names)
-      ? effect(resource, `By its name, this is for Karpenter's nodes. ${reason}`)
+      ? effect(resource, `Its name suggests that Karpenter's nodes use this resource. ${reason}`)
       : undefined;
   };
 }
@@ -167,7 +167,10 @@ function ofAnyOther(resource: PlannedResource): Effect | undefined {
   if (/^(time|random|tls)_/.test(type) || address.endsWith(RECORD)) return undefined;
   const mayRun = isNamed && (before !== undefined || !type.startsWith('kubernetes_'));
   return mayRun || holdsObjects(textsIn([before?.value ?? null, after?.value ?? null]).join('\n'))
-    ? effect(resource, 'It has to do with Karpenter, and karpctl does not know what a change to it does.')
+    ? effect(
+        resource,
+        'This resource seems related to Karpenter, and karpctl does not know what changing it does to nodes.',
+      )
     : undefined;
 }
 

@@ -47,8 +47,8 @@ function withRemade(pool: PoolImpact, { remade }: PlanSides): PoolImpact {
     const address = remade.get(object);
     if (address === undefined) return undefined;
     return object.startsWith('NodePool/')
-      ? `The plan destroys it in ${address}. Its nodes are deleted at once, with no budget, though the pool is made again.`
-      : `The plan destroys it in ${address} and makes it again, but a class is not deleted while it has nodes, and launches none meanwhile.`;
+      ? `The plan destroys the pool with ${address}, and creates it again. Its nodes are still deleted at once, regardless of disruption budgets.`
+      : `The plan destroys the class with ${address}, and creates it again. But a deleted class stays in Terminating while it has nodes, and launches none meanwhile.`;
   };
   const advice =
     'Keep it from being destroyed: give a renamed resource a moved block, and undo what forces a replacement.';

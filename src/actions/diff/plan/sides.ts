@@ -26,7 +26,7 @@ export interface PlanSides {
   readonly effects: readonly Effect[];
 }
 
-const AT_ONCE = 'deleted at once: no budget applies, and nothing launches first';
+const AT_ONCE = 'deleted at once: disruption budgets do not apply, and no replacement is launched first';
 
 export function idsOf(documents: readonly Located<ValueMap>[] = []): string[] {
   return documents.flatMap((each) => identityOf(each) ?? []);
@@ -85,7 +85,7 @@ function doubtEffects(holding: Holding): Effect[] {
     after.opaque ?? after.doubt ?? before.opaque ?? before.doubt,
     isOpaque(holding) && 'Its manifest is known only after apply.',
     isOtherChart && own.length > 0 && 'Its chart changes, and the plan does not hold the templates of either version.',
-    before.hasCrds && !after.hasCrds && "It no longer installs Karpenter's CRDs, whose removal deletes every pool.",
+    before.hasCrds && !after.hasCrds && "It no longer installs Karpenter's CRDs. Removing the CRDs deletes every pool.",
   ].find(Boolean);
   if (!reason) return [];
   const cause = doubt(resource.address, reason);

@@ -46,7 +46,7 @@ function removalDoubt(change: Change, all: readonly Change[], given: Given): str
   const { address, type, before = {} } = change;
   if (!isRemoval(change) || removesNodeAccess(change)) return undefined;
   if (!isDispensable(type, before) && !isPartOfGiven(type, before, given))
-    return `The plan deletes ${address}, which holds nothing that karpctl made.`;
+    return `The plan deletes ${address}, which karpctl does not recognise as a resource that it created.`;
   const twin = all.find(
     (other) =>
       other.address !== address && other.after && identityOf(other.type, other.after) === identityOf(type, before),
@@ -64,7 +64,7 @@ function attachmentDoubt(
   const isListed = nodePolicies.some((policy) => arn === policy || arn.endsWith(`:iam::aws:policy/${policy}`));
   const isForNodes = (isNodeRole(role) || isNamed(role, names?.nodeRole)) && (isListed || nodePolicyOf(after));
   if (isPodRole(role) || isNamed(role, names?.controllerRole) || isForNodes) return undefined;
-  return `${address} attaches another policy, or to another role, than karpctl rendered.`;
+  return `The policy or the role of ${address} differs from what karpctl rendered.`;
 }
 
 /** Why a change of anything but karpctl's own releases may reach nodes in a way that no other guard sees. */

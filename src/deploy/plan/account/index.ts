@@ -43,13 +43,13 @@ function variableDoubts(key: ReleaseKey, plan: TerraformPlan, { rendered, variab
   const secrets = rendered.secrets.filter(({ release }) => release === key).map(({ variable }) => variable);
   return [...secrets, ...(key === 'provisioner' ? [VARIABLES.provisionerImage] : [])]
     .filter((name) => !equal(getKey(plan.variables, name), getKey(variables, name)?.normalize()))
-    .map((name) => `The variable ${name} has been given another value than the config's.`);
+    .map((name) => `The variable ${name} has been given a value that differs from the config's.`);
 }
 
 function releaseDoubts(change: Change, plan: TerraformPlan, accounts: Accounts): string[] {
   const { address, before, after } = change;
   if (isRemoval(change) && !releaseKeyOf(before)) {
-    return [`The plan uninstalls ${address}, which holds none of karpctl's releases.`];
+    return [`The plan uninstalls ${address}, which is not one of karpctl's Helm releases.`];
   }
   if (after === undefined) return [];
   const key = releaseKeyOf(after);
