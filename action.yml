@@ -17,6 +17,9 @@ inputs:
   against:
     description: The Git revision to compare with. The default is the base of the pull request, merge group or push.
     default: ''
+  snapshot:
+    description: A file from "karpctl snapshot", on which the change is rehearsed.
+    default: ''
   token:
     description: 'A token that may write to pull requests. Leave it empty for no comment.'
     default: ${{ github.token }}
@@ -36,6 +39,7 @@ runs:
         INPUT_POLICIES: ${{ inputs.policies }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_SNAPSHOT: ${{ inputs.snapshot }}
         INPUT_TOKEN: ${{ inputs.token }}
       run: |
         node "$GITHUB_ACTION_PATH/node_modules/tsx/dist/cli.mjs" --tsconfig "$GITHUB_ACTION_PATH/tsconfig.json" \

@@ -44,7 +44,15 @@ async function compare(event: WorkflowEvent): Promise<Outcome | undefined> {
     const base = env.INPUT_AGAINST || (await baseOf(event));
     if (base === undefined) return undefined;
     const gate = env.INPUT_FAIL_ON ? [`--fail-on=${env.INPUT_FAIL_ON}`] : [];
-    const outcome = await karpctl('diff', `--against=${base}`, '--format=markdown', '--detailed-exitcode', ...gate);
+    const snapshot = env.INPUT_SNAPSHOT ? [`--snapshot=${env.INPUT_SNAPSHOT}`] : [];
+    const outcome = await karpctl(
+      'diff',
+      `--against=${base}`,
+      '--format=markdown',
+      '--detailed-exitcode',
+      ...gate,
+      ...snapshot,
+    );
     return { ...outcome, text: outcome.text || NO_REPORT };
   } catch (error) {
     annotate('error', error);

@@ -9,6 +9,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { ROOT } from '../support/cli.js';
+import { liveBudget, liveNode, livePod, snapshotOf } from '../support/cluster.js';
 import { sandbox } from './rig/index.js';
 
 const action = parse(readFileSync(`${ROOT}/action.yml`, 'utf8'));
@@ -54,7 +55,9 @@ test('no step has an expression in its script', () => {
 test('the action validates, keeps one comment up to date and gates', async () => {
   const github = await startGithub();
   const file = `origin/${FOLDER}/pools.yaml`;
-  const box = sandbox({ [file]: pool('web') + pool('batch') });
+  const snapshot = `${FOLDER}/cluster.json`;
+  const cluster = [liveNode('n1', 'web'), livePod('db-1', 'n1'), liveBudget('db', { maxUnavailable: 0 }, 0)];
+  const box = sandbox({ [file]: pool('web') + pool('batch'), [`origin/${snapshot}`]: snapshotOf(cluster) });
   const git = async (...args: string[]) =>
     (
       await box.run('git', ['-C', 'origin', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args])
@@ -100,8 +103,9 @@ test('the action validates, keeps one comment up to date and gates', async () =>
   const has = (text: string) => expect.stringContaining(text);
 
   expect(await push(pool('web') + pool('batch'))).toMatchObject({ exitCode: 0, own: [] });
-  const replaced = await push(pool('web', '50h') + pool('batch'));
+  const replaced = await push(pool('web', '50h') + pool('batch'), { snapshot });
   expect(replaced).toMatchObject({ exitCode: 0, own: [has('expireAfter')] });
+  expect(replaced.summary).toContain('shop/db allows no eviction');
 
   // A person's copy of the comment is left alone.
   const copy = { id: 500, body: replaced.own[0]!, user: github.person };
