@@ -38,13 +38,23 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'plan', () => {
   test("rehearses a narrowed pool on the live cluster, as the README's picture shows", async () => {
     const example = readFileSync(`${ROOT}/examples/tutorial/karpctl.yaml`, 'utf8');
     const valuesOf = (text: string) => ({ nodePools: parse(text).karpenter.karpenter_resources.values[0].nodePools });
-    const stack = await startStack({ values: valuesOf(example), terraform: POOLS_ONLY }, { crds: true });
+    const stack = await startStack({ values: valuesOf(example), terraform: POOLS_ONLY }, { crds: undefined });
     await useWarmProvider(stack.box);
     await stack.apply('--no-wait');
     await stack.cluster.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } });
+    await stack.cluster.apply({
+      apiVersion: 'v1',
+      kind: 'ServiceAccount',
+      metadata: { name: 'default', namespace: 'shop' },
+    });
     for (const object of TUTORIAL_CLUSTER as Json[]) {
       const ownerReferences = object.metadata.ownerReferences?.map((owner: Json) => ({ ...owner, uid: owner.name }));
-      await stack.cluster.apply({ ...object, metadata: { ...object.metadata, ownerReferences } });
+      const applied = await stack.cluster.apply({ ...object, metadata: { ...object.metadata, ownerReferences } });
+      if (object.kind !== 'NodeClaim') continue;
+      // The server sets the time of creation, and each launch took a minute from then.
+      const lastTransitionTime = new Date(Date.parse(applied.metadata.creationTimestamp) + 60_000).toISOString();
+      const conditions = object.status.conditions.map((condition: Json) => ({ ...condition, lastTransitionTime }));
+      await stack.cluster.apply({ ...object, status: { conditions } });
     }
     stack.configure({ values: valuesOf(example.replace('[m5, r5]', '[m6a]')) });
 
