@@ -106,3 +106,17 @@ export function changedObjects(before: Found, after: Found): ChangedObject[] {
     ...[...was].flatMap(([key, { id, file }]) => (is.has(key) ? [] : { id, file: counterpart(file, before, after) })),
   ];
 }
+
+/** The objects, as `Kind/name`, that the new side lacks only because it can no longer read the file that held them. */
+export function lostToUnread(before: Found, after: Found, changed: readonly ChangedUnread[]): Set<string | undefined> {
+  const files = changed.flatMap(({ file, inputs = [], wasUnread, onlyIfChanged }) =>
+    wasUnread || onlyIfChanged ? [] : [file, ...inputs],
+  );
+  const is = partsOf(after);
+  const gone = [...partsOf(before)].flatMap(([key, part]) => (is.has(key) ? [] : part));
+  const isLost = ({ file }: Part): boolean => {
+    const path = counterpart(file, before, after);
+    return files.includes(path) && existsSync(path);
+  };
+  return new Set(gone.map(({ id }) => id).filter((id) => gone.every((each) => each.id !== id || isLost(each))));
+}

@@ -6,7 +6,7 @@ import type { Located } from '../base/diagnostics/origin.js';
 import { findProgram } from '../base/program.js';
 import type { ValueMap } from '../base/tree.js';
 import { readYaml } from '../formats/helm-values/yaml/read.js';
-import { isKarpenterObject } from '../karpenter/schema/index.js';
+import { isCheckable } from '../karpenter/schema/index.js';
 import type { FileTree, Form, FormContext, Source, Unread } from './form.js';
 import { isKustomization, readKustomization, type Kustomization } from './kustomization.js';
 import { borrowedBy } from './kustomize-borrowed.js';
@@ -127,7 +127,7 @@ async function collect(
   if (built === undefined) return { documents, unread: [...unread, ...offline] };
   const reason = `${built} ${built === NEEDS_CHARTS ? PIPE_INFLATED : PIPE_BUILD}`;
   return {
-    documents: documents.filter((each) => isKarpenterObject(each.value) && passesSchema(each)),
+    documents: documents.filter((each) => isCheckable(each.value) && passesSchema(each)),
     unread: [...unread, { file, reason, inputs: graph.reach(file) }],
   };
 }

@@ -4,7 +4,7 @@ import type { Located } from '../base/diagnostics/origin.js';
 import type { Path } from '../base/diagnostics/path.js';
 import { getPath, isMap, type ValueMap } from '../base/tree.js';
 import type { Document } from '../karpenter/document.js';
-import { checkObject, isKarpenterObject } from '../karpenter/schema/index.js';
+import { checkObject, isCheckable } from '../karpenter/schema/index.js';
 import { convertDocuments } from '../karpenter/v1beta1/index.js';
 import { readyToConvert } from '../karpenter/v1beta1/unknowns.js';
 import { karpenterVersion } from '../karpenter/version.js';
@@ -16,9 +16,9 @@ function isBeta(document: Located<ValueMap>): document is Document {
   return typeof apiVersion === 'string' && apiVersion.endsWith('/v1beta1') && isNamed && isMap(spec);
 }
 
-/** The paths at which the API server would refuse a Karpenter object, with v1beta1 as v1. */
+/** The paths at which the API server would refuse a Karpenter object or a class of EKS Auto Mode, with v1beta1 as v1. */
 export function refusedPaths(document: Located<ValueMap>): Path[] {
-  if (!isKarpenterObject(document.value)) return [];
+  if (!isCheckable(document.value)) return [];
   const ready = readyToConvert(document);
   const [converted = ready] = isBeta(ready) ? convertDocuments([ready], 'import', ignore) : [];
   const paths: Path[] = [];

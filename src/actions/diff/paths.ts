@@ -8,7 +8,7 @@ import type { Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import { isFolder } from '../../base/files/read.js';
 import { inReadingOrder } from '../../compiler/check/present.js';
 import { findConfig } from '../../compiler/config/find.js';
-import { changedObjects, changedUnread } from '../../sources/changes.js';
+import { changedObjects, changedUnread, lostToUnread } from '../../sources/changes.js';
 import { clustersOf } from '../../sources/clusters.js';
 import { without, withoutAssumed, type Found } from '../../sources/find.js';
 import { ignoredIn } from '../../sources/git.js';
@@ -24,7 +24,16 @@ import { readInput } from './input.js';
 import { outputLayout } from './layout.js';
 import { emptySides, notManifests } from './manifests.js';
 import { checkPresent, inRevision, renamedSources } from './revision.js';
-import { apart, asUnread, besideConfigs, elsewhere, foldersOf, withUnread, type Paths } from './unread.js';
+import {
+  apart,
+  asUnread,
+  besideConfigs,
+  elsewhere,
+  foldersOf,
+  withoutDeletions,
+  withUnread,
+  type Paths,
+} from './unread.js';
 
 export type { CompareInputs };
 
@@ -91,9 +100,10 @@ async function compareFound(paths: Paths, [before, after]: readonly [Found, Foun
     objects.filter(({ id }) => hasStrayUpgrade && id === undefined),
     'It changes the controller in a way that may replace nodes, and karpctl cannot tell which pools that controller runs.',
   );
+  const lost = lostToUnread(before, after, changed);
   for (const { label, impact, absentClasses } of compared) {
     const own = absentClasses.size > 0 ? withUnread(impact, further, ({ name }) => absentClasses.has(name)) : impact;
-    impacts.push([label, own]);
+    impacts.push([label, withoutDeletions(own, lost)]);
   }
   return withUnread(joinImpacts([...impacts, ...configs.impacts]), [...changed, ...stray, ...configs.unread]);
 }

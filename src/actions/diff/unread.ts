@@ -38,6 +38,17 @@ export function withUnread(
   return { ...doubted, changed: true, unread: [...new Map(all.map((each) => [each.file, each])).values()] };
 }
 
+/** A pool that the new side could not read is not known to be gone. `withUnread` then gives the reason. */
+export function withoutDeletions(impact: FleetImpact, lost: ReadonlySet<string | undefined>): FleetImpact {
+  const pools = impact.pools.map((pool): PoolImpact => {
+    const isLost = pool.impact === 'deleted' && lost.has(`NodePool/${pool.name}`);
+    const nodes = pool.nodes && { nodes: { ...pool.nodes, affected: 0 } };
+    const claims = pool.claims && { claims: { affected: [], uncertain: pool.claims.affected } };
+    return isLost ? { ...pool, ...nodes, ...claims, impact: 'unknown', causes: [], advice: undefined } : pool;
+  });
+  return { ...impact, pools };
+}
+
 /** Where one side's folder lies in the other's, it is no part of that one. */
 export function apart(before: Found, after: Found): [Found, Found] {
   const outside = (own: Found, { root }: Found): Found =>

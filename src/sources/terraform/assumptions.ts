@@ -7,7 +7,7 @@ import { listed } from '../../base/diagnostics/wording.js';
 import { getKey, type ValueMap } from '../../base/tree.js';
 import { unknownNames, unknownValue } from '../../base/unknown.js';
 import { codes } from '../../formats/hcl/codes.js';
-import { isKarpenterObject } from '../../karpenter/schema/index.js';
+import { isCheckable } from '../../karpenter/schema/index.js';
 import { refusedPaths } from '../refusals.js';
 import { evaluateRoot, type EvaluatedRoot, type RootContext } from './root.js';
 
@@ -56,7 +56,7 @@ export async function switchedOn(
 }
 
 function documentsOf({ yields }: EvaluatedRoot): Located<ValueMap>[] {
-  return yields.flatMap(({ documents = [] }) => documents).filter(({ value }) => isKarpenterObject(value));
+  return yields.flatMap(({ documents = [] }) => documents).filter(({ value }) => isCheckable(value));
 }
 
 function objectsOf(root: EvaluatedRoot): number {

@@ -161,3 +161,18 @@ test('a release that only depends on a pool is not taken for a chart of pools', 
   expect((await check(pools + release('depends_on = [\nkubectl_manifest.nodepool,\n]'))).unread).toEqual([]);
   expect((await check(pools + release('name = "nodepools"'))).unread).toHaveLength(1);
 });
+
+test('a pool that can no longer be read is unknown, and one that is removed is deleted', async () => {
+  const was = CLASS + heredoc('nodepool', pool('a'));
+  const unreadable = CLASS + heredoc('nodepool', '${data.http.pool.body}');
+  expect((await change(was, unreadable)).pools).toMatchObject([{ impact: 'unknown', advice: null }]);
+  expect((await change(unreadable + heredoc('b', pool('b')), unreadable)).impacts).toEqual({ b: 'deleted' });
+});
+
+test('an empty default is a value that the user gives in a class of EKS Auto Mode too', async () => {
+  const auto = nodeClass({ role: '"${var.role}"' })
+    .replace('karpenter.k8s.aws/v1\nkind: EC2', 'eks.amazonaws.com/v1\nkind: ')
+    .replace(/ +amiSelectorTerms:\n.*\n/, '');
+  const result = await check(`variable "role" { default = "" }\n${heredoc('c', auto)}`);
+  expect([result.checked, result.exitCode, codesOf(result)]).toEqual([['NodeClass/otter'], 0, ['hcl-assumed']]);
+});
