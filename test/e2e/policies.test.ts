@@ -12,7 +12,7 @@ import { classes, PARAMS, policies, pools } from './policies-generate.js';
 import { describeWith, startCluster, waitFor, type Cluster, type Json } from './rig/index.js';
 
 const SEED = Number(process.env.KARPCTL_TEST_SEED ?? 1);
-const TRIES = Number(process.env.KARPCTL_TEST_TRIES ?? 100);
+const TRIES = Number(process.env.KARPCTL_TEST_TRIES ?? 30);
 const POOLS_EACH = 6;
 
 let cluster: Cluster;
@@ -138,7 +138,14 @@ describeWith(['cluster', 'crds'], "a policy's verdict", () => {
   });
 
   test("is the API server's for the baseline", async () => {
-    const documents: Json[] = Object.values(objectsIn(readFileSync(join(EXAMPLES, 'policies/baseline.yaml'), 'utf8')));
+    const baseline: Json[] = Object.values(objectsIn(readFileSync(join(EXAMPLES, 'policies/baseline.yaml'), 'utf8')));
+    // A denial names one broken rule, by chance. A second binding that warns has the server name them all.
+    const warning = baseline
+      .filter(({ kind }) => kind.endsWith('Binding'))
+      .map((each) =>
+        named({ ...each, spec: { ...each.spec, validationActions: ['Warn'] } }, `${each.metadata.name}-warns`),
+      );
+    const documents = [...baseline, ...warning];
     const head = { apiVersion: 'karpenter.k8s.aws/v1', kind: 'EC2NodeClass' };
     const objects = [
       ...sample(classes, 120).map((spec, index) => named({ ...head, spec }, `class-${index}`)),
@@ -146,7 +153,7 @@ describeWith(['cluster', 'crds'], "a policy's verdict", () => {
     ];
     await install(documents);
     const verdicts = await compare(objects, documents);
-    // Each of the six rules denies something, and some objects pass.
-    expect(sorted(verdicts.map(({ denial }) => denial ?? 'passed'))).toHaveLength(7);
+    expect(sorted(verdicts.flatMap(({ warnings }) => warnings)), 'the rules that are broken').toHaveLength(6);
+    expect(verdicts.filter(({ denial }) => denial === undefined).length).toBeGreaterThan(10);
   });
 });

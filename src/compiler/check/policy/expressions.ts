@@ -36,6 +36,8 @@ const TYPED = {
 function syntaxFlaw(text: string, problem: string): CelFlaw {
   if (problem.includes('QUESTION') && /[[{,]\s*\?/.test(text))
     return { what: 'has an optional item in a list or map, [?x], which karpctl cannot evaluate', isOurs: true };
+  if (problem.includes('DOT') && /(^|[-+*/%<>=!&|?:,([{])\s*\.\w/.test(text))
+    return { what: 'starts a number or a name with a dot, as in .5, which karpctl cannot evaluate', isOurs: true };
   return { what: `is not valid CEL (${problem})` };
 }
 

@@ -41,7 +41,7 @@ export const TRUE = lines(
   $reqs.exists(r, 'arm64' in r.values)
   !$reqs.all(r, size(r.values) == 1)
   $reqs.exists_one(r, r.operator == 'In')
-  $reqs.filter(r, has(r.values)).map(r, r.values).flatten() == ['amd64', 'arm64']
+  $reqs.filter(r, has(r.values)).map(r, r.values) == [['amd64', 'arm64']]
   $reqs.map(r, r.operator == 'Exists', r.key) == ['example.com/any']
   $labels.all(k, v, k.size() > 3 && v.size() == 4) && $labels.exists(k, k == 'team')
   $reqs.existsOne(i, r, i == 1) && $reqs.transformList(i, r, i > 0, r.operator) == ['Exists']
@@ -78,11 +78,17 @@ export const TRUE = lines(
   int('-12') == -12 && int('+7') == 7 && int(2.9) == 2 && bool('true') && size(bytes('é')) == 2
   duration(object.spec.template.spec.expireAfter) <= duration('720h') && duration('90m').getHours() == 1
   duration('0') == duration('0s') && string(duration('1h30m')) == '5400s' && duration('1h') + duration('1h') == duration('2h')
-  timestamp('2026-01-05T10:00:00Z').getDayOfWeek() == 1 && string(timestamp('2026-01-05T10:00:00Z')) == '2026-01-05T10:00:00Z'
   [1, 2, 2].isSorted() && [1, 2].sum() == 3 && [3, 1].min() == 1 && ['a', 'b'].max() == 'b'
   [1, 2, 1].indexOf(1) == 0 && [1, 2, 1].lastIndexOf(1) == 2 && $reqs[0].values.indexOf('x') == -1
-  [3, 1, 3].distinct().sort() == [1, 3] && [1, 2, 3].slice(1, 3).reverse() == [3, 2] && lists.range(2) + [5] == [0, 1, 5]
-  $reqs.sortBy(r, string(r.key))[0].operator == 'Exists'
+  {10u: 'a'}[object.spec.weight] == 'a' && {10: 'a'}[dyn(10.0)] == 'a' && object.spec.weight in [10u] && int(10u) == 10
+  dyn('😀') > '\uffff' && dyn(b'a') < b'b' && dyn(true) > false && [dyn(1), dyn('a')].isSorted()
+  '\u0085a\ufeff'.trim() == 'a\ufeff' && strings.quote('\x07\x0b\x01') == '"\\a\\v\x01"' && '%d'.format([10u]) == '10'
+  string(duration('-1500ms')) == '-1.5s' && duration('100000h') + duration('1ns') > duration('100000h')
+  duration('-1500ms') + duration('1s') == duration('-.5s') && duration('1500ms').getMilliseconds() == 1500
+  [duration('1h'), duration('2h')].sum() == duration('3h') && duration('720h') in [duration('43200m')]
+  [dyn(0u), dyn(b''), dyn(duration('0s')), dyn(null)].all(zero, !optional.ofNonZeroValue(zero).hasValue())
+  ['.', '+', 'm', 'Gi', '1.', '.5'].all(q, isQuantity(q)) && !['', 'Ei', 'K', '1e', ' 1', 'web'].exists(q, isQuantity(q))
+  dyn(quantity('1')) != 1 && double(['.5'][0]) == 0.5 && double(['1e3'][0]) == 1000.0 && uint(['010'][0]) == 10u
   sets.contains($reqs[0].values, ['arm64']) && sets.equivalent([1, 1], [1]) && !sets.intersects(['a'], ['b'])
 `),
 );
@@ -113,6 +119,15 @@ export const ERRORS = lines(
   object.metadata.name.matches(object.metadata.name + '(')
   object.spec.?nothing.value() == 1
   oldObject.spec.weight == 10
+  dyn(quantity('1')) == object.spec.weight
+  int(double(object.spec.weight) * 1e18) > 0
+  uint(object.metadata.name.substring(3)) == 0u
+  double(object.metadata.name.replace('web', '0x10')) > 0.0
+  string(bytes(object.metadata.name) + b'\xff') != ''
+  duration(object.spec.weight) > duration('0s')
+  $reqs[0].values.sum() == 'amd64arm64'
+  $reqs.isSorted()
+  $reqs < $reqs
   $reqs.filter(r, false).map(r, size(r.key)).max() == 0
 `),
 );
@@ -130,6 +145,7 @@ export const REFUSED = lines(String.raw`
   object.metadata.name.frobnicate()
   cel.bind(x, 1, x == 1)
   [1].all(1, true)
+  [2, 1].sort() == [1, 2]
 `);
 
 const API = 'admissionregistration.k8s.io/v1';

@@ -81,9 +81,13 @@ describe('what cannot be evaluated offline', () => {
     ["true || url('https://a').getHost() == 'a'", 'url()'],
     ["!format.dns1123Label().validate('a').hasValue()", 'format.dns1123Label()'],
     ['size([?object.spec.?weight]) == 1', '[?x]'],
-    ['lists.range(2000).distinct().size() > 0', 'a million steps'],
+    ["timestamp('2026-01-05T10:00:00Z').getHours() == 10", 'timestamp()'],
+    ['type(optional.none()) != map', 'type()'],
+    ["'%s'.format([b'a']) == 'a'", 'format()'],
+    ['object.spec.weight > .5', 'as in .5'],
+    [`['${','.repeat(2000)}'.split(',')].all(a, sets.contains(a, a))`, 'a million steps'],
     [`size(['ab']${'.map(a, a + a + a + a)'.repeat(14)}) > 0`, 'a million steps'],
-  ])('is named in %s', (expression, name) => {
+  ])('is named in case %#', (expression, name) => {
     expect(judged(expression)).toMatchObject({
       kind: expect.stringMatching(/offline|flaw/),
       text: expect.stringContaining(name),

@@ -1,7 +1,7 @@
 // Walks an expression as Kubernetes' CEL does, and keeps beside each value the field of the object that decided it.
 
 import { call, MOST_STEPS, TooCostly } from './functions.js';
-import { operate, type CelTree } from './library.js';
+import { equals, operate, type CelTree } from './library.js';
 import { logical, truth } from './logic.js';
 import { MACROS, membersOf, type Macro } from './macros.js';
 import { callOf } from './syntax.js';
@@ -20,10 +20,12 @@ export interface CelBudget {
 function lookUp({ value, at }: Traced, key: unknown, isTest: boolean): Traced {
   needWhole(key, at);
   if (isCelMap(value)) {
+    // Numbers of any type that are equal are one key.
+    const own = typeof key === 'string' ? key : [...value.keys()].find((each) => equals(each, key));
     const place = placeOf(value, key) ?? at;
-    if (value.has(key)) needType(value.get(key), place);
+    if (value.has(own)) needType(value.get(own), place);
     else needWhole([...value.keys()], at);
-    return { value: value.get(key), at: place };
+    return { value: value.get(own), at: place };
   }
   if (!isList(value)) return isTest ? { value: undefined, at } : fail(`no such key: ${String(key)}`, at);
   const index = typeof key === 'string' || typeof key === 'boolean' ? NaN : Number(key);

@@ -1,48 +1,41 @@
 // The functions that Kubernetes adds to CEL, and the choice between them and the library's own.
 
-import { parseDuration } from '../../../../karpenter/duration.js';
-import { parseQuantity } from '../../../../karpenter/quantity.js';
 import { compare, equals, operate } from './library.js';
-import { TEXT_FUNCTIONS, type Overloads } from './text.js';
-import { Amount, fail, isCelMap, isList, Maybe, needMembers, needWhole, typeName, type CelMap } from './values.js';
+import { outcome } from './logic.js';
+import { MEASURES } from './measures.js';
+import { TEXT_FUNCTIONS } from './text.js';
+import { fail, isCelMap, isList, Maybe, needMembers, needWhole, NoValue, Span, typeName } from './values.js';
+import type { CelMap, Overloads } from './values.js';
 
 type List = readonly unknown[];
 
-const UNIT = 1_000_000_000n;
 /** Kubernetes' limit on the cost of one expression. */
 export const MOST_STEPS = 1_000_000;
 
 /** Thrown past that limit. No operand outweighs it. */
 export class TooCostly extends Error {}
 
-/** Whether Go's parser keeps a quantity in an int64 with no fraction. */
-function isSpeltAsInteger(text: string): boolean {
-  const [, whole = '', fraction = '', suffix = ''] = /^[+-]?0*(\d*)\.?(\d*)(.*)$/.exec(text) ?? [];
-  const digits = Math.max(whole.length, 1) + fraction.length;
-  if (suffix.endsWith('i')) return fraction === '' && digits + 3 * 'KMGTPE'.indexOf(suffix.charAt(0)) <= 11;
-  const scale = /^[eE]./.test(suffix) ? Number(suffix.slice(1)) : 3 * 'num kMGTPE'.indexOf(suffix || ' ') - 9;
-  return digits <= 18 && scale >= fraction.length;
-}
-
-function quantity(text: string): Amount {
-  const { nanos } = parseQuantity(text) ?? fail('the text is not a quantity');
-  return new Amount(nanos, isSpeltAsInteger(text) && BigInt.asIntN(64, nanos / UNIT) === nanos / UNIT);
-}
-
-function plus(sign: bigint) {
-  return (a: Amount, b: Amount | bigint): Amount => {
-    const other = typeof b === 'bigint' ? new Amount(b * UNIT, true) : b;
-    return new Amount(a.nanos + sign * other.nanos, a.isInteger && other.isInteger);
-  };
-}
-
-const signOf = (amount: bigint): bigint => BigInt(Math.sign(Number(amount)));
 const holds = (list: List, item: unknown): boolean => list.some((each) => equals(item, each));
 const holdsAll = (list: List, items: List): boolean => items.every((item) => holds(list, item));
 
-function extreme(name: string, sign: number) {
+/** The API server picks the overload by the first item. */
+function ofItems(name: string, types: RegExp, run: (list: List) => unknown) {
   return (list: List): unknown =>
-    list.length > 0 ? list.reduce((a, b) => (compare(b, a) === sign ? b : a)) : fail(`${name} called on empty list`);
+    list.length === 0 || types.test(typeName(list[0])) ? run(list) : fail(`no such overload: ${name}(list)`);
+}
+
+const ORDERED = /^(int|uint|double|duration|bool|string|bytes)$/;
+
+/** In a list, a pair that has no order counts as equal. */
+function order(a: unknown, b: unknown): number {
+  const result = outcome(() => ({ value: compare(a, b) }));
+  return result instanceof NoValue ? 0 : (result.value as number);
+}
+
+function extreme(name: string, sign: number): (list: List) => unknown {
+  return ofItems(name, ORDERED, (list) =>
+    list.length > 0 ? list.reduce((a, b) => (order(b, a) === sign ? b : a)) : fail(`${name} called on empty list`),
+  );
 }
 
 function size(value: List | CelMap): bigint {
@@ -51,16 +44,20 @@ function size(value: List | CelMap): bigint {
 }
 
 function isZero(value: unknown): boolean {
-  return isList(value) || isCelMap(value) ? size(value) === 0n : !value;
+  if (isList(value) || isCelMap(value)) return size(value) === 0n;
+  if (value instanceof Uint8Array) return value.length === 0;
+  return !(value instanceof Span ? value.nanos : value?.valueOf());
 }
 
-function slice(list: List, start: bigint, end: bigint): List {
-  if (start < 0 || start > end || end > list.length) fail(`cannot slice(${start}, ${end})`);
-  return list.slice(Number(start), Number(end));
+/** `type()` of a value that only Kubernetes adds. */
+function foreignType(value: unknown): never {
+  throw new NoValue('offline', `type() of this ${typeName(value)}`);
 }
 
 /** These look at no more of their arguments than they must, so an unknown value elsewhere does not stop them. */
 const SPARING: Overloads = {
+  '==(quantity,any)': (a: unknown, b: unknown) =>
+    typeName(b) === 'quantity' ? equals(a, b) : fail('no such overload: quantity =='),
   '==(any,any)': equals,
   '!=(any,any)': (a: unknown, b: unknown) => !equals(a, b),
   'in(any,list)': (item: unknown, list: List) => holds(list, item),
@@ -82,45 +79,28 @@ const SPARING: Overloads = {
 
 const OTHERS: Overloads = {
   ...TEXT_FUNCTIONS,
+  ...MEASURES,
+  '<(any,any)': (a: unknown, b: unknown) => compare(a, b) < 0,
+  '<=(any,any)': (a: unknown, b: unknown) => compare(a, b) <= 0,
+  '>(any,any)': (a: unknown, b: unknown) => compare(a, b) > 0,
+  '>=(any,any)': (a: unknown, b: unknown) => compare(a, b) >= 0,
+  'int(uint)': (value: bigint) => operate('int(a)', [`${value}`]),
+  'int(double)': (value: number) => (Math.abs(value) < 2 ** 63 ? BigInt(Math.trunc(value)) : fail('integer overflow')),
+  'type(optional)': foreignType,
+  'type(quantity)': foreignType,
+  'type(duration)': foreignType,
   'optional.ofNonZeroValue(any)': (value: unknown) => new Maybe(isZero(value) ? undefined : value),
-  'duration(string)': (text: string) =>
-    operate('duration(a)', [`${parseDuration(text) ?? fail("type conversion error from 'string' to a duration")}ns`]),
-  'string(object)': (value: object) =>
-    value instanceof Date
-      ? value.toISOString().replace(/\.?0*Z$/, 'Z')
-      : 'nanos' in value
-        ? (value as { toString(): string }).toString()
-        : operate('string(a)', [value]),
 
-  'quantity(string)': quantity,
-  'isQuantity(string)': (text: string) => parseQuantity(text) !== undefined,
-  'sign(quantity)': ({ nanos }: Amount) => signOf(nanos),
-  'quantity.isGreaterThan(quantity)': (a: Amount, b: Amount) => a.nanos > b.nanos,
-  'quantity.isLessThan(quantity)': (a: Amount, b: Amount) => a.nanos < b.nanos,
-  'quantity.compareTo(quantity)': (a: Amount, b: Amount) => signOf(a.nanos - b.nanos),
-  'quantity.isInteger()': ({ isInteger }: Amount) => isInteger,
-  'quantity.asInteger()': (a: Amount) => (a.isInteger ? a.nanos / UNIT : fail('cannot convert value to integer')),
-  'quantity.asApproximateFloat()': ({ nanos }: Amount) => Number(`${nanos}e-9`),
-  'quantity.add(quantity)': plus(1n),
-  'quantity.add(int)': plus(1n),
-  'quantity.sub(quantity)': plus(-1n),
-  'quantity.sub(int)': plus(-1n),
-
-  'list.isSorted()': (list: List) => list.every((item, index) => index === 0 || compare(list[index - 1], item) <= 0),
-  'list.sum()': (list: List) => (list.length > 0 ? list.reduce((a, b) => operate('a + b', [a, b])) : 0n),
+  'list.isSorted()': ofItems('isSorted', ORDERED, (list) =>
+    list.every((item, index) => index === 0 || order(list[index - 1], item) <= 0),
+  ),
+  'list.sum()': ofItems('sum', /^(int|uint|double|duration)$/, (list) =>
+    list.length > 0 ? list.reduce((a, b) => call('+', [a, b])) : 0n,
+  ),
   'list.min()': extreme('min', -1),
   'list.max()': extreme('max', 1),
   'list.indexOf(any)': (list: List, item: unknown) => BigInt(list.findIndex((each) => equals(each, item))),
   'list.lastIndexOf(any)': (list: List, item: unknown) => BigInt(list.findLastIndex((each) => equals(each, item))),
-  'list.slice(int,int)': slice,
-  'list.flatten()': (list: List) => list.flat(),
-  'list.flatten(int)': (list: List, depth: bigint) =>
-    depth < 0 ? fail('level must be non-negative') : list.flat(Number(depth)),
-  'list.distinct()': (list: List) => list.filter((item, at) => list.findIndex((each) => equals(each, item)) === at),
-  'list.reverse()': (list: List) => list.toReversed(),
-  'list.sort()': (list: List) => list.toSorted(compare),
-  'lists.range(int)': (length: bigint) =>
-    Array.from({ length: Math.min(Number(length), MOST_STEPS) }, (_, index) => BigInt(index)),
 
   'sets.contains(list,list)': holdsAll,
   'sets.equivalent(list,list)': (a: List, b: List) => holdsAll(a, b) && holdsAll(b, a),
@@ -129,11 +109,8 @@ const OTHERS: Overloads = {
 
 /** The library's own, as `name/arguments`. A method's name starts with a dot, and its receiver counts. */
 const STANDARD = new Set([
-  ...['bool', 'bytes', 'double', 'duration', 'int', 'size', 'string', 'timestamp', 'type', 'uint'].map((f) => `${f}/1`),
-  ...['.size/1', '.trim/1', '.contains/2', '.startsWith/2', '.endsWith/2'],
-  ...'Date DayOfMonth DayOfWeek DayOfYear FullYear Hours Milliseconds Minutes Month Seconds'
-    .split(' ')
-    .flatMap((part) => [`.get${part}/1`, `.get${part}/2`]),
+  ...['bool', 'bytes', 'double', 'int', 'size', 'string', 'type', 'uint'].map((name) => `${name}/1`),
+  ...['.size/1', '.contains/2', '.startsWith/2', '.endsWith/2'],
 ]);
 
 interface Overload {
@@ -145,7 +122,7 @@ interface Overload {
 const overloads = new Map<string, Overload[]>();
 for (const [signature, run] of Object.entries({ ...SPARING, ...OTHERS })) {
   const [head = '', parameters = ''] = signature.split(/[()]/);
-  const [, receiver, method] = /^(string|list|map|quantity|optional(?!\.(?:of|none)))(\..*)/.exec(head) ?? [];
+  const [, receiver, method] = /^(string|list|map|quantity|duration|optional(?!\.(?:of|none)))(\..*)/.exec(head) ?? [];
   const types = [receiver ?? '', ...parameters.split(',')].filter(Boolean);
   const key = `${method ?? head}/${types.length}`;
   overloads.set(key, [...(overloads.get(key) ?? []), { types, run, isSparing: signature in SPARING }]);
@@ -160,9 +137,8 @@ export function call(name: string, values: List): unknown {
   const key = `${name}/${values.length}`;
   const given = values.map(typeName);
   const own = overloads.get(key)?.find(({ types }) => types.every((type, at) => type === 'any' || type === given[at]));
-  const [first, second = first] = values;
-  const comparesPairs = name.startsWith('sets.') || name === '.distinct';
-  if (comparesPairs && isList(first) && isList(second) && first.length * second.length > MOST_STEPS)
+  const [first, second] = values;
+  if (name.startsWith('sets.') && isList(first) && isList(second) && first.length * second.length > MOST_STEPS)
     throw new TooCostly();
   if (!own?.isSparing) needWhole(values);
   if (own) return own.run(...(values as never[]));

@@ -2,7 +2,7 @@
 // which field decided a result and to carry unknown values.
 
 import { Environment, type ASTNode, type ParseResult } from '@marcbachmann/cel-js';
-import { Amount, fail, isCelMap, isList, Maybe, needMembers, needType, needWhole, typeName } from './values.js';
+import { Amount, fail, Span, isCelMap, isList, Maybe, needMembers, needType, needWhole, typeName } from './values.js';
 
 export type CelTree = ASTNode;
 
@@ -35,13 +35,17 @@ export function operate(text: string, [a, b, c]: readonly unknown[]): unknown {
   }
 }
 
-const isNumber = (value: unknown): value is bigint | number => typeof value === 'bigint' || typeof value === 'number';
+/** The value of an int, a uint or a double. */
+function numberOf(value: unknown): bigint | number | undefined {
+  return /^(int|uint|double)$/.test(typeName(value)) ? (value as bigint | number).valueOf() : undefined;
+}
 
 /** Values of different types are unequal, except numbers. */
 export function equals(a: unknown, b: unknown): boolean {
   needType(a);
   needType(b);
-  if (isNumber(a) && isNumber(b)) return a <= b && a >= b;
+  const [x, y] = [numberOf(a), numberOf(b)];
+  if (x !== undefined && y !== undefined) return x <= y && x >= y;
   if (isList(a) && isList(b)) {
     for (const list of [a, b]) needMembers(list);
     return a.length === b.length && a.every((item, index) => equals(item, b[index]));
@@ -51,17 +55,19 @@ export function equals(a: unknown, b: unknown): boolean {
     return a.size === b.size && [...a].every(([key, item]) => b.has(key) && equals(item, b.get(key)));
   }
   if (a instanceof Maybe && b instanceof Maybe) return equals(a.value, b.value);
-  if (a instanceof Amount) return b instanceof Amount ? a.nanos === b.nanos : fail('no such overload: quantity ==');
-  if (typeof a === 'string' && typeof b === 'string') needWhole([a, b]);
-  if (a === b || (typeName(a) !== 'object' && typeName(b) !== 'object')) return a === b;
-  // A uint, bytes, a type, a duration or a timestamp. The library refuses most pairs of different types.
-  try {
-    return operate('a == b', [a, b]) === true;
-  } catch {
-    return false;
-  }
+  if (typeName(a) !== typeName(b)) return false;
+  if (a instanceof Amount || a instanceof Span) return a.nanos === (b as Span).nanos;
+  if (typeof a === 'string') needWhole([a, b]);
+  return a === b || (/^(bytes|type)$/.test(typeName(a)) && operate('a == b', [a, b]) === true);
 }
 
+/** The sign of `a - b`, and NaN where one is that. Go orders texts by their bytes. */
 export function compare(a: unknown, b: unknown): number {
-  return operate('a < b', [a, b]) ? -1 : operate('a > b', [a, b]) ? 1 : 0;
+  const [x, y] = [numberOf(a), numberOf(b)];
+  if (x !== undefined && y !== undefined) return x < y ? -1 : x > y ? 1 : x >= y ? 0 : NaN;
+  const type = typeName(a) === typeName(b) ? typeName(a) : undefined;
+  if (type === 'string' || type === 'bytes') return Buffer.compare(Buffer.from(a as string), Buffer.from(b as string));
+  if (type === 'duration') return compare((a as Span).nanos, (b as Span).nanos);
+  if (type === 'bool') return Number(a) - Number(b);
+  return fail(`no such overload: ${typeName(a)} cannot be compared with ${typeName(b)}`);
 }

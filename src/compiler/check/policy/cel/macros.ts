@@ -1,8 +1,7 @@
 // CEL's macros, which bind a variable to each member of a list or a map.
 
-import { compare } from './library.js';
 import { logical, truth } from './logic.js';
-import { fail, isCelMap, isList, listOf, Maybe, needWhole, placeOf, typeName, type Traced } from './values.js';
+import { fail, isCelMap, isList, listOf, Maybe, placeOf, typeName, type Traced } from './values.js';
 
 /** One member, with the macro's variables bound to it. */
 interface Turn {
@@ -47,12 +46,6 @@ function mergedEntries(turns: readonly Turn[]): unknown {
   return map.size === entries.length ? map : fail('insert failed: a key already exists');
 }
 
-function sortedBy(turns: readonly Turn[]): unknown {
-  const keyed = turns.map(({ item, run }) => ({ item, key: run(0).value }));
-  for (const { key } of keyed) needWhole(key);
-  return listOf(keyed.sort((a, b) => compare(a.key, b.key)).map(({ item }) => item));
-}
-
 const existsOne = derived((turns) => kept(turns).length === 1);
 const toList = derived((turns) => listOf(turns.map(({ run }) => run(-1))));
 const toMap = derived((turns) => new Map(turns.map(({ key, run }) => [key, run(-1).value])));
@@ -72,7 +65,6 @@ export const MACROS: ReadonlyMap<string, Macro> = new Map([
   ['filter/2', one(derived((turns) => listOf(kept(turns).map(({ item }) => item))))],
   ['map/2', one(toList)],
   ['map/3', one(filtered(toList))],
-  ['sortBy/2', one(derived(sortedBy))],
   ['transformList/3', two(toList)],
   ['transformList/4', two(filtered(toList))],
   ['transformMap/3', two(toMap)],

@@ -40,6 +40,8 @@ export interface CelFlaw {
 
 function nameFlaws(name: string, names: readonly string[]): CelFlaw[] {
   if (names.includes(name) || TYPE_NAMES.includes(name)) return [];
+  if (name === 'google' || name === 'optional_type')
+    return [{ what: `reads ${name}, which karpctl cannot evaluate`, isOurs: true }];
   const fix = name === 'params' ? 'Give the policy a paramKind.' : didYouMean(name, names);
   return [{ what: `reads ${name}, which is not declared there`, fix }];
 }

@@ -1,12 +1,10 @@
 // Kubernetes' functions on strings. Go counts code points, and its regular expressions are RE2.
 
+import { isUtf8 } from 'node:buffer';
 import { RE2JS } from 're2js';
 import { byText } from '../../../../base/tree.js';
 import { operate } from './library.js';
-import { fail, isCelMap, isList, NoValue, typeName } from './values.js';
-
-/** By signature. A method's first parameter is its receiver, and the signature has made sure of each type. */
-export type Overloads = Readonly<Record<string, (...values: never[]) => unknown>>;
+import { fail, isCelMap, isList, NoValue, typeName, type Overloads } from './values.js';
 
 const patterns = new Map<string, RE2JS>();
 
@@ -64,11 +62,16 @@ function join(list: readonly unknown[], separator = ''): string {
 /** Go writes a double with an exponent from 1e6 up, and below 1e-4. */
 function doubleText(value: number): string {
   const size = Math.abs(value);
+  if (Object.is(value, -0)) return '-0';
   if (!Number.isFinite(value)) return String(operate('string(a)', [value]));
   return size === 0 || (size >= 1e-4 && size < 1e6) ? `${value}` : value.toExponential().replace(/e(.)(\d)$/, 'e$10$2');
 }
 
-const quote = (text: string): string => JSON.stringify(text);
+const [SPECIAL, ESCAPES] = ['\x07\b\f\n\r\t\v\\"', 'abfnrtv\\"'];
+
+function quote(text: string): string {
+  return `"${[...text].map((each) => (SPECIAL.includes(each) ? `\\${ESCAPES[SPECIAL.indexOf(each)]}` : each)).join('')}"`;
+}
 
 function shown(value: unknown, isNested = false): string {
   if (isList(value)) return `[${value.map((item) => shown(item, true)).join(', ')}]`;
@@ -78,12 +81,14 @@ function shown(value: unknown, isNested = false): string {
   }
   if (typeof value === 'string') return isNested ? quote(value) : value;
   if (typeof value === 'number') return isNested ? value.toFixed(6) : doubleText(value);
-  return /^(optional|quantity)$/.test(typeName(value)) ? fail('string clause cannot format this type') : String(value);
+  if (/^(null|bool|int|uint)$/.test(typeName(value))) return String(value);
+  throw new NoValue('offline', `format() of the type ${typeName(value)}`);
 }
 
 function clause(verb: string, precision: string | undefined, value: unknown): string {
   if (verb === 's') return shown(value);
-  if (verb === 'd') return typeof value === 'bigint' ? `${value}` : fail('decimal clause can only be used on integers');
+  if (verb === 'd')
+    return typeName(value).endsWith('int') ? String(value) : fail('decimal clause can only be used on integers');
   if (verb !== 'f') throw new NoValue('offline', `the clause %${verb} of format()`);
   if (typeof value !== 'number') fail('fixed-point clause can only be used on doubles');
   const digits = Math.min(Number(precision ?? 6), 20);
@@ -96,6 +101,12 @@ function format(text: string, values: readonly unknown[]): string {
     if (verb === '%') return verb;
     return used < values.length ? clause(verb, precision, values[used++]) : fail(`index ${used} out of range`);
   });
+}
+
+/** The library also takes JavaScript's spellings, such as `0x10` and an empty text. */
+function toNumber(type: string, spelling: RegExp) {
+  return (text: string): unknown =>
+    spelling.test(text) ? operate(`${type}(a)`, [text]) : fail(`type conversion error from 'string' to '${type}'`);
 }
 
 const matches = (text: string, pattern: string): boolean => regex(pattern).matcher(text).find();
@@ -111,6 +122,7 @@ export const TEXT_FUNCTIONS: Overloads = {
   'string.indexOf(string,int)': search('indexOf'),
   'string.lastIndexOf(string)': search('lastIndexOf'),
   'string.lastIndexOf(string,int)': search('lastIndexOf'),
+  'string.trim()': (text: string) => text.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, ''),
   'string.lowerAscii()': (text: string) => text.replace(/[A-Z]+/g, (part) => part.toLowerCase()),
   'string.upperAscii()': (text: string) => text.replace(/[a-z]+/g, (part) => part.toUpperCase()),
   'string.replace(string,string)': replace,
@@ -124,6 +136,9 @@ export const TEXT_FUNCTIONS: Overloads = {
   'list.join(string)': join,
   'strings.quote(string)': quote,
   'string(double)': doubleText,
-  'int(string)': (text: string) =>
-    /^[+-]?\d+$/.test(text) ? operate('int(a)', [text]) : fail("type conversion error from 'string' to 'int'"),
+  'string(bytes)': (bytes: Uint8Array) =>
+    isUtf8(bytes) ? Buffer.from(bytes).toString() : fail('invalid UTF-8 in bytes'),
+  'int(string)': toNumber('int', /^[+-]?\d+$/),
+  'uint(string)': toNumber('uint', /^\d+$/),
+  'double(string)': toNumber('double', /^([+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)|nan)$/i),
 };

@@ -37,6 +37,14 @@ export class Amount {
   ) {}
 }
 
+/** A duration. The library's own rounds to milliseconds. */
+export class Span {
+  constructor(readonly nanos: bigint) {}
+}
+
+/** By signature. A method's first parameter is its receiver, and the signature has made sure of each type. */
+export type Overloads = Readonly<Record<string, (...values: never[]) => unknown>>;
+
 export type CelMap = ReadonlyMap<unknown, unknown>;
 
 /** A value, with the field of the object that did most to decide it. */
@@ -78,6 +86,10 @@ export function typeName(value: unknown): string {
   if (isCelMap(value)) return 'map';
   if (value instanceof Maybe) return 'optional';
   if (value instanceof Amount) return 'quantity';
+  if (value instanceof Span) return 'duration';
+  if (value instanceof Uint8Array) return 'bytes';
+  // The library's two classes. Only a uint has a primitive value.
+  if (typeof value === 'object') return typeof value.valueOf() === 'bigint' ? 'uint' : 'type';
   const names: Record<string, string> = { bigint: 'int', number: 'double', boolean: 'bool' };
   return names[typeof value] ?? typeof value;
 }
