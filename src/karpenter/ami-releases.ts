@@ -55,7 +55,7 @@ export function predatesBootstrapCommands({ version }: AmiAlias): boolean {
 
 /** A version that is newer than a table has images no earlier than the table's newest. */
 function rowFor<T>(table: ReadonlyMap<number, T>, kubernetes: number): [number, T] | undefined {
-  return [...table].findLast(([minor]) => minor <= kubernetes);
+  return [...table].findLast(([since]) => since <= kubernetes);
 }
 
 function whyNoBottlerocket(version: string, kubernetes: number): string | undefined {
