@@ -66,7 +66,6 @@ describeWith(
 
       const calls = aws.calls.length;
       const { stdout } = await stack.apply('p', '--adopt');
-      console.log(advice, output);
       const undoing = aws.calls.slice(calls).filter(({ action }) => /^(Delete|Detach|Remove)/.test(action));
       expect(undoing.map(({ action }) => action)).toEqual([]);
       expect(await objects()).toEqual(before);

@@ -12,7 +12,8 @@ import { PROVIDER_MIRROR } from './programs.js';
 import type { Sandbox } from './sandbox.js';
 
 const PROVIDER = 'registry.terraform.io/hashicorp/aws';
-const USED = /^aws_(iam_(role|policy)|eks_|sqs_|cloudwatch_event_|placement_group|partition|region|caller_identity)/;
+const USED =
+  /^aws_(iam_(role|policy|instance_profile)|eks_|sqs_|cloudwatch_event_|placement_group|partition|region|caller_identity)/;
 const SCHEMA_CALL = /\/Get(Provider)?Schema$|\/GetResourceIdentitySchemas$/;
 
 /** gRPC puts a flag and a length before each message. */
