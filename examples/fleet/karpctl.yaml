@@ -2,7 +2,6 @@
 # The base config is the first cluster, and each environment says only how it differs.
 name: shop-dev
 region: eu-west-1
-vars: { cpu: 100, image: bottlerocket@v1.64.0 }
 
 terraform:
   account: '111111111111'
@@ -13,7 +12,7 @@ terraform:
 karpenter:
   version: 1.14.1
   karpenter_resources:
-    values: [pools.yaml.hbs]
+    values: [pools.yaml, tags.yaml.hbs]
 
 environments:
   dev: {}
@@ -22,10 +21,10 @@ environments:
   prod-us:
     name: shop-us
     region: us-east-1
-    vars: &prod { cpu: 2000, image: bottlerocket@v1.62.1 }
+    karpenter: { karpenter_resources: { values: [prod.yaml] } }
     terraform: { account: '222222222222' }
   prod-ap:
     name: shop-ap
     region: ap-southeast-2
-    vars: *prod
+    karpenter: { karpenter_resources: { values: [prod.yaml] } }
     terraform: { account: '222222222222' }

@@ -25,7 +25,7 @@ async function outcomeOf<T>(environment: string, host: Host, work: (own: Host) =
   const own: Host = {
     report: (found) => void diagnostics.push(...found),
     progress: (line) => host.progress(line.replace(/^(?=.)/gm, `${environment}: `)),
-    confirm: async () => undefined,
+    confirm: () => Promise.resolve(undefined),
   };
   try {
     return { environment, result: await work(own), diagnostics };
