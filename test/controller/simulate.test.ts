@@ -1,7 +1,7 @@
 // `simulate` on an empty cluster, against the nodes that the real controller launched.
 
 import { expect } from 'vitest';
-import { HOURS_A_MONTH, offeringOf, priceOf, type Prices } from '../../src/catalog/prices.js';
+import { HOURS_A_MONTH, offeringOf, priceOf, type Offering, type Prices } from '../../src/catalog/prices.js';
 import { loadPrices, savedTablePath, saveTable, shippedCatalog } from '../../src/catalog/store.js';
 import { LABEL } from '../../src/karpenter/labels.js';
 import type { Json } from '../e2e/rig/kube-client.js';
@@ -16,12 +16,16 @@ import { suite } from './suites/simulate.suite.js';
 const REGION = 'eu-west-1';
 const TOLERANCE = 0.05;
 
-/**
- * Karpenter binds no pod. It launches again where kube-scheduler fills the nodes otherwise than planned, or where a pod
- * was still pending when it last looked. That is chance, which `simulate` leaves out. It must still give the nodes before.
- */
+// Two things in a real cluster are chance, and `simulate` leaves them out. A listed scenario must agree in all else.
+
+/** Karpenter launches again where kube-scheduler fills the nodes otherwise than planned, or is slow to bind a pod. */
 const LATER_NODES = 'the controller launched more nodes once kube-scheduler had begun to bind pods';
-const RACED = ['mix003', 'mix004', 'mix023', 'mix026', 'mix028', 'mix031', 'mix048'];
+/** Of a spread's equally empty zones Karpenter takes any, and Spot has another price in each. */
+const OTHER_ZONES = 'the controller launched the same types in other zones';
+const BY_CHANCE = {
+  [LATER_NODES]: 'mix003 mix004 mix023 mix026 mix028 mix031 mix048 mix068 mix072 mix078 mix090'.split(' '),
+  [OTHER_ZONES]: ['mix065', 'mix089'],
+};
 
 /** What `catalog refresh` would save in the emulated account, whose on-demand prices are those that karpctl ships. */
 function tableOf(run: string) {
@@ -66,6 +70,15 @@ function launchedBeforeBinding({ launched, events }: Phase) {
   return launched.filter(({ name }) => events.indexOf(`launched ${name}`) < firstBinding);
 }
 
+function swapsZones(nodes: Json[], claims: RecordedClaim[]) {
+  const bought = (offerings: Offering[]) =>
+    [
+      ...offerings.map(({ instanceType, capacityType }) => `${instanceType} ${capacityType}`).sort(),
+      new Set(offerings.map(({ zone }) => zone)).size,
+    ].join();
+  return bought(nodes) === bought(claims.map(({ labels }) => offeringOf(labels)));
+}
+
 async function disagreements({ run, rendered: { scenario }, observed: { before } }: Replayed) {
   const table = tableOf(run);
   const pods = scenario.workloads.map((workload) => JSON.stringify(workload)).join('\n---\n');
@@ -74,9 +87,15 @@ async function disagreements({ run, rendered: { scenario }, observed: { before }
   const { stdout, stderr } = await karpctl(folder, ['simulate', 'pods.yaml', '--format', 'json']);
   expect(stdout, stderr).toContain('"nodes"');
   expect(before.refused).toEqual({});
-  const compare = (claims: RecordedClaim[]) => differences(JSON.parse(stdout), claims, before, table.prices);
+  const simulation = JSON.parse(stdout);
+  const compare = (claims: RecordedClaim[]) => differences(simulation, claims, before, table.prices);
   const found = compare(before.launched);
-  return found.length > 0 && compare(launchedBeforeBinding(before)).length === 0 ? [LATER_NODES] : found;
+  if (compare(launchedBeforeBinding(before)).length === 0)
+    return found.map((text) => (/^(node count|cost)/.test(text) ? LATER_NODES : text));
+  return found.map((text) =>
+    text.startsWith('cost') && swapsZones(simulation.nodes, before.launched) ? OTHER_ZONES : text,
+  );
 }
 
-replay(suite, disagreements, Object.fromEntries(RACED.map((name) => [name, LATER_NODES])));
+const known = Object.entries(BY_CHANCE).flatMap(([why, names]) => names.map((name) => [name, why]));
+replay(suite, disagreements, Object.fromEntries(known));

@@ -128,5 +128,5 @@ export const suite: Suite = {
   controllerValues: { settings: { batchIdleDuration: '10s', batchMaxDuration: '60s' } },
   keepsOfferings: true,
   isOneBatch: true,
-  scenarios: Array.from({ length: 55 }, (_, index) => generated(index + 1)),
+  scenarios: Array.from({ length: 100 }, (_, index) => generated(index + 1)),
 };
