@@ -131,3 +131,22 @@ export function repository(size: number) {
     for (const [name, text] of Object.entries(service)) files[`repository/services/${index}/${name}`] = text;
   return files;
 }
+
+/** Deployments that each avoid all the others, so that the pairs grow with the square of their number. */
+export function avoiding(deployments: number) {
+  return Array.from({ length: deployments }, (_, index) => {
+    const labels = { app: `app-${index}` };
+    const labelSelector = { matchExpressions: [{ key: 'app', operator: 'NotIn', values: [labels.app] }] };
+    const apart = [{ topologyKey: 'kubernetes.io/hostname', labelSelector }];
+    const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: apart } };
+    const spec = { containers: [{ name: 'app', image: 'app', resources: { requests: { cpu: '100m' } } }], affinity };
+    const template = { metadata: { labels }, spec };
+    const deployment = { replicas: 2, selector: { matchLabels: labels }, template };
+    return JSON.stringify({
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name: labels.app },
+      spec: deployment,
+    });
+  }).join('\n---\n');
+}

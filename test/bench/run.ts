@@ -10,7 +10,16 @@ import { parseAllDocuments } from 'yaml';
 import { installPrograms } from '../e2e/rig/install.js';
 import { prefixOf, programPath, ROOT } from '../e2e/rig/programs.js';
 import { clusterConfig, clusterSnapshot } from './cluster.js';
-import { config, deployment, environmentValues, helmfile, poolValues, repository, settingValues } from './inputs.js';
+import {
+  avoiding,
+  config,
+  deployment,
+  environmentValues,
+  helmfile,
+  poolValues,
+  repository,
+  settingValues,
+} from './inputs.js';
 
 const ENVIRONMENTS = 50;
 
@@ -31,7 +40,7 @@ const karpctl = (...args: string[]) => [process.execPath, join(ROOT, 'bin', 'kar
 const render = (pools: number | string) => karpctl('render', `${pools}.config.yaml`, '--stdout');
 const helm = (pools: number) => [programPath('helm4'), 'template', 'chart', '-f', `${pools}.yaml`];
 const node = [process.execPath, '-e', '0'];
-const simulate = (pods: number) =>
+const simulate = (pods: number | string) =>
   karpctl(
     'simulate',
     `${pods}.pods.yaml`,
@@ -134,10 +143,20 @@ const ROWS: Row[] = [
     limit: { time: 15, megabytes: 512 },
   },
   {
-    work: '`diff --snapshot`, a roll of 5,000 nodes with 150,000 pods',
+    work: '`simulate`, 1,000 Deployments that each avoid all the others, by CPU time',
+    peer: '300',
+    commands: [simulate('1000.avoiding'), simulate('300.avoiding')],
+    runs: 3,
+    cpu: true,
+    // There are 11.1 times as many pairs.
+    limit: { time: 11.1 },
+  },
+  {
+    work: '`diff --snapshot`, a roll of 5,000 nodes with 150,000 pods, by CPU time',
     peer: 'a tenth of it',
     commands: [rehearse(5000), rehearse(500)],
     runs: 3,
+    cpu: true,
     limit: { time: 12, megabytes: 2000 },
   },
 ];
@@ -172,6 +191,7 @@ function writeInputs(folder: string) {
   for (const release of [1, 2]) files[`${release}.cluster.json`] = clusterConfig(release);
   for (const nodes of [500, 5000]) files[`${nodes}.snapshot.json`] = clusterSnapshot(nodes);
   for (const pods of [1000, 10000]) files[`${pods}.pods.yaml`] = deployment(pods);
+  for (const size of [300, 1000]) files[`${size}.avoiding.pods.yaml`] = avoiding(size);
   for (let index = 0; index < ENVIRONMENTS; index++) files[`env-${index}.yaml`] = environmentValues(index);
   for (const [name, text] of Object.entries({ ...files, ...repository(20000) })) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
