@@ -13,8 +13,8 @@ import type { ApplyOptions } from '../options.js';
 
 /** The options that leave a saved plan as it is. */
 const HARMLESS: readonly string[] = [
-  ...['config', 'output', 'engine', 'terraformArgs', 'strict'],
-  ...['autoApprove', 'allowNodeReplacement', 'allowPoolDeletion', 'adopt', 'wait'],
+  ...['config', 'output', 'engine', 'terraformArgs', 'strict', 'verbose'],
+  ...['autoApprove', 'allowNodeReplacement', 'allowPoolDeletion', 'adopt', 'wait', 'waitForNodes', 'timeoutMs'],
 ];
 
 const SINGULAR: Readonly<Record<string, string>> = { vars: 'var', varFiles: 'varFile' };
