@@ -4,7 +4,7 @@ import { startsWith } from '../../base/diagnostics/path.js';
 import { alwaysBlocked, budgetsOf } from '../../karpenter/budgets.js';
 import { isRetired, RETIRED_PATH } from '../../karpenter/marks.js';
 import { objectId, type NodePool } from '../../karpenter/types.js';
-import { getPath, withPath } from '../../base/tree.js';
+import { getPath, isMap, withPath } from '../../base/tree.js';
 import type { Pass } from './fleet.js';
 
 export const codes = {
@@ -72,7 +72,11 @@ export const retirePools: Pass = (fleet, { values }, report) => {
     return checkRetirement(pool, site, report) ? retirePool(pool, site) : pool;
   });
   const [first] = asked;
-  if (first && nodePools.every(({ value }) => isRetired(value))) {
+  // A pool with an error is left out of the fleet, and takes pods once that is fixed.
+  const isLeftOut = ([name, pool]: [string, unknown]): boolean =>
+    isMap(pool) && pool.enabled !== false && !nodePools.some(({ value }) => value.metadata.name === name);
+  const lacksPool = Object.entries(getPath(values.value, ['nodePools']) ?? {}).some(isLeftOut);
+  if (first && !lacksPool && nodePools.every(({ value }) => isRetired(value))) {
     report(codes.retirementBlocked, {
       ...first.site,
       object: `NodePool/${first.name}`,

@@ -35,7 +35,11 @@ const nodeClassRef = object<NodeTemplateSpec['nodeClassRef']>(
     kind: text('Always EC2NodeClass on AWS.', filled),
     name: text("The class's name.", filled),
   },
-  { required: ['group', 'kind', 'name'], hints: { apiVersion: 'Write "group: karpenter.k8s.aws" in its place.' } },
+  {
+    expects: '{group: karpenter.k8s.aws, kind: EC2NodeClass, name: NAME}, with the name of a class',
+    required: ['group', 'kind', 'name'],
+    hints: { apiVersion: 'Write "group: karpenter.k8s.aws" in its place.' },
+  },
 );
 
 /** What a pool's template and a NodeClaim have in common. */

@@ -55,3 +55,11 @@ test.each([
     stderr: expect.stringContaining('warning[retirement-blocked]'),
   });
 });
+
+test('a new pool without a class is told what to write, and still counts as the one that takes over', async () => {
+  const { stderr } = await render(
+    config({ retire: true }, { default: { enabled: false }, next: { requirements: [] } }),
+  );
+  expect(stderr).toContain('Set it to {group: karpenter.k8s.aws, kind: EC2NodeClass, name: NAME}');
+  expect(stderr).not.toContain('retirement-blocked');
+});
