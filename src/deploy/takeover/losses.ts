@@ -29,7 +29,7 @@ function replacement({ address, type, before, attributes }: Change): Problem {
 /** Every principal of a trust policy, and the clusters that its conditions name. */
 function trusted(policy: string): string[] {
   const statements = [getPath(JSON.parse(policy || '{}'), ['Statement']) ?? []].flat();
-  const principals = statements.flatMap((each) => Object.values<unknown>(getPath(each, ['Principal']) ?? {}).flat());
+  const principals = statements.flatMap((each): unknown[] => Object.values(getPath(each, ['Principal']) ?? {}).flat());
   return [...new Set([...principals.map(String), ...(policy.match(/arn:[\w-]+:eks:[^"]+:cluster\/[\w-]+/g) ?? [])])];
 }
 
