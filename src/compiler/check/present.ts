@@ -40,8 +40,10 @@ function atUsersLine(found: Diagnostic, merged: Located<ValueMap>, config: Confi
 /** Without repeats, and by file and line. Those with no place in a file come first, in the order found. */
 export function inReadingOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   // The items that one `--set` index skips share their place and their problem.
-  const key = ({ code, message, origin, path }: Diagnostic): string =>
-    [code, message, origin && describeOrigin(origin), formatPath(path ?? []).replace(/\[\d+\]$/, '')].join('\n');
+  const key = ({ code, severity, message, origin, path }: Diagnostic): string =>
+    [code, severity, message, origin && describeOrigin(origin), formatPath(path ?? []).replace(/\[\d+\]$/, '')].join(
+      '\n',
+    );
   const place = ({ origin }: Diagnostic): [string, number, number] =>
     origin?.kind === 'file' ? [origin.file.path, origin.line, origin.column] : ['', 0, 0];
   return [...new Map(diagnostics.map((each) => [key(each), each])).values()].sort((a, b) => {

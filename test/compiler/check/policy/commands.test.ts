@@ -124,6 +124,13 @@ describe('--policy', () => {
     );
   });
 
+  it('keeps the error of a binding beside the warning of another', async () => {
+    const [, warns] = policyOf('warns', {}, { policyName: 'heavy', validationActions: ['Warn'] });
+    expect(await said([...policyOf('heavy', HEAVY), warns!])).toMatch(
+      /^error policy-violation.*\nwarning policy-violation/,
+    );
+  });
+
   it('lets failurePolicy decide an error, but not what is lacking offline', async () => {
     const validations = [{ expression: 'object.spec.replicas > 1' }];
     expect(await said(policyOf('a', { validations }))).toMatch(/^error policy-failed: .*no such key: replicas/);
