@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { Edit } from '../../../scripts/karpenter/edits.js';
+import { deletionAdvice } from '../../../src/analysis/impact/deletion.js';
+import type { NodePool } from '../../../src/karpenter/types.js';
 import { CLASS, diffClass, diffOf, diffPool, nodeClass, POOL, pool } from './support.js';
 
 test('a volume size is hashed in its canonical form, which keeps binary and decimal units apart', async () => {
@@ -102,10 +104,14 @@ describe('classes', () => {
 
 describe('a pool that is gone', () => {
   const adviceFor = async (edits = {}) => (await diffOf([pool(edits), CLASS], [CLASS])).pools[0].advice;
+  const adviceInConfig = (edits = {}, kept = '') =>
+    deletionAdvice(pool(edits) as unknown as NodePool, (name) => name === kept);
 
   test('is deleted, and the safe way is to retire it', async () => {
     expect((await diffOf([POOL, CLASS], [CLASS])).pools).toMatchObject([{ impact: 'deleted', pace: null }]);
-    expect(await adviceFor()).toContain('`retire: true` under `nodePools.web`');
+    // A manifest has no key `retire`.
+    expect(await adviceFor()).toContain('`limits.cpu: 0` and a new annotation');
+    expect(adviceInConfig()).toContain('`retire: true` under `nodePools.web`');
   });
 
   test('is deleted when renamed', async () => {
@@ -116,10 +122,8 @@ describe('a pool that is gone', () => {
 
   test('has another safe way where it is a variant, static or retired', async () => {
     const ofBase = { 'spec.template.metadata.labels': { 'karpctl/origin-pool': 'base' } };
-    const base = pool({ 'metadata.name': 'base' });
-    const { pools } = await diffOf([base, pool(ofBase), CLASS], [base, CLASS]);
-    expect(pools.at(-1).advice).toContain('instanceTypeSettings');
-    expect(await adviceFor(ofBase)).toContain('`retire: true` under `nodePools.base`');
+    expect(adviceInConfig(ofBase, 'base')).toContain('instanceTypeSettings');
+    expect(adviceInConfig(ofBase)).toContain('`retire: true` under `nodePools.base`');
     expect(await adviceFor({ 'spec.replicas': 2 })).toContain('lower its replicas');
     expect(await adviceFor({ 'spec.template.metadata.annotations': { 'karpctl/retired': 'true' } })).toContain(
       'retired already',
