@@ -16,7 +16,8 @@ async function action(command: Command, io: Io): Promise<void> {
   const { timeout, verbose } = command.opts<{ timeout?: number; verbose?: boolean }>();
   const taken: string[] = [];
   const show = (shown: ReviewedPlan): void => io.out.write(`${formatPlan(shown, io.out.paint, verbose)}\n`);
-  const options = { ...deployOptions(command), timeoutMs: timeout };
+  // A saved plan refuses an option that it does not know, so the flag's own name must not reach it.
+  const options = { ...deployOptions(command), timeout: undefined, timeoutMs: timeout };
   const host: ApplyHost = {
     ...hostOf(io),
     show,
