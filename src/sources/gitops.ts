@@ -205,7 +205,8 @@ export const gitOpsForm: Form = async (tree, context) => {
     const isPatch = /\bHelmRelease\b/.test(glance(file) ?? '') && releases.every(({ chart }) => chart === '');
     if (!broken && !isPatch) continue;
     const reason = broken?.reason ?? 'It patches a HelmRelease, and karpctl reads a release as its own file states it.';
-    unread.push({ file, reason, onlyIfChanged: true });
+    // A template or a patch is common, and says little. Broken YAML may hide the version that the checks should follow.
+    unread.push({ file, reason, onlyIfChanged: !broken?.errors });
   }
   return { sources, accounted, unread, doubts };
 };

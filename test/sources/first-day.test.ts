@@ -120,6 +120,14 @@ describe("the controller's values", () => {
     expect(await problems('pond')).toMatchObject([{ code: 'invalid-controller-value' }]);
   });
 
+  it('are named as not read where their HelmRelease is no YAML', async () => {
+    const broken = yaml(helmRelease('1.6.3')).replace('  chart:', '\tchart:');
+    expect(await validated(project({ ...POOLS, 'c.yaml': broken }), '.')).toMatchObject({
+      exitCode: 0,
+      unread: [{ file: 'c.yaml' }],
+    });
+  });
+
   it('are named once where clusters share them', async () => {
     const files = { 'a/all.yaml': yaml(POOL, CLASS), 'b/all.yaml': yaml(POOL, CLASS), ...release('1.6.3', {}) };
     expect((await changed(files, release('1.6.3', { batchMaxDuration: '5s' }))).others).toHaveLength(1);
