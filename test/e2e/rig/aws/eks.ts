@@ -1,5 +1,5 @@
 import type { Json } from '../kube-client.js';
-import { ACCOUNT, awsError, jsonReply, newId, type AwsCall, type Hook } from './wire.js';
+import { awsError, jsonReply, newId, type AwsCall, type Hook } from './wire.js';
 
 export interface ClusterFacts {
   /** Reached in place of moto's made-up endpoint. */
@@ -11,12 +11,12 @@ export interface ClusterFacts {
 
 const NODE_USERNAME = 'system:node:{{EC2PrivateDNSName}}';
 
-function newAccessEntry({ params, region }: AwsCall) {
+function newAccessEntry({ params, region }: AwsCall, account: string) {
   const { clusterName, principalArn, type = 'STANDARD', tags = {} } = params;
   const role = principalArn.split('/').at(-1);
   const isNode = type !== 'STANDARD';
   return {
-    accessEntryArn: `arn:aws:eks:${region}:${ACCOUNT}:access-entry/${clusterName}/role/${ACCOUNT}/${role}/${newId('a')}`,
+    accessEntryArn: `arn:aws:eks:${region}:${account}:access-entry/${clusterName}/role/${account}/${role}/${newId('a')}`,
     clusterName,
     principalArn,
     type,
@@ -24,13 +24,13 @@ function newAccessEntry({ params, region }: AwsCall) {
     kubernetesGroups: isNode ? ['system:nodes'] : (params.kubernetesGroups ?? []),
     username: isNode
       ? NODE_USERNAME
-      : (params.username ?? `arn:aws:sts::${ACCOUNT}:assumed-role/${role}/{{SessionName}}`),
+      : (params.username ?? `arn:aws:sts::${account}:assumed-role/${role}/{{SessionName}}`),
   };
 }
 
-function newAssociation({ params: { clientRequestToken, ...params }, region }: AwsCall) {
+function newAssociation({ params: { clientRequestToken, ...params }, region }: AwsCall, account: string) {
   const associationId = newId('a');
-  const associationArn = `arn:aws:eks:${region}:${ACCOUNT}:podidentityassociation/${params.clusterName}/${associationId}`;
+  const associationArn = `arn:aws:eks:${region}:${account}:podidentityassociation/${params.clusterName}/${associationId}`;
   return { tags: {}, disableSessionTags: false, ...params, associationId, associationArn, clientRequestToken };
 }
 
@@ -60,7 +60,11 @@ export function eks(deadEnd: string) {
     },
   ];
 
-  function serve(call: AwsCall, { action, key, store, id, unique, make, list }: (typeof kinds)[number]) {
+  function serve(
+    call: AwsCall,
+    { action, key, store, id, unique, make, list }: (typeof kinds)[number],
+    account: string,
+  ) {
     const { params } = call;
     const verb = action.exec(call.action)?.[1];
     const having = (fields: string[]) =>
@@ -72,7 +76,7 @@ export function eks(deadEnd: string) {
       const { clientRequestToken } = params;
       if (item && item.clientRequestToken === clientRequestToken) return jsonReply({ [key]: item });
       if (item) return awsError(call, 'ResourceInUseException', `The ${key} already exists.`, 409);
-      store.push({ ...make(call), clientRequestToken, createdAt: now, modifiedAt: now });
+      store.push({ ...make(call, account), clientRequestToken, createdAt: now, modifiedAt: now });
       return jsonReply({ [key]: store.at(-1) });
     }
     if (!item) return awsError(call, 'ResourceNotFoundException', `The ${key} could not be found.`, 404);
@@ -113,7 +117,7 @@ export function eks(deadEnd: string) {
       if (kind.store === accessEntries && clusters.get(clusterName)?.authenticationMode === 'CONFIG_MAP') {
         return awsError(call, 'InvalidRequestException', "The cluster's authentication mode has no access entries.");
       }
-      return serve(call, kind);
+      return serve(call, kind, JSON.parse(cluster.body).cluster.arn.split(':')[4]);
     }
     const arn = call.params.resourceArn;
     const tagged = [...accessEntries, ...podIdentities].find(
