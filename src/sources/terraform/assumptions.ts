@@ -82,7 +82,8 @@ function withNote(root: EvaluatedRoot, cause: string, variables: readonly string
 
 /** Where an object cannot be made from a null or an empty default, the variable counts as one that is not given. */
 export async function withBlanksGiven(path: string, base: EvaluatedRoot, context: RootContext): Promise<EvaluatedRoot> {
-  const withheld = base.yields.some(({ unread }) => unread !== undefined) ? holding(null, base, context) : [];
+  // Each try evaluates the whole root again, so it is made only where a null was the cause.
+  const withheld = base.yields.some(({ unread = '' }) => /\bnull\b/.test(unread)) ? holding(null, base, context) : [];
   const root = withheld.length > 0 ? await evaluateRoot(path, { ...context, withheld }) : base;
   if (objectsOf(root) <= objectsOf(base)) return withEmptyGiven(path, base, context);
   const cause = 'With its null defaults, this Terraform cannot make its objects.';
