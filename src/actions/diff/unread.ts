@@ -20,7 +20,7 @@ export type Paths = readonly [before: string, after: string];
 export function withUnread(
   impact: FleetImpact,
   changed: readonly ChangedUnread[],
-  concerns = (_: PoolImpact): boolean => true,
+  concerns: (pool: PoolImpact) => boolean = () => true,
 ): FleetImpact {
   const unread = changed.map(unreadReport);
   if (unread.length === 0) return impact;
