@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** These replace modules, which works only where no other file has loaded them. */
-const MOCKING = ['test/actions/deploy.test.ts'];
+const MOCKING = ['test/actions/fleet.test.ts', 'test/actions/deploy.test.ts'];
 
 export default defineConfig({
   test: {
