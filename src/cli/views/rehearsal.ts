@@ -65,7 +65,8 @@ function amount({ monthly, monthlyAtMost, currency }: Cost): string {
 }
 
 function costText({ before, after }: PoolRehearsal['cost']): string {
-  return `${amount(before)} a month now, ${after ? amount(after) : 'unknown'} afterwards`;
+  const now = before.monthlyAtMost === undefined ? 'unknown' : `${amount(before)} a month`;
+  return `${now} now, ${after ? amount(after) : 'unknown'} afterwards`;
 }
 
 function launchText({ launched }: PoolRehearsal): string {

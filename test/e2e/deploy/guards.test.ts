@@ -125,7 +125,9 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'the guards', () => {
     configure();
     const args = ['-replace=helm_release.crds', '-var', 'resources_ec2NodeClasses_default_tags_token=other'];
     const { stdout, stderr } = await refused(['--', ...args], 'pool-deletion-refused');
-    expect(stdout).toMatch(/foreign: pool deleted.*\n.*\n.*reinstalls the release karpenter-crd/);
+    expect(stdout).toMatch(
+      /foreign: pool deleted.*\n( {4}.*\n)* {4}NodePool\/foreign\n.*reinstalls the release karpenter-crd/,
+    );
     expect(stderr).toMatch(/node-replacement-refused.*a value that differs from the config/);
   });
 
