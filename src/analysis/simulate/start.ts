@@ -58,7 +58,10 @@ function kindsOf({ pods = [], nodes = [], volumes }: ClusterState): (pod: Cluste
   const hostnames = new Map(nodes.map(({ name, labels }) => [name, getKey(labels, HOSTNAME_LABEL) ?? name]));
   const known = new Map<Workload, { demand: Demand; kinds: Map<string, Pod> }>();
   return ({ workload, labels, claims, node }, moves) => {
-    const { demand, kinds } = cached(known, workload, () => ({ demand: demandOf(workload.spec), kinds: new Map() }));
+    const { demand, kinds } = cached(known, workload, () => ({
+      demand: demandOf(workload.spec),
+      kinds: new Map<string, Pod>(),
+    }));
     const attachments = new Map<string, number>();
     const ties: VolumeTie[] = [];
     for (const claim of claims) {

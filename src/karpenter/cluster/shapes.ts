@@ -112,7 +112,8 @@ function build() /* eslint-disable-line @typescript-eslint/explicit-function-ret
     }),
     Namespace: object({ metadata }),
     Event: object({
-      involvedObject: object({ kind: z.string(), name: z.string(), namespace: text }),
+      // Karpenter writes some events about an object with no name.
+      involvedObject: object({ kind: text, name: text, namespace: text }),
       ...{ reason: text, message: text, lastTimestamp: time },
     }),
     Deployment: object({

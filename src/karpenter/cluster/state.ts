@@ -84,7 +84,7 @@ function reservationsOf(
 }
 
 function eventOf({ involvedObject, reason = '', message = '', lastTimestamp }: CheckedObject<'Event'>): ClusterEvent {
-  const { kind, name, namespace = 'default' } = involvedObject;
+  const { kind = '', name = '', namespace = 'default' } = involvedObject;
   return {
     object: `${kind}/${kind === 'Pod' ? `${namespace}/` : ''}${name}`,
     reason,

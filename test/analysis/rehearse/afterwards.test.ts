@@ -43,6 +43,7 @@ describe('status', () => {
     event(pod, 'FailedScheduling', 'did not tolerate a taint'),
     event(pod, 'FailedScheduling', '0/3 nodes are available', 'default-scheduler'),
     event({ kind: 'NodeClaim', name: 'web-y' }, 'InsufficientCapacityError', 'no capacity'),
+    event({ kind: 'Node' }, 'DisruptionBlocked', 'The node has no name'),
   ];
 
   it("gives Karpenter's reasons, the pending pods, the split and the cost", async () => {
