@@ -352,6 +352,14 @@ describe("Terraform's actual plan", () => {
     expect((await others({ hasSecrets: true })).at(-2)).toMatchObject({ object: 'Karpenter replicas', new: undefined });
   });
 
+  it('has no caution of an upgrade where the controller is new', async () => {
+    const { impact } = await judged({
+      target: { controllerSetup: { values: {}, terraform: {} } },
+      releases: change('controller', 'create', { version: '1.14.1', published: true }),
+    });
+    expect(impact.others.filter(({ caution }) => caution)).toEqual([]);
+  });
+
   describe('that deploys a controller', () => {
     // Leaving Karpenter 1.0, which writes v3, drifts the Neuron nodes of this alias.
     const bottlerocket = edited(NODE_CLASS, 'spec.amiSelectorTerms', [{ alias: 'bottlerocket@latest' }]);

@@ -155,7 +155,9 @@ function allowsCapacity(pool: NodePool, type: string): boolean {
 
 /** With the gate on, Karpenter's launch templates opt out of open reservations, which EC2 would otherwise match. */
 function reservationCautions(before: Side, after: Side): (string | undefined)[] {
-  if (followsReservations(before) === true || followsReservations(after) !== true) return [];
+  // Without an earlier version, as on a first install, only the values can have switched the gate on.
+  const wasOn = followsReservations({ ...before, version: before.version ?? after.version });
+  if (wasOn === true || followsReservations(after) !== true) return [];
   const pools = after.nodePools.filter(({ value }) => !isAutoModePool(value));
   const reserves = (pool: NodePool): boolean =>
     allowsCapacity(pool, 'reserved') &&
