@@ -2,7 +2,6 @@
 
 import { hasErrors, KarpctlError, reportTo, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import type { Locate } from '../../base/diagnostics/origin.js';
-import type { ValueMap } from '../../base/tree.js';
 import { hasStatus, type KubeClient, type ListOptions } from '../../clients/kube/client.js';
 import type { LiveObject } from '../../clients/kube/resources.js';
 import type { ClusterState } from '../../karpenter/cluster-state.js';
@@ -33,7 +32,7 @@ export const FLEET: KindsToList = { NodePool: {}, EC2NodeClass: {}, NodeClaim: {
 export function addLive(inventory: ClusterInventory, object: Pick<LiveObject, 'kind' | 'metadata'>): void {
   const name = `the cluster's ${object.kind}/${object.metadata.name}`;
   const locate: Locate = (path) => ({ origin: { kind: 'built-in', name }, path });
-  inventory.add(object as ValueMap, locate);
+  inventory.add(object, locate);
 }
 
 /** A kind that may not be listed stays unread. One that the cluster does not serve has no objects. */

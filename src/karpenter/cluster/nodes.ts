@@ -2,7 +2,6 @@ import type { Report } from '../../base/diagnostics/diagnostic.js';
 import { conditionOf, DO_NOT_DISRUPT, type ClaimFacts, type ClusterNode } from '../cluster-state.js';
 import { LABEL } from '../labels.js';
 import { amountsOf, type Amounts } from '../pods/requests.js';
-import type { Taint } from '../types.js';
 import type { CheckedObject, ClusterInventory } from './inventory.js';
 
 const INITIALIZED = 'karpenter.sh/initialized';
@@ -22,7 +21,7 @@ function factsOf({ metadata, spec, status }: CheckedObject<'NodeClaim'>): ClaimF
     imageID: status?.imageID,
     expireAfter: spec?.expireAfter,
     terminationGracePeriod: spec?.terminationGracePeriod,
-    startupTaints: (spec?.startupTaints ?? []) as Taint[],
+    startupTaints: spec?.startupTaints ?? [],
   };
 }
 
@@ -45,7 +44,7 @@ function joined(node: CheckedObject<'Node'> | undefined, claim: CheckedObject<'N
     pool,
     claim: claim && factsOf(claim),
     labels,
-    taints: (((node && isInitialized) || !claim ? node : claim)?.spec?.taints ?? []) as Taint[],
+    taints: ((node && isInitialized) || !claim ? node : claim)?.spec?.taints ?? [],
     capacity: amounts('capacity'),
     allocatable: amounts('allocatable'),
     volumeLimits: NO_LIMITS,
