@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parseDocument } from 'yaml';
 import { linkProviders } from '../e2e/deploy/stack.js';
 import { xmlTexts } from '../e2e/rig/aws/wire.js';
-import { NODE_CLASSES, NODE_POOLS, REGION, waitFor, type Json } from '../e2e/rig/index.js';
+import { NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, REGION, waitFor, type Json } from '../e2e/rig/index.js';
 import type { Account } from '../e2e/rig/living/account.js';
 import { startLivingCluster } from '../e2e/rig/living/index.js';
 import { CONTROLLER_VERSIONS } from '../e2e/rig/living/releases.js';
@@ -93,12 +93,37 @@ test('init, apply, a launch, a drift, a retirement and destroy', { timeout: 1_20
   await until('a node for each pod', () => podsRunIn('default'));
   const [compute] = claimsOf('default').filter(({ metadata }) => metadata.labels[CATEGORY] === 'c');
 
+  await karpctl('snapshot', '-o', 'cluster.json');
+  expect(readFileSync(box.path('cluster.json'), 'utf8')).not.toMatch(/"(env|args|command|userData)"/);
+  box.write({ 'before.yaml': readFileSync(box.path('karpctl.yaml'), 'utf8') });
+
   configure([...POOLS, 'default', 'requirements'], [requirement(CATEGORY, 'In', 'm')]);
   configure([...POOLS, 'default', 'disruption'], { budgets: [{ nodes: '100%' }] });
   const { pools } = JSON.parse(await karpctl('plan', '--format', 'json', '--out', 'drift.plan'));
   expect(pools).toMatchObject([{ name: 'default', impact: 'some', nodes: { total: 2, affected: 1, uncertain: 0 } }]);
-  await karpctl('apply', 'drift.plan', '--auto-approve', '--allow-node-replacement');
-  await until('the drifted node to go', () => !view.claims.get(compute.metadata.name) && podsRunIn('default'));
+  const rehearsal = {
+    pods: { moved: 1, stranded: [] },
+    blockers: [],
+    roll: { going: [compute.metadata.name], unknown: [] },
+  };
+  expect(pools).toMatchObject([rehearsal]);
+  const offline = await karpctl(
+    'diff',
+    'before.yaml',
+    'karpctl.yaml',
+    '--snapshot',
+    'cluster.json',
+    '--format',
+    'json',
+  );
+  expect(JSON.parse(offline).pools).toMatchObject([rehearsal]);
+  const follow = ['--verbose', '--wait-for-nodes', '--timeout', '10m'];
+  await karpctl('apply', 'drift.plan', '--auto-approve', '--allow-node-replacement', ...follow);
+  expect((await cluster.request('GET', `${NODE_CLAIMS}/${compute.metadata.name}`)).status).toBe(404);
+  await until('the pods to run again', () => podsRunIn('default'));
+  const status = JSON.parse(await karpctl('status', '--wait', '--format', 'json'));
+  expect(status).toMatchObject({ pendingPods: [], pools: [{ nodes: { total: 2, drifted: 0 }, reasons: [] }] });
+  expect(await karpctl('why', `node/${claimsOf('default')[0].metadata.name}`)).toContain('It has not drifted');
   expect([...timeline.driftReasons]).toEqual([[compute.metadata.name, 'RequirementsDrifted']]);
 
   const nodeClassRef = { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' };
