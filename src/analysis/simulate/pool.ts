@@ -31,7 +31,7 @@ export interface Reservation {
 }
 
 /** What all pools share. */
-export interface SimulatedCluster {
+export interface PoolSurroundings {
   readonly catalog: Catalog;
   readonly prices: Prices;
   readonly region: string | undefined;
@@ -93,7 +93,7 @@ export class SimulatedPool {
     readonly value: NodePool,
     readonly room: PoolRoom,
     readonly selected: Selected,
-    readonly cluster: SimulatedCluster,
+    readonly cluster: PoolSurroundings,
   ) {
     const { catalog, prices, region } = cluster;
     this.name = value.metadata.name;
