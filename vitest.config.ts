@@ -6,7 +6,8 @@ const MOCKING = ['test/actions/fleet.test.ts', 'test/actions/deploy.test.ts'];
 
 export default defineConfig({
   test: {
-    testTimeout: 60_000,
+    // The first replay of a suite asks karpctl about all of its scenarios.
+    testTimeout: 180_000,
     unstubEnvs: true,
     restoreMocks: true,
     maxWorkers: availableParallelism(),

@@ -25,6 +25,8 @@ it('analysis/ loads nothing that can reach a disk or a network, and nothing of t
   expect(loaded).toContain('src/catalog/match.ts');
   expect(loaded.filter((path) => !/^src\/(analysis|base|catalog|formats|karpenter)\//.test(path)).sort()).toEqual([
     'fastest-levenshtein',
+    'node:crypto',
+    'node:util',
     'zod/mini',
   ]);
 });

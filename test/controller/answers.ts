@@ -10,7 +10,16 @@ import { karpctl, project } from '../support/cli.js';
 import type { RecordedClaim } from './recording.js';
 import type { Replayed } from './replay.js';
 import { worldResolver } from './resolver.js';
-import { batched, filesOf, idOf, scenariosOf, versionsOf, type Config, type Scenario } from './scenario.js';
+import {
+  batched,
+  DESPITE_AWS,
+  filesOf,
+  idOf,
+  scenariosOf,
+  versionsOf,
+  type Config,
+  type Scenario,
+} from './scenario.js';
 
 const versionOf = (release: string) => ({ ...karpenterVersion(Number(release.split('.')[1])), release });
 
@@ -74,6 +83,7 @@ async function diff({ config, edit = config }: Scenario, run: string): Promise<J
   const path = (side: string, { unchecked }: Config) => (unchecked ? `${side}/documents.yaml` : side);
   const { stdout, stderr } = await karpctl(folder, [
     'diff',
+    ...DESPITE_AWS,
     path('old', config),
     path('new', edit),
     ...(config.unchecked ? ['--karpenter-version', versions.after] : []),

@@ -14,10 +14,23 @@ describe('the examples', () => replay(examples, launchDisagreements));
 /** The checks' errors that no scenario here shows, by the reason. */
 const NOT_SHOWN = {
   'Only a node that boots shows it.': ['ami-family-mismatch', 'invalid-node-config'],
-  'Only the real EC2 refuses it.': ['kms-key-permission', 'placement-cluster-zones'],
-  'It stops the controller for every scenario of the cluster.': ['undecodable-value'],
+  'Only the real EC2 refuses it.': [
+    'arn-for-name',
+    'invalid-class-tag',
+    'invalid-volume',
+    'kms-key-permission',
+    'placement-cluster-zones',
+    'volume-smaller-than-image',
+  ],
+  'It stops the controller for every scenario of the cluster.': ['invalid-controller-value', 'undecodable-value'],
   'The releases that refuse to start do not build.': ['unsupported-kubernetes-version'],
   'It is not about launching.': ['conflicting-controller-values', 'invalid-schedule'],
+  "It is about the user's own policies, which the API server judges.": [
+    'invalid-policy',
+    'policy-failed',
+    'policy-not-evaluable',
+    'policy-violation',
+  ],
   'It is about a workload, whose pool launches.': [
     'min-domains-above-zones',
     'min-domains-not-strict',

@@ -90,10 +90,17 @@ export function filesOf({ documents, values, controller, more }: Config, version
   };
 }
 
+/** Some edits lead to an image that does not exist, or to a disk that only the real EC2 refuses. Their drift still counts. */
+export const DESPITE_AWS = ['--ignore', 'missing-ami-release', '--ignore', 'invalid-volume'];
+
 /** The objects that karpctl makes of a config. */
 async function objectsOf(config: Config, version: string): Promise<Json[]> {
   if (config.unchecked) return config.documents ?? [];
-  const { exitCode, stdout, stderr } = await karpctl(project(filesOf(config, version)), ['render', '--stdout']);
+  const { exitCode, stdout, stderr } = await karpctl(project(filesOf(config, version)), [
+    'render',
+    '--stdout',
+    ...DESPITE_AWS,
+  ]);
   if (exitCode !== 0) throw new Error(`karpctl does not render the scenario's config:\n${stderr}`);
   return Object.values(objectsIn(stdout));
 }

@@ -1,5 +1,6 @@
 // Classes with a mistake, each followed by its near miss.
 
+import { RELEASES } from '../../../e2e/rig/living/world.js';
 import { requirement } from '../objects.js';
 import { BOTTLEROCKET, requiring, type LaunchCase } from './case.js';
 
@@ -21,6 +22,8 @@ const archive = (type: string) => ({
 export const CLASSES: Record<string, LaunchCase> = {
   'al2-retired': alias('al2@latest'),
   'al2023-current': alias('al2023@latest'),
+  'release-before-kubernetes': alias('al2023@v20200101'),
+  'release-published': alias(`al2023@${RELEASES.eks[1]}`),
   'memory-all-reserved': reserving({ memory: '8Gi' }),
   'memory-mostly-reserved': reserving({ memory: '7Gi' }),
   'cpu-all-reserved': reserving({ cpu: '2100m' }),
