@@ -197,7 +197,7 @@ describe('plan and status', () => {
   it('status starts with one table, and says once what is amiss in several', async () => {
     const { exitCode, stdout } = await run('status --env prod-* --detailed-exitcode');
     expect(exitCode).toBe(2);
-    expect(stdout).toBe(`ENVIRONMENT  CLUSTER  REGION     KUBERNETES  KARPENTER  IMAGES     NODES  DRIFTED  A-MONTH
+    expect(stdout).toBe(`ENVIRONMENT  CLUSTER  REGION     KUBERNETES  KARPENTER  IMAGES     NODES  DRIFTED  COST/MONTH
 prod-us      prod-us  eu-west-1  1.34        1.14.1     al2023@v1  2/3    1        $100.00
 prod-ap      prod-ap  eu-west-1  1.34        1.14.1     al2023@v1  2/3    1        $100.00
 total                                                              4/6    2        $200.00

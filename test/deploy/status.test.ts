@@ -39,7 +39,7 @@ describe('status', () => {
     expect(formatStatus(status, painter(false))).toBe(`Cluster: demo (eu-west-1, Kubernetes 1.34)
 Provisioner: unhealthy, 0 of 0 pods ready. It is not installed.
 
-POOL    CLASS    READY    NODES  DRIFTED  DELETING  SPOT  ON-DEMAND  CPU           MEMORY             A-MONTH
+POOL    CLASS    READY    NODES  DRIFTED  DELETING  SPOT  ON-DEMAND  CPU           MEMORY             COST/MONTH
 theirs  default  unknown  0/0    0        0         0     0          0/10 (0%)     0                  $0.00    not in the config
 web     default  yes      1/2    1        0         0     0          12/100 (12%)  100Gi/400Gi (25%)  unknown
 

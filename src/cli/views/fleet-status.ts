@@ -17,7 +17,7 @@ const HEADING = [
   'IMAGES',
   'NODES',
   'DRIFTED',
-  'A-MONTH',
+  'COST/MONTH',
 ];
 
 /** The version that runs, by the tag of its image. An image that has only a digest leaves the chart's. */
