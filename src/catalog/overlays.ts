@@ -44,7 +44,7 @@ export function overlaysOf(
   const labels = { ...pool.spec.template.metadata?.labels, [LABEL.nodePool]: pool.metadata.name };
   const own = requirementsOf(labelRequirements(labels));
   return objects
-    .map(({ metadata, spec }) => ({ name: metadata.name, spec: (spec ?? {}) as OverlaySpec }))
+    .map(({ metadata, spec }): { name: string; spec: OverlaySpec } => ({ name: metadata.name, spec: spec ?? {} }))
     .sort((a, b) => (b.spec.weight ?? 0) - (a.spec.weight ?? 0) || byText(b.name, a.name))
     .flatMap(({ spec }) => {
       const requirements = requirementsOf(spec.requirements ?? []);

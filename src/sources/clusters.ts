@@ -151,7 +151,11 @@ function shareOf(group: Group, groups: readonly Group[], at: number): ClusterSou
     );
   };
   const references = own.map(({ value }) => getPath(value, ['spec', 'template', 'spec', 'nodeClassRef']));
-  const wanted = new Set(references.map((each) => [getPath(each, ['kind']), getPath(each, ['name'])].join('/')));
+  const partsOf = (reference: unknown): string[] =>
+    ['kind', 'name']
+      .map((key) => getPath(reference, [key]))
+      .map((part) => (part === undefined || typeof part === 'object' ? '' : String(part)));
+  const wanted = new Set(references.map((each) => partsOf(each).join('/')));
   wanted.delete('/');
   const classes = [...wanted].flatMap((id) => documentsOf(lender(id)).filter((each) => identityOf(each) === id));
   const controllers = [...sourcesOf(group), ...sourcesOf(lender(CONTROLLER))].flatMap(

@@ -54,7 +54,17 @@ function poolTable({ pools, prices, snapshot }: Status): string {
       pools.some(({ monthlyCost }) => monthlyCost === null),
     );
   const table = formatTable([
-    ['POOL', 'CLASS', 'READY', 'NODES', 'DRIFTED', 'DELETING', ...[...types, ...resources].map(heading), 'COST/MONTH', ''],
+    [
+      'POOL',
+      'CLASS',
+      'READY',
+      'NODES',
+      'DRIFTED',
+      'DELETING',
+      ...[...types, ...resources].map(heading),
+      'COST/MONTH',
+      '',
+    ],
     ...pools.map((pool) => [
       pool.name,
       pool.nodeClass,

@@ -21,7 +21,7 @@ function clusterOf({ value }: Located<ValueMap>): unknown[] {
   const role = getPath(value, ['terraform', 'assumeRole']);
   const account =
     getPath(value, ['terraform', 'account']) ?? (typeof role === 'string' ? role.split(':')[4] : undefined);
-  return [value.name, value.region, account?.toString()];
+  return [value.name, value.region, typeof account === 'number' ? String(account) : (account ?? undefined)];
 }
 
 /** One that states no account may be in the other's. */

@@ -38,7 +38,12 @@ export function remembering(aws: Existing): Existing {
     const answers = new Map<string, Promise<T>>();
     return (name) => answers.get(name) ?? (answers.set(name, ask(name)).get(name) as Promise<T>);
   };
-  return { ...aws, role: once(aws.role), queue: once(aws.queue), rules: once(aws.rules) };
+  return {
+    ...aws,
+    role: once((name) => aws.role(name)),
+    queue: once((name) => aws.queue(name)),
+    rules: once((name) => aws.rules(name)),
+  };
 }
 
 /** The provider reads the region from a queue's URL, and so refuses that of a FIPS, private or custom endpoint. */

@@ -16,7 +16,7 @@ describeWith(
   () => {
     test('is taken over whole, with nothing replaced, and can then be retired', { timeout: 1_800_000 }, async () => {
       const stack = await startStack({}, { crds: undefined });
-      const { box, cluster, karpctl, charts, aws } = stack;
+      const { box, karpctl, charts, aws } = stack;
       await useWarmProvider(box);
       const old = (...args: string[]) => box.run('terraform', [...args, '-no-color'], { cwd: 'old' });
       const stateOf = (folder: string): Json[] =>
