@@ -62,6 +62,42 @@ const withLabel = (name: string, text: string) =>
     }
   } } })\n}\n`;
 
+/** Each scalar has another type than the CRD's. */
+const LOOSE = `resource "kubernetes_manifest" "loose_pool" {
+  manifest = {
+    apiVersion = "karpenter.sh/v1"
+    kind       = "NodePool"
+    metadata   = { name = "loose" }
+    spec = {
+      weight     = "10"
+      limits     = { cpu = 1.5, pods = "20" }
+      disruption = { consolidateAfter = "1m", budgets = [{ nodes = 2 }] }
+      template = {
+        metadata = { labels = { critical = true, serial = 1234567890 } }
+        spec = {
+          nodeClassRef = { group = "karpenter.k8s.aws", kind = "EC2NodeClass", name = "loose" }
+          requirements = [{ key = "karpenter.k8s.aws/instance-cpu", operator = "In", values = [4, 8] }]
+        }
+      }
+    }
+  }
+}
+resource "kubernetes_manifest" "loose_class" {
+  manifest = {
+    apiVersion = "karpenter.k8s.aws/v1"
+    kind       = "EC2NodeClass"
+    metadata   = { name = "loose" }
+    spec = {
+      role                       = "nodes"
+      detailedMonitoring         = "true"
+      amiSelectorTerms           = [{ alias = "al2023@latest" }]
+      subnetSelectorTerms        = [{ tags = { tier = 1 } }]
+      securityGroupSelectorTerms = [{ tags = { tier = 1.5 } }]
+    }
+  }
+}
+`;
+
 const BEFORE = [
   ...['moving', 'renamed', 'forgotten', 'gone', 'replaced'].map((name) => heredoc(name, pool(name))),
   heredoc('spared', pool('spared'), 'apply_only = true'),
@@ -138,6 +174,7 @@ describeWith(['terraform', 'tofu', 'helm', 'cluster', 'crds'], "the user's own T
         ...FORMS,
         ...CHART,
         'providers.tf': PROVIDERS,
+        'loose.tf': LOOSE,
         'changing.tf': BEFORE,
         terraformrc: `provider_installation {\n${MIRRORS.join('')}}\n`,
       },

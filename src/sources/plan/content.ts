@@ -10,7 +10,7 @@ import type { ControllerRelease } from '../form.js';
 import { objectsIn } from '../manifests.js';
 import { concernsNodes } from '../plain.js';
 import { holdsObjects } from '../signs.js';
-import { withoutNulls } from '../terraform/manifest.js';
+import { sentObject } from '../terraform/sent-object.js';
 import { ignore } from '../tree.js';
 import { textOf, type PlannedResource, type ResourceState } from './file.js';
 import { isMarked, planned } from './secrecy.js';
@@ -72,5 +72,5 @@ export function kubectlContent(resource: PlannedResource, { value, sensitive }: 
 export function manifestContent(resource: PlannedResource, { value: { manifest }, sensitive }: ResourceState): Content {
   if (!isMap(manifest) || holdsUnknown([manifest.apiVersion, manifest.kind])) return unknownBody(resource);
   const isSecret = (path: Path): boolean => isMarked(sensitive, ['manifest', ...path]);
-  return contentOf(planned(resource.address, withoutNulls(manifest) as ValueMap, isSecret));
+  return contentOf(planned(resource.address, sentObject(manifest), isSecret));
 }

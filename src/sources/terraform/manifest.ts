@@ -2,7 +2,7 @@
 
 import { attempt, diagnostic, reportTo, type Diagnostic } from '../../base/diagnostics/diagnostic.js';
 import type { Located, Origin } from '../../base/diagnostics/origin.js';
-import { getPath, isMap, type Value, type ValueMap } from '../../base/tree.js';
+import { getPath, isMap, type ValueMap } from '../../base/tree.js';
 import { holdsUnknown } from '../../base/unknown.js';
 import { argument, type BlockInstance } from '../../formats/hcl/blocks.js';
 import { digestOf } from '../../formats/hcl/language/digest.js';
@@ -18,6 +18,7 @@ import { concernsNodes } from '../plain.js';
 import { passesSchema } from '../refusals.js';
 import { holdsFields, holdsObjects, holdsValues } from '../signs.js';
 import { explain, type Yield } from './finding.js';
+import { sentObject } from './sent-object.js';
 
 const MANIFEST_ARGUMENTS = new Map([
   ['kubectl_manifest', 'yaml_body'],
@@ -27,14 +28,6 @@ const MANIFEST_ARGUMENTS = new Map([
 
 export function isManifestResource(address: string): boolean {
   return MANIFEST_ARGUMENTS.has(address.split('.')[0] ?? '');
-}
-
-/** Terraform leaves a null attribute out. */
-export function withoutNulls(value: Value): Value {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isMap(value)) return value;
-  const entries = Object.entries(value).filter(([, each]) => each !== null);
-  return Object.fromEntries(entries.map(([key, each]) => [key, withoutNulls(each)]));
 }
 
 function documentsOfText(
@@ -86,7 +79,9 @@ export function readManifest({ block, scope }: BlockInstance, seemsOurs: boolean
   const read = (): Located<ValueMap>[] | undefined => {
     if (outline.kind === 'string') return documentsOfText(outline, block, diagnostics);
     const located = isMapping(outline) ? toLocated(outline) : undefined;
-    return located && objectsIn({ ...located, value: withoutNulls(located.value) });
+    return (
+      located && objectsIn({ ...located, value: isMap(located.value) ? sentObject(located.value) : located.value })
+    );
   };
   const documents = scope.host.budget.unclocked(read);
   if (!documents) {
