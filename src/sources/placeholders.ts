@@ -15,6 +15,11 @@ export interface FilledText {
 const PLACEHOLDER = /\$\$\{|\$\{([^{}\n]+)\}|\$([A-Z][A-Z\d_]+)\b|<<([A-Z][A-Z\d_]*)>>/g;
 /** The key and all the lines that are indented further. */
 const USER_DATA = /^( *)["']?userData["']?:.*(?:[\r\n]+\1 .*|[\r\n]+ *(?=[\r\n]))*/gm;
+/** kubectl's copy of the whole object, user data included. */
+const LAST_APPLIED =
+  /^( *)["']?kubectl\.kubernetes\.io\/last-applied-configuration["']?:.*(?:[\r\n]+\1 .*|[\r\n]+ *(?=[\r\n]))*/gm;
+/** What the API server sets. User data that comes from a cluster is final, script or not. */
+const FROM_CLUSTER = /^ *"?resourceVersion"?: *["']\d+["']/m;
 const COMMENT = /^[ \t]*#.*/gm;
 const SCRIPT = /#!|<powershell>|shellscript|bootstrap\.sh/i;
 
@@ -46,12 +51,14 @@ interface Placeholder {
 }
 
 function placeholdersIn(text: string): Placeholder[] {
-  const inScript = membership(rangesOf(text, USER_DATA, (found) => SCRIPT.test(found)));
+  const isLive = FROM_CLUSTER.test(text);
+  const inScript = membership(rangesOf(text, USER_DATA, (found) => isLive || SCRIPT.test(found)));
+  const inCopy = membership(rangesOf(text, LAST_APPLIED));
   const inComment = membership(rangesOf(text, COMMENT));
   return [...text.matchAll(PLACEHOLDER)].map(({ 0: written, 1: braced, 2: bare, 3: angled, index }) => {
     const expression = (braced ?? bare ?? angled)?.trim();
     const name = expression?.replace(/^(\w+):?[-=].*/, '$1') ?? '';
-    return { index, written, expression, name, isInScript: inScript(index) || inComment(index) };
+    return { index, written, expression, name, isInScript: inScript(index) || inCopy(index) || inComment(index) };
   });
 }
 

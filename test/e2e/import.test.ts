@@ -86,7 +86,8 @@ describeWith(['terraform', 'helm', 'cluster', 'crds', 'aws'], 'import --cluster'
     });
 
     const dump = await box.run('kubectl', ['get', 'nodepools,ec2nodeclasses,nodeoverlays', '-o', 'yaml']);
-    expect((await box.karpctl(['import', '-', '-o', 'piped'], { input: dump.stdout })).exitCode).toBe(0);
+    const piped = await box.karpctl(['import', '-', '-o', 'piped'], { input: dump.stdout });
+    expect(piped.exitCode, piped.stderr).toBe(0);
     expect(parse(readFileSync(box.path('piped/karpctl.yaml'), 'utf8')).karpenter.karpenter_resources).toEqual(
       parse(text).karpenter.karpenter_resources,
     );
