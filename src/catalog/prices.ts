@@ -132,6 +132,6 @@ export function describeSource({ from, region, date }: PriceSource): string {
 export function describeSources(sources: readonly PriceSource[], lacksSpot = false): string {
   const known = sources.length > 0 ? [`Prices: ${sources.map(describeSource).join('; ')}.`] : [];
   const canImprove = lacksSpot || sources.some(({ from }) => from === 'shipped');
-  const advice = canImprove ? ["`karpctl catalog refresh` fetches your region's, with Spot."] : [];
+  const advice = canImprove ? ["`karpctl catalog refresh` fetches your region's prices, Spot included."] : [];
   return [...known, ...advice].join(' ');
 }

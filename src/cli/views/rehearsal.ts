@@ -115,7 +115,7 @@ export function rehearsalLines(pool: PoolImpact, verbose: boolean): RehearsalLin
       'assumed',
       isOwn && assumed > 0 && `This estimate counts ${count(assumed, 'node')} as replaced that may in fact stay.`,
     ),
-    ...line('pods', isOwn && pods && (moved === 0 ? 'none moves' : count(moved, 'moves', 'move'))),
+    ...line('pods', isOwn && pods && (moved === 0 ? 'no pod moves' : count(moved, 'moves', 'move'))),
     ...line('new nodes', launchText(rehearsal)),
     ...line('time', isOwn && timeText(rehearsal)),
     ...line('cost', costText(rehearsal.cost)),
@@ -149,6 +149,7 @@ export function rehearsalFooter({ pools, snapshot }: FleetImpact): string[] {
   const afters = costs.flatMap((each) => each.after ?? []);
   const after = afters.length === costs.length ? sum(afters) : undefined;
   const { sources, unpriced } = sum([before, ...afters]);
-  const together = costs.length > 1 ? [`Together these pools cost ${costText({ before, after })}.`] : [];
+  const isTotalKnown = costs.length > 1 && before.monthlyAtMost !== undefined;
+  const together = isTotalKnown ? [`Together these pools cost ${costText({ before, after })}.`] : [];
   return [[...together, describeSources(sources, unpriced > 0), ...taken].join(' ').trim()].filter(Boolean);
 }
