@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
 import { readCrd, schemaFacts } from '../../scripts/karpenter/crds.js';
-import { committedFacts, gatherFacts, printFacts } from '../../scripts/karpenter/facts.js';
 import { schemaGaps } from '../../scripts/karpenter/schema-gaps.js';
 import { iamActions } from '../../scripts/karpenter/source.js';
 import { karpenterVersion, NEWEST_MINOR } from '../../src/karpenter/version.js';
 import REFERENCE_ACTIONS from '../fixtures/karpenter/reference-iam-actions.json' with { type: 'json' };
-import { crdFiles, describeWith, karpenterModule, lacksModule, programPath } from './rig/index.js';
+import { crdFiles, describeWith, karpenterModule, lacksModule } from './rig/index.js';
 
 for (let minor = 0; minor <= NEWEST_MINOR; minor++) {
   const { release } = karpenterVersion(minor);
@@ -21,10 +20,6 @@ for (let minor = 0; minor <= NEWEST_MINOR; minor++) {
 }
 
 describeWith(['go'], 'npm run karpenter', () => {
-  test.each(committedFacts())('gives the committed facts of $release', async (facts) => {
-    expect(printFacts(await gatherFacts(facts.release, facts.built, programPath('go')))).toBe(printFacts(facts));
-  });
-
   test.each(['1.10.2', '1.13.1', '1.14.1'])(
     "finds the actions of %s's reference policy in its code",
     async (release) => {

@@ -251,7 +251,8 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'the guards', () => {
     const elsewhere = await karpctl(['status'], 1, { ...withoutAwsCli, KUBECONFIG: box.path('other') });
     expect(elsewhere.stderr).toContain('error[wrong-cluster]');
     await only('aws-credentials', { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined });
-    aws.fail('DescribeCluster', 'ExpiredTokenException', { status: 403 });
+    // karpctl reads the credentials again, and tries once more.
+    aws.fail('DescribeCluster', 'ExpiredTokenException', { status: 403, times: 2 });
     expect(await only('aws-credentials')).toContain('expired');
 
     // A plain Terraform holds the lock for as long as AWS keeps it waiting.

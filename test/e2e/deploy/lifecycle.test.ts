@@ -32,7 +32,8 @@ async function inventory({ aws }: Stack) {
       await call(service, { 'X-Amz-Target': target, 'Content-Type': `application/x-amz-json-${version}` }, '{}'),
     );
   return {
-    roles: await iam('Action=ListRoles', 'RoleName'),
+    // The account had Spot's service-linked role before.
+    roles: (await iam('Action=ListRoles', 'RoleName')).filter((name) => name !== 'AWSServiceRoleForEC2Spot'),
     policies: await iam('Action=ListPolicies&Scope=Local', 'PolicyName'),
     queues: (await json('sqs', 'AmazonSQS.ListQueues', '1.0')).QueueUrls ?? [],
     rules: (await json('events', 'AWSEvents.ListRules', '1.1')).Rules,
