@@ -95,7 +95,8 @@ describeWith(['terraform', 'helm', 'cluster', 'crds', 'aws'], 'import --cluster'
     const plan = await planJson('--out', 'plan');
     expect(plan).toMatchObject({ needs: ['--adopt'], pools: [{ impact: 'none' }, { impact: 'none' }] });
     const calls = aws.calls.length;
-    await apply('plan', '--adopt');
+    // The controller is only a Deployment, whose pods never start.
+    await apply('plan', '--adopt', '--no-wait');
     expect(await state()).toEqual(before);
     expect(aws.calls.slice(calls).filter(({ action }) => /^(Create|Put|Attach|Delete)/.test(action))).toEqual([]);
     expect((await cluster.must('GET', `${NODE_POOLS}/default`)).metadata).toMatchObject({
