@@ -40,7 +40,7 @@ describe('status', () => {
 Provisioner: unhealthy, 0 of 0 pods ready. It is not installed.
 
 POOL    CLASS    READY    NODES  DRIFTED  DELETING  SPOT  ON-DEMAND  CPU           MEMORY             COST/MONTH
-theirs  default  unknown  0/0    0        0         0     0          0/10 (0%)     0                  $0.00    not in the config
+theirs  default  unknown  0/0    0        0         0     0          0/10 (0%)     0                  $0.00       not in the config
 web     default  yes      1/2    1        0         0     0          12/100 (12%)  100Gi/400Gi (25%)  unknown
 
 The class "default" is not ready: No subnet matched
