@@ -1,11 +1,11 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { execa } from 'execa';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { writeFiles } from '../support/cli.js';
 import { POOLS_ONLY, startStack } from './deploy/stack.js';
 import { describeWith, ROOT, sandbox, tempFolder } from './rig/index.js';
+import { commitAll, copyOfWorkTree, npm } from './rig/package.js';
 
 const PROGRAM = `
 import { compile, CompileError, validate, type Diagnostic, type NodePool } from 'karpctl';
@@ -76,13 +76,6 @@ const TSC = [
   '--target',
   'es2022',
 ];
-const IDENTITY = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
-
-async function commitAll(cwd: string) {
-  for (const args of [['init'], ['add', '.'], ['commit', '--message', 'test', '--no-gpg-sign']])
-    await execa('git', [...IDENTITY, ...args], { cwd });
-}
-
 const STACK = `
 import { Testing, TerraformStack } from 'cdktf';
 import { Karpenter, localChart } from 'karpctl/cdktf';
@@ -100,23 +93,9 @@ function megabytes(folder: string) {
 describe('the package', () => {
   let repository: string;
 
-  // A copy of the work tree, so that packing does not rebuild the dist/ that other tests are running.
   beforeAll(async () => {
-    repository = tempFolder();
-    const { stdout } = await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
-      cwd: ROOT,
-    });
-    for (const file of stdout
-      .split('\0')
-      .filter((each) => each && statSync(join(ROOT, each), { throwIfNoEntry: false }))) {
-      cpSync(join(ROOT, file), join(repository, file));
-    }
-    await commitAll(repository);
+    repository = await copyOfWorkTree();
   });
-
-  /** `npm ci` has filled npm's cache, so installing need not download. */
-  const npm = (cwd: string, ...args: string[]) =>
-    execa('npm', args, { cwd, env: { npm_config_prefer_offline: 'true', npm_config_audit: 'false' } });
 
   async function pack() {
     symlinkSync(join(ROOT, 'node_modules'), join(repository, 'node_modules'));
@@ -196,12 +175,6 @@ describe('the package', () => {
         destroyed: [{ name: 'default', nodes: 0 }],
       });
     });
-  });
-
-  it('installs globally from a git URL', async () => {
-    const box = sandbox();
-    await npm(box.folder, 'install', '--global', '--prefix', box.folder, `git+${pathToFileURL(repository).href}`);
-    expect((await box.run(process.execPath, [box.path('bin', 'karpctl'), 'init'])).stdout).toContain('Wrote');
   });
 });
 

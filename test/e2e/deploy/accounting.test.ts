@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { describeWith, NODE_CLAIMS, NODE_CLASSES, NODE_POOLS, REGION, type Json } from '../rig/index.js';
 import { recordPlans } from './record-plans.js';
+import { useWarmProvider } from '../rig/warm-provider.js';
 import { ALLOW, NO_QUEUE, startStack, type Stack } from './stack.js';
 
 const limit = (cpu: number) => ({ values: { nodePools: { default: { limits: { cpu } } } } });
@@ -39,6 +40,7 @@ describeWith(['terraform', 'cluster', 'crds', 'aws'], 'apply judges what will re
 
   beforeAll(async () => {
     stack = await startStack({ terraform: NO_QUEUE });
+    await useWarmProvider(stack.box);
     await stack.apply('--', '-target=helm_release.resources');
     await stack.addClaim('a', 'default');
     before = await inventory();

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { describeWith, NODE_CLASSES, NODE_POOLS } from '../rig/index.js';
+import { useWarmProvider } from '../rig/warm-provider.js';
 import { NO_QUEUE, startStack } from './stack.js';
 
 const CRD = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/nodepools.karpenter.sh';
@@ -10,6 +11,7 @@ describeWith(['terraform', 'helm', 'cluster', 'crds', 'aws'], '--adopt', () => {
   test('takes over what kubectl and other releases made, in place, and outlives their uninstall', async () => {
     // The CRDs come from a server-side apply, as kubectl's do.
     const stack = await startStack({ terraform: NO_QUEUE }, { crds: undefined });
+    await useWarmProvider(stack.box);
     const { box, cluster, karpctl, charts } = stack;
     const helm = (...args: string[]) => box.run('helm', args);
     await karpctl(['render']);

@@ -7,6 +7,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { PLACEMENT_TAGS } from '../../../src/karpenter/placement.js';
 import { appendFolder } from '../rig/image.js';
 import { describeWith, sandbox, startRegistry, waitFor } from '../rig/index.js';
+import { useWarmProvider } from '../rig/warm-provider.js';
 import { CLUSTER, POOLS_ONLY, startStack, type Stack } from './stack.js';
 
 const NAMESPACE = 'restricted';
@@ -28,6 +29,7 @@ describeWith(['terraform', 'cluster', 'crds', 'aws', 'registry', 'crane'], 'grou
 
   beforeAll(async () => {
     stack = await startStack({ terraform: { ...POOLS_ONLY, namespace: NAMESPACE } }, { crds: undefined });
+    await useWarmProvider(stack.box);
     const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
     await stack.cluster.must('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE, labels } });
     const { host } = await startRegistry();

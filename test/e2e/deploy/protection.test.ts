@@ -2,6 +2,7 @@
 
 import { beforeAll, expect, it } from 'vitest';
 import { describeWith, NODE_POOLS, waitFor, type Json } from '../rig/index.js';
+import { useWarmProvider } from '../rig/warm-provider.js';
 import { NO_QUEUE, startStack, type Stack } from './stack.js';
 
 const POLICIES = 'validatingadmissionpolicies,validatingadmissionpolicybindings';
@@ -35,6 +36,7 @@ describeWith(['terraform', 'helm', 'kubectl', 'cluster', 'crds', 'aws'], 'deleti
 
   beforeAll(async () => {
     stack = await startStack({ terraform: NO_QUEUE, config: { deletionProtection: true } });
+    await useWarmProvider(stack.box);
     stack.configure({ values: { nodePools: { web: POOL, idle: POOL } } });
     await stack.apply();
     uid = (await stack.pool()).metadata.uid;

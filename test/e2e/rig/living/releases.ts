@@ -34,7 +34,16 @@ export async function installController(version: string) {
   if (existsSync(binary)) return;
   // `go install` refuses a module with a replace directive, as 1.11's has, so the build runs inside the module.
   const partial = `${binary}.${process.pid}`;
-  const args = ['build', '-ldflags=-s -w', '-buildvcs=false', '-o', partial, './cmd/controller'];
+  // Optimizing would take much of the build's time.
+  const args = [
+    'build',
+    '-gcflags=all=-N -l -dwarf=false',
+    '-ldflags=-s -w',
+    '-buildvcs=false',
+    '-o',
+    partial,
+    './cmd/controller',
+  ];
   await execa(programPath('go'), args, { cwd: realpathSync(module), env: GO_ENV });
   renameSync(partial, binary);
 }
