@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { writeFiles } from '../support/cli.js';
 import { POOLS_ONLY, startStack } from './deploy/stack.js';
-import { describeWith, ROOT, sandbox, tempFolder } from './rig/index.js';
+import { describeWith, ROOT, sandbox } from './rig/index.js';
 import { commitAll, copyOfWorkTree, npm } from './rig/package.js';
 
 const PROGRAM = `
