@@ -13,11 +13,15 @@ export interface FilledText {
 }
 
 const PLACEHOLDER = /\$\$\{|\$\{([^{}\n]+)\}|\$([A-Z][A-Z\d_]+)\b|<<([A-Z][A-Z\d_]*)>>/g;
-/** The key and all the lines that are indented further. */
-const USER_DATA = /^( *)["']?userData["']?:.*(?:[\r\n]+\1 .*|[\r\n]+ *(?=[\r\n]))*/gm;
+
+/** Finds a key, given as a pattern, and all the lines that are indented further. */
+function entryPattern(key: string): RegExp {
+  return new RegExp(String.raw`^( *)["']?${key}["']?:.*(?:[\r\n]+\1 .*|[\r\n]+ *(?=[\r\n]))*`, 'gm');
+}
+
+const USER_DATA = entryPattern('userData');
 /** kubectl's copy of the whole object, user data included. */
-const LAST_APPLIED =
-  /^( *)["']?kubectl\.kubernetes\.io\/last-applied-configuration["']?:.*(?:[\r\n]+\1 .*|[\r\n]+ *(?=[\r\n]))*/gm;
+const LAST_APPLIED = entryPattern(String.raw`kubectl\.kubernetes\.io/last-applied-configuration`);
 /** What the API server sets. User data that comes from a cluster is final, script or not. */
 const FROM_CLUSTER = /^ *"?resourceVersion"?: *["']\d+["']/m;
 const COMMENT = /^[ \t]*#.*/gm;
